@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# The targets are listed in README.md. Each part of the project adds its own
+# rules in a build.mk.
+
+VERSION := 0.1.0
+BUILD := build
+PREFIX ?= /usr/local
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Werror -Wmissing-prototypes -Wstrict-prototypes -Wshadow
+BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Iinclude -Isim -Itools
+LIBRARIES := glib-2.0 jansson inih libpcap libibmad
+LIB_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
+LIB_LDLIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm
+JOBS := $(shell nproc)
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all programs clean
+MAKEFLAGS += --no-print-directory
+
+# Every C file of user space that is not a test, for the type checkers.
+USER_SOURCES :=
+
+all: programs
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC      $<"
+	@$(CC) $(BASE_CFLAGS) $(LIB_CFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/%.a:
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+define link
+@mkdir -p $(@D)
+@echo "  LD      $@"
+@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIB_LDLIBS) $(1)
+endef
+
+include $(wildcard drivers/build.mk sim/build.mk sim/guest/build.mk tools/build.mk \
+		   scripts/install.mk tests/build.mk)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * A private folder, and the processes that work in it. However the owner ends,
+ * by SIGKILL too, the processes and their descendants end and the folder goes.
+ */
+#ifndef CMSTORM_SANDBOX_H
+#define CMSTORM_SANDBOX_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct sandbox;
+
+/**
+ * struct sandbox_command - a process to start, with the folder as its working directory
+ * @name: what messages call it; its standard output and error go to NAME.log in the folder
+ * @argv: the command
+ * @env: NAME=VALUE strings to add to its environment, or NULL
+ * @stdin_fd: its standard input; 0 gives it /dev/null
+ * @fds: descriptors that it inherits as 3, 4 and so on
+ * @n_fds: how many
+ */
+struct sandbox_command {
+	const char *name;
+	const char *const *argv;
+	const char *const *env;
+	int stdin_fd;
+	const int *fds;
+	unsigned int n_fds;
+};
+
+/**
+ * sandbox_new - make an empty sandbox under TMPDIR
+ * @error: set on failure
+ *
+ * Return: the sandbox, or NULL.
+ */
+struct sandbox *sandbox_new(GError **error);
+
+/**
+ * sandbox_dir - the folder's path
+ * @box: the sandbox
+ *
+ * Return: an absolute path that @box owns.
+ */
+const char *sandbox_dir(const struct sandbox *box);
+
+/**
+ * sandbox_spawn - start a process that should outlive every wait
+ * @box: the sandbox
+ * @command: what to start
+ * @error: set on failure
+ *
+ * Return: its process ID, or -1.
+ */
+int sandbox_spawn(struct sandbox *box, const struct sandbox_command *command, GError **error);
+
+/**
+ * sandbox_wait - wait until a descriptor is readable
+ * @box: any sandbox; the processes of all that this process holds are watched
+ * @fd: the descriptor, or -1 for none
+ * @timeout_ms: how long at most, or -1
+ * @error: set, with the end of its log, when a watched process has died
+ *
+ * Return: 1 if @fd is readable, 0 after the timeout, -1 with @error set.
+ */
+int sandbox_wait(struct sandbox *box, int fd, int timeout_ms, GError **error);
+
+/**
+ * sandbox_free - end the processes, wait for them and remove the folder
+ * @box: the sandbox, or NULL
+ */
+void sandbox_free(struct sandbox *box);
+
+#endif /* CMSTORM_SANDBOX_H */

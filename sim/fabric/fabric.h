@@ -1,0 +1,108 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* A running fabric: a private ibsim that holds a topology, and the OpenSM that routes it. */
+#ifndef CMSTORM_FABRIC_H
+#define CMSTORM_FABRIC_H
+
+#include <stdint.h>
+
+#include "fabric/topology.h"
+
+struct fabric;
+
+enum fabric_carriage {
+	FABRIC_IBSIM,
+	FABRIC_TABLES,
+};
+
+/**
+ * struct fabric_port - a host's port
+ * @node_guid: its adapter's GUID
+ * @port_guid: the low half of its GID
+ * @lid: as OpenSM assigned it
+ */
+struct fabric_port {
+	uint64_t node_guid;
+	uint64_t port_guid;
+	uint16_t lid;
+};
+
+/**
+ * struct fabric_packet - a MAD to carry
+ * @from: the sending host
+ * @dlid: where it is addressed to
+ * @to: set to the host that received it, or -1 if there was no route
+ * @mad: 256 bytes; under FABRIC_IBSIM, overwritten with those that arrived
+ */
+struct fabric_packet {
+	unsigned int from;
+	uint16_t dlid;
+	int to;
+	uint8_t *mad;
+};
+
+/**
+ * struct fabric_path - what the SA's path record says; the fields are as encoded there
+ * @found: false if the SA has no path
+ * @packet_life: the packet lifetime's exponent
+ * @sl: service level
+ * @mtu: MTU
+ * @rate: rate
+ */
+struct fabric_path {
+	bool found;
+	uint8_t packet_life;
+	uint8_t sl;
+	uint8_t mtu;
+	uint8_t rate;
+};
+
+/* The values that @routing takes, ending in NULL. The first is the default. */
+extern const char *const fabric_routing_engines[];
+
+/* Bytes that ibsim, OpenSM and the tables will need, for refusing a run at once. */
+uint64_t fabric_memory_estimate(const struct topology *topology);
+
+/**
+ * fabric_start - start ibsim and OpenSM, and wait for SUBNET UP
+ * @topology: the cabling; it must outlive the fabric
+ * @routing: OpenSM's routing engine
+ * @carriage: how fabric_carry() moves MADs
+ * @error: set on failure
+ *
+ * Return: the fabric, or NULL.
+ */
+struct fabric *fabric_start(const struct topology *topology, const char *routing,
+			    enum fabric_carriage carriage, GError **error);
+
+/* Ends both processes. @fabric may be NULL. */
+void fabric_stop(struct fabric *fabric);
+
+const struct fabric_port *fabric_host_port(const struct fabric *fabric, unsigned int host);
+
+/* The engine whose routes are in force: OpenSM falls back where the chosen one cannot route. */
+const char *fabric_routing_used(const struct fabric *fabric);
+
+/* Asks OpenSM's SA for the path between two hosts. False, with @error set, if it broke. */
+bool fabric_query_path(struct fabric *fabric, unsigned int from, unsigned int to,
+		       struct fabric_path *path, GError **error);
+
+/* Carries @count packets, any number. False, with @error set, if the fabric broke. */
+bool fabric_carry(struct fabric *fabric, struct fabric_packet *packets, unsigned int count,
+		  GError **error);
+
+/**
+ * fabric_set_cables - pull cables or plug them in, and wait until OpenSM has rerouted
+ * @fabric: the fabric
+ * @cables: their numbers in the topology; those already in that state are passed over
+ * @count: how many
+ * @up: true to plug in
+ * @error: set on failure
+ *
+ * Hosts keep their LIDs.
+ *
+ * Return: false if the fabric broke.
+ */
+bool fabric_set_cables(struct fabric *fabric, const unsigned int *cables, unsigned int count,
+		       bool up, GError **error);
+
+#endif /* CMSTORM_FABRIC_H */

@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * All that cmstorm and its guest say to each other, over one stream socket, in
+ * the machine's byte order. The guest speaks first, and its virtual time stands
+ * still until it has the answer. Times count from the start of the storm.
+ */
+#ifndef CMSTORM_PROTOCOL_H
+#define CMSTORM_PROTOCOL_H
+
+#include <linux/types.h>
+
+#define STORM_MAD_SIZE 256
+#define STORM_OPTIONS_SIZE 256
+#define STORM_NEVER (-1LL)
+#define STORM_PPM 1000000 /* shares are in parts per million */
+
+enum storm_module {
+	STORM_PATCHED,
+	STORM_STOCK,
+};
+
+enum storm_listener {
+	STORM_LISTENER_KERNEL,
+	STORM_LISTENER_DEFERRED,
+	STORM_LISTENER_USER,
+};
+
+/**
+ * struct storm_job - what holds for every rank
+ * @seed: for communication IDs and failing allocations
+ * @response_timeout: the exponent that the ranks ask of ib_cm
+ * @retries: the retry count that they ask for
+ * @ranks_per_host: rank r is on host r / this
+ * @max_in_flight: most dials that a rank has unanswered; 0 for no limit
+ * @redials: how often a rank dials again after a timeout or a REJ
+ * @datagram: resolve a UD service (SIDR) in place of connecting
+ * @query_paths: ask the SA for a path record before each dial
+ * @pad: zero
+ */
+struct storm_job {
+	__u64 seed;
+	__u32 response_timeout;
+	__u32 retries;
+	__u32 ranks_per_host;
+	__u32 max_in_flight;
+	__u32 redials;
+	__u32 datagram;
+	__u32 query_paths;
+	__u32 pad;
+};
+
+/**
+ * struct storm_host - one host
+ * @rtu_ns: how long its ranks take from a REP to their RTU; 0 answers in the callback
+ * @module: enum storm_module
+ * @listener: enum storm_listener
+ * @backlog: for each rank of a user listener
+ * @lanes: CM work items that run at once, 1 to 256
+ * @mad_rate: MADs that it takes a second; 0 for no limit
+ * @ring_size: MADs that may wait for that rate before the next is dropped
+ * @alloc_failure_ppm: share of ib_cm's allocations and posts that fail
+ * @pad: zero
+ * @options: module parameters, as modprobe passes them; empty on a stock host
+ */
+struct storm_host {
+	__s64 rtu_ns;
+	__u32 module;
+	__u32 listener;
+	__u32 backlog;
+	__u32 lanes;
+	__u32 mad_rate;
+	__u32 ring_size;
+	__u32 alloc_failure_ppm;
+	__u32 pad;
+	char options[STORM_OPTIONS_SIZE];
+};
+
+/* What a listener does with a request once it has spent the accept time. */
+enum storm_answer {
+	STORM_ANSWER_ACCEPT,
+	STORM_ANSWER_REJECT,
+	STORM_ANSWER_REJECT_ENOMEM,	/* sends a REJ, then returns -ENOMEM, as nvmet does */
+	STORM_ANSWER_ENOMEM,		/* returns -ENOMEM at once, every time */
+};
+
+/**
+ * struct storm_dial - one connection to request. A rank dials its own in the order of the list.
+ * @start_ns: when the dialling rank is launched; the same in all of its dials
+ * @accept_ns: the listener's time to accept it
+ * @from: the dialling rank
+ * @to: the listening rank, on another host
+ * @answer: enum storm_answer
+ * @pad: zero
+ */
+struct storm_dial {
+	__s64 start_ns;
+	__s64 accept_ns;
+	__u32 from;
+	__u32 to;
+	__u32 answer;
+	__u32 pad;
+};
+
+enum storm_action {
+	STORM_STALL,		/* the ranks take no request for @duration_ns */
+	STORM_CRASH,		/* nothing in or out, for good */
+	STORM_REBOOT,		/* as a crash for @duration_ns; then all is dialled again */
+	STORM_DISCONNECT,	/* a DREQ on each of the host's established connections */
+	STORM_ABORT,		/* the ranks exit: they destroy every ID, in whatever state */
+	STORM_UNLOAD,		/* as an abort, and then ib_cm is unloaded */
+	STORM_UNPLUG,		/* the HCA is removed under the ranks */
+	STORM_SET,		/* @text, NAME=VALUE, is written to the module's parameter */
+	STORM_UNLINK,		/* a cable is pulled: see @host */
+	STORM_RELINK,
+};
+
+/**
+ * struct storm_event - one line of the script, for one host or cable
+ * @at_ns: when; the list is sorted by this, and events precede the dials of their time
+ * @duration_ns: of a stall or a reboot
+ * @action: enum storm_action
+ * @host: the host; for an unlink or relink, the cable's number in the topology
+ * @text: for STORM_SET
+ */
+struct storm_event {
+	__s64 at_ns;
+	__s64 duration_ns;
+	__u32 action;
+	__u32 host;
+	char text[64];
+};
+
+enum storm_outcome {
+	STORM_FAILED,
+	STORM_ESTABLISHED,
+	STORM_HALF_OPEN,
+	STORM_REJECTED,
+};
+
+/* Why a connection is STORM_FAILED. */
+enum storm_cause {
+	STORM_CAUSE_NONE,
+	STORM_CAUSE_REQ_TIMEOUT,
+	STORM_CAUSE_PATH,	/* the SA gave no path record in time */
+	STORM_CAUSE_LOCAL,	/* the dialler crashed, aborted or could not send */
+};
+
+/**
+ * struct storm_fate - what became of a dial; with redials, of its last. Times may be STORM_NEVER.
+ * @dialled_ns: when the rank first began it
+ * @answered_ns: when the dialler had its answer or gave up
+ * @up_ns: when both sides were up
+ * @closed_ns: when its last DREQ had an answer or was given up
+ * @ghosts: times that a listener was handed it after it had taken it
+ * @dials: times that the rank dialled it
+ * @rej_reason: of the last REJ that the dialler got, in any of its dials; else 0
+ * @outcome: enum storm_outcome
+ * @cause: enum storm_cause
+ * @dreq_timed_out: a DREQ of it was given up
+ * @pad: zero
+ */
+struct storm_fate {
+	__s64 dialled_ns;
+	__s64 answered_ns;
+	__s64 up_ns;
+	__s64 closed_ns;
+	__u32 ghosts;
+	__u32 dials;
+	__u16 rej_reason;
+	__u8 outcome;
+	__u8 cause;
+	__u8 dreq_timed_out;
+	__u8 pad[3];
+};
+
+/* The files of ports/N/cm_pending/. */
+enum storm_counter {
+	STORM_CURRENT,
+	STORM_PEAK,
+	STORM_PARKED,
+	STORM_DROPPED,
+	STORM_DUPLICATES,
+	STORM_MRA_SENT,
+	STORM_MAX_WAIT_MS,
+	STORM_COUNTERS
+};
+
+/**
+ * struct storm_host_stats - a host at the end of the storm
+ * @counters: read from sysfs; zero where no patched module is loaded
+ * @peak_queue: most messages that waited in its ib_cm and for its ranks while time passed
+ * @ring_drops: MADs that found its receive ring full
+ * @refused: requests that its listeners refused with -ENOMEM
+ * @redelivered: requests handed to a listener that still held them, pending or connected
+ * @double_ends: dials for which ib_cm reported more than one end
+ * @pad: zero
+ */
+struct storm_host_stats {
+	__u64 counters[STORM_COUNTERS];
+	__u32 peak_queue;
+	__u32 ring_drops;
+	__u32 refused;
+	__u32 redelivered;
+	__u32 double_ends;
+	__u32 pad;
+};
+
+/**
+ * struct storm_sample - a host's queue, as in @peak_queue, each time that it has changed by a tenth
+ * @at_ns: from when it holds
+ * @host: the host
+ * @depth: messages
+ */
+struct storm_sample {
+	__s64 at_ns;
+	__u32 host;
+	__u32 depth;
+};
+
+#endif /* CMSTORM_PROTOCOL_H */
