@@ -2,6 +2,8 @@
 /*
  * A private folder, and the processes that work in it. However the owner ends,
  * by SIGKILL too, the processes and their descendants end and the folder goes.
+ * The owner must have one thread. Handlers of fatal signals that it had before its
+ * first sandbox run after the clean-up.
  */
 #ifndef CMSTORM_SANDBOX_H
 #define CMSTORM_SANDBOX_H
@@ -62,9 +64,21 @@ int sandbox_spawn(struct sandbox *box, const struct sandbox_command *command, GE
  * @timeout_ms: how long at most, or -1
  * @error: set, with the end of its log, when a watched process has died
  *
+ * A descriptor whose other end has closed is readable. To learn why it closed,
+ * wait again with none.
+ *
  * Return: 1 if @fd is readable, 0 after the timeout, -1 with @error set.
  */
 int sandbox_wait(struct sandbox *box, int fd, int timeout_ms, GError **error);
+
+/**
+ * sandbox_log_tail - the last lines that a process wrote, for the end of a message
+ * @box: its sandbox
+ * @name: as in its command
+ *
+ * Return: "; its log ends:" and the lines, or "" if there are none; for g_free().
+ */
+char *sandbox_log_tail(const struct sandbox *box, const char *name);
 
 /**
  * sandbox_free - end the processes, wait for them and remove the folder

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+#define BYTE_ORDER_MARK 0xfeff
+#define NO_BREAK_SPACE 0xa0
+#define DOS_END_OF_FILE 0x1a
+#define ESCAPE '\033'
+
+bool text_fail(const struct text *text, unsigned int line, GError **error, const char *format, ...)
+{
+	g_autofree char *cause = NULL;
+	va_list args;
+
+	va_start(args, format);
+	cause = g_strdup_vprintf(format, args);
+	va_end(args);
+	if (line)
+		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "%s:%u: %s", text->name, line,
+			    cause);
+	else
+		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "%s: %s", text->name, cause);
+	return false;
+}
+
+static bool starts_with(const char *bytes, size_t size, const char *magic)
+{
+	return size >= strlen(magic) && !memcmp(bytes, magic, strlen(magic));
+}
+
+static const char *archive_kind(const char *bytes, size_t size)
+{
+	static const struct {
+		const char *magic;
+		const char *kind;
+	} archives[] = {
+		{ "\037\213", "gzip" },	      { "\3757zXZ", "xz" }, { "BZh91AY", "bzip2" },
+		{ "\050\265\057\375", "zstd" }, { "PK\003\004", "zip" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(archives); i++)
+		if (starts_with(bytes, size, archives[i].magic))
+			return archives[i].kind;
+	return NULL;
+}
+
+/* Without a mark, UTF-16 shows by the zero half of its first characters. */
+static const char *wide_encoding(const char *bytes, size_t size)
+{
+	if (size >= 4 && !memcmp(bytes, "\377\376\0\0", 4))
+		return "UTF-32LE";
+	if (size >= 4 && !memcmp(bytes, "\0\0\376\377", 4))
+		return "UTF-32BE";
+	if (starts_with(bytes, size, "\377\376"))
+		return "UTF-16LE";
+	if (starts_with(bytes, size, "\376\377"))
+		return "UTF-16BE";
+	if (size >= 4 && bytes[0] && !bytes[1] && bytes[2] && !bytes[3])
+		return "UTF-16LE";
+	if (size >= 4 && !bytes[0] && bytes[1] && !bytes[2] && bytes[3])
+		return "UTF-16BE";
+	return NULL;
+}
+
+/* Appends the character at @at, which is not ASCII, and returns the next. */
+static const char *append_wide(GString *out, const char *at, const char *end)
+{
+	gunichar c = g_utf8_get_char_validated(at, end - at);
+	const char *next = g_utf8_next_char(at);
+
+	if (!g_unichar_validate(c)) {
+		c = (unsigned char)*at;
+		next = at + 1;
+	}
+	/* Files that were joined have a mark in the middle too. */
+	if (c != BYTE_ORDER_MARK)
+		g_string_append_unichar(out, c == NO_BREAK_SPACE ? ' ' : c);
+	return next;
+}
+
+/* A terminal's log can end a line in several CRs and then LF. */
+static const char *skip_line_end(const char *at, const char *end, unsigned int *lines)
+{
+	const char *next = at;
+
+	while (next < end && *next == '\r')
+		next++;
+	if (next < end && *next == '\n') {
+		*lines = 1;
+		return next + 1;
+	}
+	*lines = next - at;
+	return next;
+}
+
+static bool split_lines(struct text *text, const char *at, size_t size, GError **error)
+{
+	GString *out = g_string_sized_new(size);
+	const char *end = at + size;
+	unsigned int lines;
+	char *line;
+
+	if (size && end[-1] == DOS_END_OF_FILE)
+		end--;
+	while (at < end && *at) {
+		if (*at == '\r' || *at == '\n') {
+			at = skip_line_end(at, end, &lines);
+			text->n_lines += lines;
+			while (lines--)
+				g_string_append_c(out, '\0');
+		} else if (*at & 0x80) {
+			at = append_wide(out, at, end);
+		} else {
+			g_string_append_c(out, *at++);
+		}
+	}
+	text->unterminated = out->len && out->str[out->len - 1];
+	text->storage = g_string_free(out, false);
+	if (at < end)
+		return text_fail(text, text->n_lines + 1, error,
+				 "holds a NUL byte, so this is not a text file");
+
+	text->n_lines += text->unterminated;
+	text->lines = g_new0(char *, text->n_lines + 1);
+	line = text->storage;
+	for (unsigned int i = 0; i < text->n_lines; i++) {
+		text->lines[i] = line;
+		line += strlen(line) + 1;
+	}
+	return true;
+}
+
+static bool decode(struct text *text, const char *bytes, size_t size, GError **error)
+{
+	const char *encoding = wide_encoding(bytes, size);
+	const char *archive = archive_kind(bytes, size);
+	g_autofree char *narrow = NULL;
+
+	if (archive)
+		return text_fail(text, 0, error, "is packed with %s; unpack it first", archive);
+	if (!encoding)
+		return split_lines(text, bytes, size, error);
+	narrow = g_convert(bytes, size, "UTF-8", encoding, NULL, &size, NULL);
+	if (!narrow)
+		return text_fail(text, 0, error,
+				 "starts as %s but is cut off, damaged or not a text file",
+				 encoding);
+	return split_lines(text, narrow, size, error);
+}
+
+struct text *text_decode(const char *name, const void *bytes, size_t size, GError **error)
+{
+	struct text *text = g_new0(struct text, 1);
+
+	text->name = g_strdup(name);
+	if (decode(text, size ? bytes : "", size, error))
+		return text;
+	text_free(text);
+	return NULL;
+}
+
+/* Returns 0 or an errno. A pipe or a device has no size, so the limit is kept while reading. */
+static int read_all(int fd, size_t max_bytes, GString *bytes)
+{
+	char block[65536];
+	struct stat st;
+	ssize_t got;
+
+	if (!fstat(fd, &st) && S_ISREG(st.st_mode) && (size_t)st.st_size > max_bytes)
+		return EFBIG;
+	while ((got = TEMP_FAILURE_RETRY(read(fd, block, sizeof(block)))) > 0) {
+		if (bytes->len + got > max_bytes)
+			return EFBIG;
+		g_string_append_len(bytes, block, got);
+	}
+	return got ? errno : 0;
+}
+
+struct text *text_read(const char *path, size_t max_bytes, GError **error)
+{
+	g_autoptr(GString) bytes = g_string_new(NULL);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int failure = fd < 0 ? errno : read_all(fd, max_bytes, bytes);
+
+	if (fd >= 0)
+		close(fd);
+	if (!failure)
+		return text_decode(path, bytes->str, bytes->len, error);
+	if (failure == EFBIG)
+		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
+			    "%s: is larger than the limit of %g MiB", path,
+			    max_bytes / (1024.0 * 1024));
+	else
+		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "%s: %s", path,
+			    g_strerror(failure));
+	return NULL;
+}
+
+/* @at follows an ESC. The forms are those of ECMA-48. */
+static const char *skip_escape(const char *at)
+{
+	if (*at == ']') {
+		at += strcspn(at, "\a\033");
+		return *at == '\a' ? at + 1 : at;
+	}
+	if (*at == '[')
+		for (at++; *at >= '0' && *at <= '?'; at++)
+			;
+	while (*at >= ' ' && *at <= '/')
+		at++;
+	return *at >= '0' && *at <= '~' ? at + 1 : at;
+}
+
+void text_strip_escapes(struct text *text)
+{
+	for (unsigned int i = 0; i < text->n_lines; i++) {
+		char *out = strchr(text->lines[i], ESCAPE);
+		const char *at = out;
+
+		if (!out)
+			continue;
+		while (*at) {
+			if (*at == ESCAPE)
+				at = skip_escape(at + 1);
+			else
+				*out++ = *at++;
+		}
+		*out = '\0';
+	}
+}
+
+void text_free(struct text *text)
+{
+	if (!text)
+		return;
+	g_free(text->name);
+	g_free(text->lines);
+	g_free(text->storage);
+	g_free(text);
+}

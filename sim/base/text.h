@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Text files as people save them, turned into numbered lines of UTF-8. */
+#ifndef CMSTORM_TEXT_H
+#define CMSTORM_TEXT_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/**
+ * struct text - a file's lines
+ * @name: what messages call the file
+ * @lines: valid UTF-8 without line ends, then NULL; line N is at N - 1. They may be edited.
+ * @n_lines: how many
+ * @unterminated: the last line has no line end, so the file may have been cut off
+ * @storage: what @lines point into
+ */
+struct text {
+	char *name;
+	char **lines;
+	unsigned int n_lines;
+	bool unterminated;
+	char *storage;
+};
+
+/**
+ * text_read - read a text file, or a pipe
+ * @path: the file
+ * @max_bytes: a longer one is refused
+ * @error: set, with the file and the cause, to STORM_EXIT_INPUT
+ *
+ * Takes UTF-8 and UTF-16, with or without a byte order mark, and LF, CRLF or CR
+ * at the ends of lines. A byte that is not UTF-8 is read as Latin-1, and a
+ * no-break space as a space. Binary files are refused.
+ *
+ * Return: the text, for text_free(), or NULL.
+ */
+struct text *text_read(const char *path, size_t max_bytes, GError **error);
+
+/**
+ * text_decode - as text_read(), from memory
+ * @name: what messages call it
+ * @bytes: the file's contents
+ * @size: their length
+ * @error: set on failure
+ *
+ * Return: the text, or NULL.
+ */
+struct text *text_decode(const char *name, const void *bytes, size_t size, GError **error);
+
+/**
+ * text_strip_escapes - remove a terminal's colour, cursor and title sequences from every line
+ * @text: a text that may be the log of a terminal
+ */
+void text_strip_escapes(struct text *text);
+
+/**
+ * text_fail - set an input error, as "FILE:LINE: cause"
+ * @text: the file
+ * @line: counted from 1; 0 blames the whole file
+ * @error: the error to set
+ * @format: the cause, as for printf()
+ *
+ * Return: false.
+ */
+bool text_fail(const struct text *text, unsigned int line, GError **error, const char *format,
+	       ...) G_GNUC_PRINTF(4, 5);
+
+/* @text may be NULL. */
+void text_free(struct text *text);
+
+#endif /* CMSTORM_TEXT_H */
