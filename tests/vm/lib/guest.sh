@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+# What a test can call inside a guest, through "on". A guest has the host's
+# programs, the checkout (read-only; its working directory), $WORK (shared with
+# the host), and its own $GUEST name, $ADDRESS and kernel $SERIES.
+
+# add_rxe: the Soft-RoCE device rxe0, on eth0 with $ADDRESS. "boot" calls it.
+add_rxe() {
+	modprobe -a crc32_generic virtio_net rdma_rxe ib_uverbs
+	if [[ ! -e /sys/class/net/eth0 ]]; then
+		modprobe dummy numdummies=0
+		ip link add eth0 type dummy
+	fi
+	ip -batch - <<-END
+		link set lo up
+		address add $ADDRESS/24 dev eth0
+		link set eth0 up
+	END
+	rdma link add rxe0 type rxe netdev eth0
+}
+
+# load_cm stock|patched [PARAMETER=VALUE]...: replaces ib_cm, which resets its
+# counters, and loads rdma_cm and rdma_ucm on top.
+load_cm() {
+	local module
+
+	for module in rdma_ucm rdma_cm ib_cm; do
+		[[ ! -d /sys/module/$module ]] || rmmod "$module"
+	done
+	case $1 in
+	stock) modprobe ib_cm "${@:2}" ;;
+	patched) insmod "$WORK/ib_cm.ko" "${@:2}" ;;
+	*) return 2 ;;
+	esac
+	modprobe rdma_ucm
+}
+
+# counter GROUP/NAME: one of rxe0's, such as cm_tx_retries/req or cm_pending/parked.
+counter() {
+	echo "$(<"/sys/class/infiniband/rxe0/ports/1/$1")"
+}
+
+# wait_until SECONDS COMMAND...: fails if COMMAND has not succeeded by then.
+wait_until() {
+	local deadline=$((SECONDS + $1))
+
+	until "${@:2}"; do
+		if ((SECONDS > deadline)); then
+			echo "still false after $1 s: ${*:2}" >&2
+			return 1
+		fi
+		sleep 0.2
+	done
+}
+
+# listening PORT: whether rdma_cm has a listener there.
+listening() {
+	[[ $(rdma resource show cm_id) =~ LISTEN[^$'\n']*:$1[[:space:]] ]]
+}

@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+# What a test can call on the host; kernel.sh adds have_patched_module and
+# build_module. $WORK is the test's own folder, which its guests share.
+
+PATH=$PWD/build/bin:$PWD/build/tests/tools:$PATH:/usr/sbin:/sbin
+declare -A QEMU_PID=()
+
+# skip REASON: ends the test.
+skip() {
+	printf 'skip %s\nend\n' "$1" >&3
+	exit 0
+}
+
+# have_program NAME...: skips the test unless all are there.
+have_program() {
+	local program
+
+	for program; do
+		command -v "$program" >/dev/null || skip "$program is not installed"
+	done
+}
+
+# note TEXT: a figure or remark for the reader, as a comment in the TAP.
+note() {
+	echo "note ${*//$'\n'/ }" >&3
+}
+
+# check TEXT COMMAND...: passes if COMMAND does. The test goes on either way.
+# As in any condition, set -e is off in a function of the host's that it calls.
+check() {
+	if "${@:2}"; then
+		echo "pass $1" >&3
+	else
+		echo "fail $1" >&3
+	fi
+}
+
+# check_equal TEXT EXPECTED ACTUAL
+check_equal() {
+	check "$1" test "$2" = "$3"
+	[[ $2 == "$3" ]] || note "expected \"$2\", got \"$3\""
+}
+
+# check_range TEXT LEAST MOST ACTUAL, in whole numbers. MOST may be empty.
+check_range() {
+	check "$1 ($4)" test "$4" -ge "$2" -a "$4" -le "${3:-$4}"
+}
+
+# start_guest NAME ADDRESS NETDEV [OPTION]...
+start_guest() {
+	local name=$1 address=$2 netdev=$3 cpus=2 memory=1G append='' qemu=() share
+
+	shift 3
+	while (($#)); do
+		case $1 in
+		--cpus) cpus=$2 ;;
+		--memory) memory=$2 ;;
+		--append) append=$2 ;;
+		*) echo "boot: unknown option $1" >&2 && return 2 ;;
+		esac
+		shift 2
+	done
+
+	[[ -e $WORK/initrd ]] || make_initramfs "$WORK/initrd"
+	mkdir "$WORK/$name"
+	mkfifo "$WORK/$name"/jobs.{in,out}
+	for share in usr:/usr etc:/etc dpkg:/var/lib/dpkg "checkout:$PWD" "cache:$CACHE"; do
+		share=${share//,/,,}
+		qemu+=(-virtfs "local,mount_tag=${share%%:*},path=${share#*:},$SHARE,readonly=on")
+	done
+	[[ -z $netdev ]] || qemu+=(-netdev "stream,id=n,addr.type=unix,addr.path=link,$netdev"
+		-device "virtio-net-pci,netdev=n,mac=02:00:00:00:00:0${address##*.},romfile=")
+	append+=" console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check"
+	append+=" GUEST=$name ADDRESS=$address SERIES=$SERIES"
+
+	# Paths are relative to $WORK because a socket's must be short.
+	env -C "$WORK" setpriv --pdeathsig KILL qemu-system-x86_64 -nodefaults -display none \
+		-accel tcg -cpu max -smp "$cpus" -m "$memory" -no-reboot \
+		-kernel "$KERNEL_ROOT/boot/vmlinuz-$RELEASE" -initrd initrd -append "$append" \
+		-serial "file:$name/console" -serial "pipe:$name/jobs" \
+		-virtfs "local,mount_tag=work,path=.,$SHARE" "${qemu[@]}" 3>&- &
+	QEMU_PID[$name]=$!
+}
+SHARE=security_model=none,multidevs=remap
+
+# await GUEST TEST...: waits for a condition of test(1), as long as the guest lives.
+await() {
+	until test "${@:2}"; do
+		if ! kill -0 "${QEMU_PID[$1]}" 2>/dev/null; then
+			echo "guest $1 has died:" >&2
+			tail -n 60 "$WORK/$1/console" >&2
+			return 1
+		fi
+		sleep 0.1
+	done
+}
+
+# boot NAME [--cpus N] [--memory SIZE] [--append KERNEL-ARGUMENTS]
+# A guest on its own, with rxe0 at 192.0.2.1, and no ib_cm loaded yet.
+boot() {
+	start_guest "$1" 192.0.2.1 '' "${@:2}"
+	await "$1" -e "$WORK/$1/ready"
+	on "$1" add_rxe
+}
+
+# boot_pair NAME NAME [OPTION]...: two guests on one cable, 192.0.2.1 and 192.0.2.2.
+boot_pair() {
+	local name
+
+	rm -f "$WORK/link"
+	start_guest "$1" 192.0.2.1 server=on "${@:3}"
+	await "$1" -S "$WORK/link"
+	start_guest "$2" 192.0.2.2 server=off "${@:3}"
+	for name in "$1" "$2"; do
+		await "$name" -e "$WORK/$name/ready"
+		on "$name" add_rxe
+	done
+}
+
+# on GUEST COMMAND...: runs a program, or a function of the test or of guest.sh,
+# under set -euo pipefail, and gives its output and status. Several may run at
+# once. What it leaves in the background lives on in the guest.
+on() {
+	local job
+
+	job=$(mktemp "$WORK/$1/job.XXXXXX")
+	printf '%q ' "${@:2}" >"$job"
+	echo "[$SECONDS s] $1: ${*:2}" >>"$WORK/commands"
+	echo "${job##*/}" 1<>"$WORK/$1/jobs.in"
+	await "$1" -s "$job.status" || return
+	cat "$job.out"
+	cat "$job.err" >&2
+	return "$(<"$job.status")"
+}
+
+# stop_guests: pulls the plug on all. Others can be booted after, under new names.
+stop_guests() {
+	((${#QEMU_PID[@]})) || return 0
+	kill -KILL "${QEMU_PID[@]}" 2>/dev/null || true
+	wait "${QEMU_PID[@]}" 2>/dev/null || true
+	QEMU_PID=()
+}
+
+kernel_logs_are_clean() {
+	local bad='BUG|WARNING:|Oops|Call Trace|Kernel panic|blocked for more than|detected stall'
+
+	! grep -hE -A 25 -m 1 "$bad" "$WORK"/*/console >&2
+}
