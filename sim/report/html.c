@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "report/html.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+struct page {
+	char *path;
+	char *scenario_text;
+	GString *html;
+	GError *error;
+	unsigned int plots;
+	bool in_figures;
+};
+
+static const char style[] =
+	"body{font:15px/1.5 system-ui,sans-serif;color:#1c1c1c;background:#fff;"
+	"max-width:1160px;margin:0 auto;padding:24px;overflow-wrap:anywhere}\n"
+	"h1{font-size:26px;margin:0}\n"
+	"h2{font-size:19px;margin:32px 0 12px;padding-bottom:4px;border-bottom:1px solid #ddd}\n"
+	"p{max-width:80ch}\n"
+	"header p{color:#555;margin:4px 0}\n"
+	".verdict{background:#eef5fa;border-left:4px solid #0072b2;padding:12px 16px;"
+	"font-size:16px;margin:20px 0}\n"
+	".scroll{overflow-x:auto;margin:16px 0}\n"
+	"table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
+	"th,td{padding:4px 14px;text-align:right;border-bottom:1px solid #e8e8e8;white-space:pre}\n"
+	"th{border-bottom:2px solid #999}\n"
+	".label{text-align:left}\n"
+	".figures{display:flex;flex-wrap:wrap;gap:24px;margin:16px 0}\n"
+	"figure{margin:0;flex:0 1 560px}\n"
+	"figure:has(.ladder){flex-basis:368px}\n"
+	"figcaption{font-weight:600;margin-bottom:6px}\n"
+	"svg{display:block;width:100%;height:auto}\n"
+	"pre{background:#f6f6f6;padding:12px;overflow-x:auto}\n";
+
+static void append(struct page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* As printf(), with every argument escaped. */
+static void append(struct page *page, const char *format, ...)
+{
+	g_autofree char *html = NULL;
+	va_list args;
+
+	va_start(args, format);
+	html = g_markup_vprintf_escaped(format, args);
+	va_end(args);
+	g_string_append(page->html, html);
+}
+
+static void set_in_figures(struct page *page, bool in_figures)
+{
+	if (page->in_figures != in_figures)
+		g_string_append(page->html, in_figures ? "<div class='figures'>\n" : "</div>\n");
+	page->in_figures = in_figures;
+}
+
+static bool cannot_write(const char *path, const char *cause, GError **error)
+{
+	g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "%s: cannot write the report: %s", path,
+		    cause);
+	return false;
+}
+
+static bool check_path(const char *path, const struct scenario *scenario, GError **error)
+{
+	g_autofree char *folder = g_path_get_dirname(path);
+	struct stat file, input;
+
+	if (stat(path, &file)) {
+		if (errno != ENOENT || !*path || access(folder, W_OK))
+			return cannot_write(path, g_strerror(errno), error);
+		return true;
+	}
+	if (S_ISDIR(file.st_mode))
+		return cannot_write(path, g_strerror(EISDIR), error);
+	if (!stat(scenario_path(scenario), &input) && input.st_dev == file.st_dev &&
+	    input.st_ino == file.st_ino)
+		return cannot_write(path, "it is the scenario", error);
+	return !access(path, W_OK) || cannot_write(path, g_strerror(errno), error);
+}
+
+struct page *page_new(const char *path, const char *command, const struct scenario *scenario,
+		      uint64_t seed, GError **error)
+{
+	g_autofree char *name = g_filename_display_basename(scenario_path(scenario));
+	g_autofree char *text = scenario_text(scenario);
+	struct page *page;
+
+	if (!check_path(path, scenario, error) || !plot_available(error))
+		return NULL;
+
+	page = g_new0(struct page, 1);
+	page->path = g_strdup(path);
+	page->scenario_text = g_utf8_make_valid(text, -1);
+	page->html = g_string_new("<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
+				  "<meta name='viewport' content='width=device-width,initial-scale=1'>\n"
+				  "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src 'unsafe-inline'\">\n");
+	append(page, "<title>%s: cmstorm %s</title>\n", name, command);
+	g_string_append_printf(page->html, "<style>\n%s</style>\n</head>\n<body>\n", style);
+	append(page, "<header>\n<h1>%s</h1>\n", name);
+	if (*scenario_title(scenario))
+		append(page, "<p>%s</p>\n", scenario_title(scenario));
+	append(page, "<p>cmstorm %s, version %s, seed %llu. All times are virtual.</p>\n</header>\n",
+	       command, VERSION, (unsigned long long)seed);
+	return page;
+}
+
+void page_heading(struct page *page, const char *text)
+{
+	set_in_figures(page, false);
+	append(page, "<h2>%s</h2>\n", text);
+}
+
+void page_paragraph(struct page *page, const char *text)
+{
+	set_in_figures(page, false);
+	append(page, "<p>%s</p>\n", text);
+}
+
+void page_verdict(struct page *page, const char *text)
+{
+	set_in_figures(page, false);
+	append(page, "<p class='verdict'>%s</p>\n", text);
+}
+
+void page_table(struct page *page, const struct table *table)
+{
+	set_in_figures(page, false);
+	append(page, "<div class='scroll'><table>\n");
+	for (unsigned int row = 0; row < table_rows(table); row++) {
+		const char *tag = row ? "td" : "th";
+
+		append(page, "<tr>");
+		for (unsigned int column = 0; column < table->columns; column++)
+			append(page, column < table->labels ? "<%s class='label'>%s</%s>" :
+							      "<%s>%s</%s>",
+			       tag, table_cell(table, row, column), tag);
+		append(page, "</tr>\n");
+	}
+	append(page, "</table></div>\n");
+}
+
+void page_figure(struct page *page, const char *caption, const char *svg)
+{
+	set_in_figures(page, true);
+	append(page, "<figure>\n<figcaption>%s</figcaption>\n", caption);
+	g_string_append_printf(page->html, "%s</figure>\n", svg);
+}
+
+void page_fail(struct page *page, GError *error)
+{
+	if (page->error)
+		g_error_free(error);
+	else
+		page->error = error;
+}
+
+void page_plot(struct page *page, const char *caption, struct plot *plot)
+{
+	g_autofree char *id = g_strdup_printf("plot%u", ++page->plots);
+	GError *error = NULL;
+	g_autofree char *svg = plot_finish(plot, id, &error);
+
+	if (!svg)
+		page_fail(page, error);
+	else if (*svg)
+		page_figure(page, caption, svg);
+}
+
+bool page_save(struct page *page, GError **error)
+{
+	bool written;
+	FILE *file;
+
+	if (page->error) {
+		g_propagate_error(error, g_steal_pointer(&page->error));
+		return false;
+	}
+	page_heading(page, "The scenario");
+	append(page, "<pre>%s</pre>\n</body>\n</html>\n", page->scenario_text);
+
+	file = fopen(page->path, "we");
+	if (!file)
+		return cannot_write(page->path, g_strerror(errno), error);
+	written = fwrite(page->html->str, page->html->len, 1, file);
+	return (!fclose(file) && written) || cannot_write(page->path, g_strerror(errno), error);
+}
+
+void page_free(struct page *page)
+{
+	if (!page)
+		return;
+	g_clear_error(&page->error);
+	g_string_free(page->html, true);
+	g_free(page->scenario_text);
+	g_free(page->path);
+	g_free(page);
+}

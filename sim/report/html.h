@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* One web page that needs no other file. All text given to it is escaped. */
+#ifndef CMSTORM_HTML_H
+#define CMSTORM_HTML_H
+
+#include "cmd/storm.h"
+#include "report/plot.h"
+#include "report/table.h"
+#include "report/trace.h"
+
+/* The GOptionEntry of --report, which stores into a char *. */
+#define PAGE_OPTION(path) \
+	{ "report", 0, 0, G_OPTION_ARG_FILENAME, path, "Write a web page with plots", "FILE.html" }
+
+struct page;
+
+/**
+ * struct page_run - a finished storm
+ * @label: what the legends call it
+ * @colour: as for plot_series()
+ * @storm: the storm
+ * @trace: its MADs
+ */
+struct page_run {
+	const char *label;
+	unsigned int colour;
+	const struct storm *storm;
+	struct trace *trace;
+};
+
+/**
+ * page_new - start a page, before the run, so that a bad path costs no time
+ * @path: where it will be saved; nothing is written yet
+ * @command: the cmstorm command that it reports on
+ * @scenario: the scenario, which the page names at its top and quotes at its end
+ * @seed: the seed
+ * @error: set if @path cannot be written or gnuplot is missing
+ *
+ * Return: the page, for page_free(), or NULL.
+ */
+struct page *page_new(const char *path, const char *command, const struct scenario *scenario,
+		      uint64_t seed, GError **error);
+
+/* Each appends to the page. A failure is kept for page_save(). */
+void page_heading(struct page *page, const char *text);
+void page_paragraph(struct page *page, const char *text);
+void page_verdict(struct page *page, const char *text);
+void page_table(struct page *page, const struct table *table);
+
+/* Appends a picture. Pictures that follow each other stand side by side. */
+void page_figure(struct page *page, const char *caption, const char *svg);
+
+/* Appends a plot as a picture, unless it is empty, and frees it. */
+void page_plot(struct page *page, const char *caption, struct plot *plot);
+
+/* Makes page_save() fail with @error, which the page takes over. */
+void page_fail(struct page *page, GError *error);
+
+/* Appends the plots, worst hosts and slowest connections of runs of one scenario. */
+void page_storms(struct page *page, const struct page_run *runs, unsigned int count);
+
+/* Appends one run's figures, and then all that page_storms() does. */
+void page_storm(struct page *page, const struct storm *storm, struct trace *trace);
+
+/* Writes the file. False, with @error set, if that or anything before it failed. */
+bool page_save(struct page *page, GError **error);
+
+/* @page may be NULL. */
+void page_free(struct page *page);
+
+#endif /* CMSTORM_HTML_H */

@@ -1,0 +1,326 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * What a page shows of a storm. Each curve has a fixed number of points, so the
+ * page of a million connections is no larger than that of a thousand.
+ */
+#include <math.h>
+
+#include "report/html.h"
+#include "report/ladder.h"
+#include "report/result.h"
+#include "report/verdict.h"
+
+#define TIME_BINS 300
+#define HISTOGRAM_BINS 12
+#define WORST_HOSTS 5
+
+/* The end of the time axis: the last dial's end, or the last change of a queue, in any run. */
+static double span_ns(const struct page_run *runs, unsigned int count, bool of_queues)
+{
+	double span = 0;
+
+	for (const struct page_run *run = runs; run < runs + count; run++) {
+		const struct outcome *outcome = run->storm->outcome;
+		const GArray *samples = outcome->samples;
+
+		for (unsigned int i = 0; i < run->storm->plan->n_dials; i++)
+			span = MAX(span, MAX(outcome->fates[i].up_ns, outcome->fates[i].answered_ns));
+		if (of_queues && samples->len)
+			span = MAX(span, g_array_index(samples, struct storm_sample,
+						       samples->len - 1).at_ns);
+	}
+	return span ? span : 1e9;
+}
+
+/* The first point of a curve that is not before @at_ns. */
+static unsigned int time_bin(double at_ns, double span)
+{
+	return MIN(TIME_BINS, (unsigned int)ceil(at_ns / span * TIME_BINS));
+}
+
+static double bin_time_s(unsigned int bin, double span)
+{
+	return span / 1e9 * bin / TIME_BINS;
+}
+
+static bool is_up(const struct storm_fate *fate)
+{
+	return fate->outcome == STORM_ESTABLISHED && fate->up_ns != STORM_NEVER;
+}
+
+static struct plot *plot_connections(const struct page_run *runs, unsigned int count)
+{
+	struct plot *plot = plot_new(PLOT_STEPS, (struct plot_axis){ .label = "seconds" },
+				     (struct plot_axis){ .label = "% of those requested",
+							 .max = 104 });
+	double span = span_ns(runs, count, false);
+
+	for (const struct page_run *run = runs; run < runs + count; run++) {
+		const struct storm_fate *fates = run->storm->outcome->fates;
+		unsigned int dials = run->storm->plan->n_dials;
+		unsigned int bins[TIME_BINS + 1] = {}, up = 0;
+
+		for (unsigned int i = 0; i < dials; i++)
+			if (is_up(&fates[i]))
+				bins[time_bin(fates[i].up_ns, span)]++;
+		plot_series(plot, run->label, run->colour);
+		plot_point(plot, 0, 0);
+		for (unsigned int bin = 0; bin <= TIME_BINS; bin++) {
+			up += bins[bin];
+			if (bins[bin])
+				plot_point(plot, bin_time_s(bin, span), 100.0 * up / dials);
+		}
+		plot_point(plot, span * 1.03e-9, 100.0 * up / dials);
+	}
+	return plot;
+}
+
+static struct plot *plot_mads(const struct page_run *runs, unsigned int count)
+{
+	struct plot *plot = plot_new(PLOT_BARS, (struct plot_axis){ .label = "" },
+				     (struct plot_axis){ .label = "MADs sent", .whole = true });
+	enum mad_kind shown[MAD_KINDS];
+	unsigned int n_shown = 0;
+
+	for (enum mad_kind kind = 0; kind < MAD_KINDS; kind++) {
+		bool sent = kind <= MAD_RTU;
+
+		for (unsigned int i = 0; i < count; i++)
+			sent |= runs[i].storm->outcome->mads[kind] > 0;
+		if (sent) {
+			plot_category(plot, ladder_kind_name(kind));
+			shown[n_shown++] = kind;
+		}
+	}
+	for (const struct page_run *run = runs; run < runs + count; run++) {
+		plot_series(plot, run->label, run->colour);
+		for (unsigned int i = 0; i < n_shown; i++)
+			plot_point(plot, i, run->storm->outcome->mads[shown[i]]);
+	}
+	return plot;
+}
+
+/* The least of 1, 2 and 5 times a power of ten that is not under @value. */
+static double round_up(double value)
+{
+	double power = pow(10, floor(log10(value)));
+
+	return power * (value <= power ? 1 : value <= 2 * power ? 2 : value <= 5 * power ? 5 : 10);
+}
+
+static struct plot *plot_connect_times(const struct page_run *runs, unsigned int count)
+{
+	struct plot *plot = plot_new(PLOT_BARS,
+				     (struct plot_axis){ .label = "connected within, seconds" },
+				     (struct plot_axis){ .label = "connections", .whole = true });
+	double longest_s = 0, width_s;
+	unsigned int n_bins;
+
+	for (unsigned int i = 0; i < count; i++)
+		longest_s = fmax(longest_s, result_number(runs[i].storm->result, "connect_time_s.max"));
+	width_s = longest_s ? round_up(longest_s / HISTOGRAM_BINS) : 0.001;
+	n_bins = CLAMP(ceil(longest_s / width_s), 5, HISTOGRAM_BINS);
+	for (unsigned int bin = 0; bin < n_bins; bin++) {
+		g_autofree char *label = g_strdup_printf("%g", (bin + 1) * width_s);
+
+		plot_category(plot, label);
+	}
+
+	for (const struct page_run *run = runs; run < runs + count; run++) {
+		const struct storm_fate *fates = run->storm->outcome->fates;
+		unsigned int bins[HISTOGRAM_BINS] = {};
+
+		for (unsigned int i = 0; i < run->storm->plan->n_dials; i++) {
+			double bin = ceil((fates[i].up_ns - fates[i].dialled_ns) / 1e9 / width_s);
+
+			if (is_up(&fates[i]))
+				bins[(unsigned int)CLAMP(bin, 1, n_bins) - 1]++;
+		}
+		plot_series(plot, run->label, run->colour);
+		for (unsigned int bin = 0; bin < n_bins; bin++)
+			plot_point(plot, bin, bins[bin]);
+	}
+	return plot;
+}
+
+/* Fills @hosts with those that had a queue, deepest first, and returns how many. */
+static unsigned int deepest_hosts(const struct storm *storm, unsigned int *hosts, unsigned int max)
+{
+	const struct storm_host_stats *stats = storm->outcome->hosts;
+	unsigned int count = 0;
+
+	for (unsigned int host = 0; host < storm->plan->n_hosts; host++) {
+		unsigned int place = count;
+
+		if (!stats[host].peak_queue)
+			continue;
+		for (; place && stats[hosts[place - 1]].peak_queue < stats[host].peak_queue; place--)
+			if (place < max)
+				hosts[place] = hosts[place - 1];
+		if (place < max)
+			hosts[place] = host;
+		count = MIN(count + 1, max);
+	}
+	return count;
+}
+
+/* Each bin shows the most that the queue held within it, so that no peak is lost. */
+static void plot_queue(struct plot *plot, const GArray *samples, unsigned int host, double span)
+{
+	unsigned int bin = 0, depth = 0, peak = 0;
+
+	for (unsigned int i = 0; i < samples->len; i++) {
+		const struct storm_sample *sample = &g_array_index(samples, struct storm_sample, i);
+		unsigned int its_bin = sample->at_ns / span * TIME_BINS;
+
+		if (sample->host != host)
+			continue;
+		if (its_bin != bin) {
+			plot_point(plot, bin_time_s(bin, span), peak);
+			if (its_bin > bin + 1)
+				plot_point(plot, bin_time_s(bin + 1, span), depth);
+			bin = its_bin;
+			peak = 0;
+		}
+		depth = sample->depth;
+		peak = MAX(peak, depth);
+	}
+	plot_point(plot, bin_time_s(bin, span), peak);
+	plot_point(plot, bin_time_s(bin + 1, span), depth);
+	plot_point(plot, span * 1.03e-9, depth);
+}
+
+static struct plot *plot_queues(const struct page_run *runs, unsigned int count)
+{
+	struct plot *plot = plot_new(PLOT_STEPS, (struct plot_axis){ .label = "seconds" },
+				     (struct plot_axis){ .label = "messages waiting",
+							 .whole = true });
+	double span = span_ns(runs, count, true);
+
+	for (const struct page_run *run = runs; run < runs + count; run++) {
+		unsigned int hosts[WORST_HOSTS];
+		unsigned int n_hosts = deepest_hosts(run->storm, hosts, count > 1 ? 1 : WORST_HOSTS);
+
+		for (unsigned int i = 0; i < n_hosts; i++) {
+			const char *name = topology_host_name(run->storm->topology, hosts[i]);
+			g_autofree char *label = g_strconcat(run->label, ": ", name, NULL);
+
+			plot_series(plot, count > 1 ? label : name, run->colour + i);
+			plot_queue(plot, run->storm->outcome->samples, hosts[i], span);
+		}
+	}
+	return plot;
+}
+
+static void add_worst_hosts(struct page *page, const struct page_run *runs, unsigned int count)
+{
+	static const char *const headings[] = { "Host", "Module", "Number", "Deepest queue",
+						"Refused", "Ring overflows" };
+	bool labelled = count > 1;
+	struct table *table = table_new(G_N_ELEMENTS(headings) + labelled, 2 + labelled);
+
+	if (labelled)
+		table_add(table, "Run");
+	for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
+		table_add(table, "%s", headings[i]);
+	for (const struct page_run *run = runs; run < runs + count; run++) {
+		const struct storm *storm = run->storm;
+		unsigned int hosts[WORST_HOSTS];
+		unsigned int n_hosts = deepest_hosts(storm, hosts, labelled ? 3 : WORST_HOSTS);
+
+		for (const unsigned int *host = hosts; host < hosts + n_hosts; host++) {
+			const struct storm_host_stats *stats = &storm->outcome->hosts[*host];
+
+			if (labelled)
+				table_add(table, "%s", run->label);
+			table_add(table, "%s", topology_host_name(storm->topology, *host));
+			table_add(table, storm->plan->hosts[*host].module == STORM_STOCK ? "stock" :
+											   "patched");
+			table_add(table, "%u", *host);
+			table_add(table, "%s", figure_count(stats->peak_queue).text);
+			table_add(table, "%s", figure_count(stats->refused).text);
+			table_add(table, "%s", figure_count(stats->ring_drops).text);
+		}
+	}
+	page_heading(page, "The worst hosts");
+	if (table_rows(table) > 1)
+		page_table(page, table);
+	else
+		page_paragraph(page, "No message had to wait on any host.");
+	table_free(table);
+}
+
+/* From the dial until both sides were up, or until the dialler had its answer or gave up. */
+static long long duration_ns(const struct storm_fate *fate)
+{
+	long long end_ns = is_up(fate) ? fate->up_ns : fate->answered_ns;
+
+	return end_ns == STORM_NEVER || fate->dialled_ns == STORM_NEVER ? -1 :
+									  end_ns - fate->dialled_ns;
+}
+
+static struct ladder_side side_of(const struct storm *storm, unsigned int rank)
+{
+	unsigned int host = rank / storm->plan->job.ranks_per_host;
+
+	return (struct ladder_side){ host, topology_host_name(storm->topology, host) };
+}
+
+static void add_ladder(struct page *page, const struct page_run *run, bool labelled)
+{
+	static const char *const ends[] = {
+		[STORM_FAILED] = "given up",
+		[STORM_ESTABLISHED] = "up",
+		[STORM_HALF_OPEN] = "half-open, its dial ended",
+		[STORM_REJECTED] = "rejected",
+	};
+	const struct storm_fate *fates = run->storm->outcome->fates;
+	const struct plan *plan = run->storm->plan;
+	g_autoptr(GString) svg = g_string_new(NULL);
+	g_autofree char *caption = NULL;
+	unsigned int slowest = 0;
+	struct exchange exchange;
+	GError *error = NULL;
+
+	for (unsigned int i = 1; i < plan->n_dials; i++)
+		if (duration_ns(&fates[i]) > duration_ns(&fates[slowest]))
+			slowest = i;
+	if (!plan->n_dials || duration_ns(&fates[slowest]) < 0)
+		return;
+	if (!trace_exchange(run->trace, slowest, &exchange, &error)) {
+		page_fail(page, error);
+		return;
+	}
+	ladder_draw(&exchange, side_of(run->storm, plan->dials[slowest].from),
+		    side_of(run->storm, plan->dials[slowest].to), svg);
+	caption = g_strdup_printf("%s%sank %u to rank %u, %s after %s", labelled ? run->label : "",
+				  labelled ? ": r" : "R", plan->dials[slowest].from,
+				  plan->dials[slowest].to, ends[fates[slowest].outcome],
+				  figure_seconds(duration_ns(&fates[slowest]) / 1e9).text);
+	page_figure(page, caption, svg->str);
+}
+
+void page_storms(struct page *page, const struct page_run *runs, unsigned int count)
+{
+	page_heading(page, "The storm");
+	page_plot(page, "Connections up over time", plot_connections(runs, count));
+	page_plot(page, "MADs by kind", plot_mads(runs, count));
+	page_plot(page, "Time to connect", plot_connect_times(runs, count));
+	page_plot(page, "Queue depth of the worst hosts", plot_queues(runs, count));
+	add_worst_hosts(page, runs, count);
+	page_heading(page, "The slowest connection");
+	for (unsigned int i = 0; i < count; i++)
+		add_ladder(page, &runs[i], count > 1);
+}
+
+void page_storm(struct page *page, const struct storm *storm, struct trace *trace)
+{
+	const struct page_run run = { "this run", VARIANT_PATCHED, storm, trace };
+	struct table *table = verdict_table(&storm->result, &run.label, 1);
+	g_autofree char *summary = verdict_summary(storm->result);
+
+	page_verdict(page, summary);
+	page_table(page, table);
+	table_free(table);
+	page_storms(page, &run, 1);
+}

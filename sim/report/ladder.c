@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Rungs are evenly spaced, each with its time: to scale, an answer would hide its request. */
+#include "report/ladder.h"
+
+#include "report/table.h"
+
+#define WIDTH 380
+#define TIME_X 66
+#define ACTIVE_X 100
+#define PASSIVE_X 305
+#define MIDDLE_X ((ACTIVE_X + PASSIVE_X) / 2)
+#define TOP 44
+#define RUNG 24
+#define NAME_MAX_CHARS 20
+
+static const struct {
+	const char *name;
+	const char *colour;
+} kinds[MAD_KINDS] = {
+	[MAD_REQ] = { "REQ", "#444444" },
+	[MAD_MRA] = { "MRA", "#0072b2" },
+	[MAD_REJ] = { "REJ", "#c23b00" },
+	[MAD_REP] = { "REP", "#007a59" },
+	[MAD_RTU] = { "RTU", "#007a59" },
+	[MAD_DREQ] = { "DREQ", "#9a4d7a" },
+	[MAD_DREP] = { "DREP", "#9a4d7a" },
+	[MAD_SIDR_REQ] = { "SIDR REQ", "#444444" },
+	[MAD_SIDR_REP] = { "SIDR REP", "#007a59" },
+};
+
+const char *ladder_kind_name(enum mad_kind kind)
+{
+	return kinds[kind].name;
+}
+
+static void draw_side(struct ladder_side side, const char *role, int x, int bottom, GString *out)
+{
+	g_autofree char *name = label_shorten(side.name, NAME_MAX_CHARS);
+	g_autofree char *escaped = g_markup_escape_text(name, -1);
+
+	g_string_append_printf(out, "<text x='%d' y='14' font-weight='bold'>%s</text>\n", x,
+			       escaped);
+	g_string_append_printf(out, "<text x='%d' y='31' fill='#555'>host %u, %s</text>\n", x,
+			       side.host, role);
+	g_string_append_printf(out, "<path d='M%d %dV%d' stroke='#999' stroke-width='2'/>\n", x,
+			       TOP - 4, bottom);
+}
+
+static void draw_rung(const struct trace_mad *mad, bool from_active, int y, GString *out)
+{
+	int from = from_active ? ACTIVE_X : PASSIVE_X;
+	int to = from_active ? PASSIVE_X : ACTIVE_X;
+	int back = from_active ? -8 : 8;
+	const char *colour = kinds[mad->kind].colour;
+
+	g_string_append_printf(out, "<g class='mad' fill='%s'>", colour);
+	g_string_append_printf(out, "<text x='%d' y='%d' text-anchor='end' fill='#555'>%s</text>",
+			       TIME_X, y + 4, figure_seconds(mad->at_ns / 1e9).text);
+	g_string_append_printf(out, "<text x='%d' y='%d'>%s%s</text>", MIDDLE_X, y - 4,
+			       kinds[mad->kind].name, mad->lost ? ", lost" : "");
+	if (mad->lost)
+		g_string_append_printf(out, "<path d='M%d %dH%dm-4-4l8 8m0-8l-8 8' stroke='%s'/>",
+				       from, y, to + 5 * back, colour);
+	else
+		g_string_append_printf(out, "<path d='M%d %dH%dl%d-3v6l%d-3' stroke='%s'/>", from,
+				       y, to + back / 4, back, -back, colour);
+	g_string_append(out, "</g>\n");
+}
+
+void ladder_draw(const struct exchange *exchange, struct ladder_side active,
+		 struct ladder_side passive, GString *out)
+{
+	int bottom = TOP + RUNG * (exchange->count + !!exchange->omitted) + RUNG / 2;
+	int y = TOP;
+
+	g_string_append_printf(out, "<svg class='ladder' viewBox='0 0 %d %d' font-size='12' text-anchor='middle'>\n",
+			       WIDTH, bottom);
+	draw_side(active, "dials", ACTIVE_X, bottom, out);
+	draw_side(passive, "listens", PASSIVE_X, bottom, out);
+	for (unsigned int i = 0; i < exchange->count; i++) {
+		if (exchange->omitted && i == EXCHANGE_MAX / 2) {
+			y += RUNG;
+			g_string_append_printf(out, "<text x='%d' y='%d' font-style='italic'>%s more</text>\n",
+					       MIDDLE_X, y - 2, figure_count(exchange->omitted).text);
+		}
+		y += RUNG;
+		draw_rung(&exchange->mads[i], exchange->mads[i].from == active.host, y, out);
+	}
+	g_string_append(out, "</svg>\n");
+}

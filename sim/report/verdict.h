@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Sets the results of one storm under stock, a long timeout and the module side by side. */
+#ifndef CMSTORM_VERDICT_H
+#define CMSTORM_VERDICT_H
+
+#include <jansson.h>
+
+#include "report/table.h"
+
+enum variant {
+	VARIANT_STOCK,		/* every host stock */
+	VARIANT_LONG_TIMEOUT,	/* every host stock, and the ranks ask for LONG_TIMEOUT_EXP */
+	VARIANT_PATCHED,	/* the scenario as written */
+	VARIANTS
+};
+
+/* The response timeout that NVIDIA's stack has built in. */
+#define LONG_TIMEOUT_EXP 22
+
+/* Its name in JSON and CSV, and for people. */
+const char *variant_key(enum variant variant);
+const char *variant_label(enum variant variant);
+
+/* How patched fares against stock. Connections count first, then time. */
+enum verdict {
+	VERDICT_BETTER,
+	VERDICT_SAME,
+	VERDICT_WORSE,
+};
+
+/* The connections of a result that were requested and not established. */
+double result_lost(const json_t *result);
+
+/**
+ * verdict_judge - weigh patched against stock
+ * @results: one for each variant
+ *
+ * Return: the verdict; times within 5 % or 0.1 s of each other count as equal.
+ */
+enum verdict verdict_judge(json_t *const results[VARIANTS]);
+
+/* "better", "same" or "worse". */
+const char *verdict_key(enum verdict verdict);
+
+/**
+ * verdict_text - say what the results mean
+ * @results: one for each variant
+ * @patched_hosts: how many hosts have the module in the last
+ *
+ * Return: a paragraph, for g_free().
+ */
+char *verdict_text(json_t *const results[VARIANTS], unsigned int patched_hosts);
+
+/* A sentence on what one storm came to, for g_free(). */
+char *verdict_summary(const json_t *result);
+
+/**
+ * verdict_table - the main figures of some results, a column each
+ * @results: the results
+ * @labels: their headings
+ * @count: how many
+ *
+ * Return: the table, without the lesser rows that are zero throughout.
+ */
+struct table *verdict_table(json_t *const *results, const char *const *labels, unsigned int count);
+
+#endif /* CMSTORM_VERDICT_H */
