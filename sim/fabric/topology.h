@@ -35,6 +35,12 @@ unsigned int topology_links(const struct topology *topology);
 /* A host's description, as valid UTF-8. It is the user's text: escape it. */
 const char *topology_host_name(const struct topology *topology, unsigned int host);
 
+/* A switch's description, likewise. */
+const char *topology_switch_name(const struct topology *topology, unsigned int number);
+
+/* The number of the switch that a host is cabled to, or -1; @port is set to the port there. */
+int topology_host_switch(const struct topology *topology, unsigned int host, unsigned int *port);
+
 /* The number of the cable on a host's port. */
 unsigned int topology_host_cable(const struct topology *topology, unsigned int host);
 

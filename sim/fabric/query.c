@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Each query is sent from the node that it is for, so it needs no route and no cable. */
+#include "fabric/query.h"
+
+#include <endian.h>
+#include <infiniband/mad.h>
+#include <infiniband/umad_sa.h>
+#include <string.h>
+
+#include "base/error.h"
+
+#define PERMISSIVE_LID 0xffff
+#define PORT_STATE_ACTIVE 4
+
+/* A PathRecord, and the bits of its component mask: IBA volume 1, 15.2.5.16. */
+struct path_record {
+	uint8_t service_id[8];
+	uint8_t dgid[16];
+	uint8_t sgid[16];
+	uint16_t dlid;
+	uint16_t slid;
+	uint32_t flow_label_hop_limit;
+	uint8_t traffic_class;
+	uint8_t reversible_num_path;
+	uint16_t pkey;
+	uint16_t qos_class_sl;
+	uint8_t mtu;
+	uint8_t rate;
+	uint8_t packet_life;
+};
+
+#define PATH_MASK_DLID (1 << 4)
+#define PATH_MASK_SLID (1 << 5)
+#define PATH_MASK_REVERSIBLE (1 << 11)
+#define PATH_MASK_NUM_PATH (1 << 12)
+#define PATH_ONE_REVERSIBLE 0x81
+#define PATH_SL_BITS 0xf
+
+static void start_get(uint8_t *mad, int class, int version, int attribute, unsigned int modifier)
+{
+	mad_set_field(mad, 0, IB_MAD_BASEVER_F, 1);
+	mad_set_field(mad, 0, IB_MAD_MGMTCLASS_F, class);
+	mad_set_field(mad, 0, IB_MAD_CLASSVER_F, version);
+	mad_set_field(mad, 0, IB_MAD_METHOD_F, IB_MAD_METHOD_GET);
+	mad_set_field(mad, 0, IB_MAD_ATTRID_F, attribute);
+	mad_set_field(mad, 0, IB_MAD_ATTRMOD_F, modifier);
+}
+
+/* The answer takes the place of the question. */
+static bool ask(struct ibsim *sim, const struct node *node, struct ibsim_packet *packet,
+		GError **error)
+{
+	int slot = ibsim_attach(sim, node, error);
+
+	return slot >= 0 && ibsim_settle(sim, error) && ibsim_send(sim, slot, packet, error) &&
+	       ibsim_receive(sim, packet, error) >= 0;
+}
+
+static bool get_attribute(struct ibsim *sim, const struct node *node, int attribute,
+			  unsigned int modifier, uint8_t *data, GError **error)
+{
+	struct ibsim_packet packet = { .dlid = PERMISSIVE_LID, .slid = PERMISSIVE_LID };
+
+	start_get(packet.mad, IB_SMI_DIRECT_CLASS, 1, attribute, modifier);
+	mad_set_field(packet.mad, 0, IB_DRSMP_DRSLID_F, PERMISSIVE_LID);
+	mad_set_field(packet.mad, 0, IB_DRSMP_DRDLID_F, PERMISSIVE_LID);
+	if (!ask(sim, node, &packet, error))
+		return false;
+	if (packet.status || mad_get_field(packet.mad, 0, IB_DRSMP_STATUS_F)) {
+		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
+			    "ibsim did not give attribute %#x (%u) of \"%s\"", attribute, modifier,
+			    node->description);
+		return false;
+	}
+	memcpy(data, packet.mad + IB_SMP_DATA_OFFS, IB_SMP_DATA_SIZE);
+	return true;
+}
+
+bool query_forwarding(struct ibsim *sim, const struct node *node, unsigned int block,
+		      uint8_t *ports, GError **error)
+{
+	return get_attribute(sim, node, IB_ATTR_LINEARFORWTBL, block, ports, error);
+}
+
+bool query_port_active(struct ibsim *sim, const struct node *node, unsigned int port, bool *active,
+		       GError **error)
+{
+	uint8_t info[IB_SMP_DATA_SIZE];
+
+	if (!get_attribute(sim, node, IB_ATTR_PORT_INFO, ibsim_port(node, port), info, error))
+		return false;
+	*active = mad_get_field(info, 0, IB_PORT_STATE_F) == PORT_STATE_ACTIVE;
+	return true;
+}
+
+bool query_path(struct ibsim *sim, const struct path_query *query, struct fabric_path *path,
+		GError **error)
+{
+	struct ibsim_packet packet = {
+		.dlid = htobe16(query->sm_lid), .dqp = htobe32(1), .sqp = htobe32(1)
+	};
+	struct path_record record = {
+		.dlid = htobe16(query->dlid),
+		.slid = htobe16(query->slid),
+		.reversible_num_path = PATH_ONE_REVERSIBLE,
+	};
+
+	start_get(packet.mad, IB_SA_CLASS, UMAD_SA_CLASS_VERSION, IB_SA_ATTR_PATHRECORD, 0);
+	mad_set_field64(packet.mad, 0, IB_SA_COMPMASK_F,
+			PATH_MASK_DLID | PATH_MASK_SLID | PATH_MASK_REVERSIBLE |
+				PATH_MASK_NUM_PATH);
+	memcpy(packet.mad + IB_SA_DATA_OFFS, &record, sizeof(record));
+	if (!ask(sim, query->sm, &packet, error))
+		return false;
+	if (packet.status) {
+		/* ibsim returns the query if OpenSM has died, which then is the better message. */
+		if (sandbox_wait(sim->box, -1, 1000, error) >= 0)
+			g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
+				    "ibsim cannot reach opensm's SA");
+		return false;
+	}
+	*path = (struct fabric_path){};
+	if (mad_get_field(packet.mad, 0, IB_MAD_STATUS_F))
+		return true;
+	memcpy(&record, packet.mad + IB_SA_DATA_OFFS, sizeof(record));
+	path->found = true;
+	path->packet_life = umad_sa_get_rate_mtu_or_life(record.packet_life);
+	path->mtu = umad_sa_get_rate_mtu_or_life(record.mtu);
+	path->rate = umad_sa_get_rate_mtu_or_life(record.rate);
+	path->sl = be16toh(record.qos_class_sl) & PATH_SL_BITS;
+	return true;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The management MADs that cmstorm itself sends. Each returns false if the fabric broke. */
+#ifndef CMSTORM_QUERY_H
+#define CMSTORM_QUERY_H
+
+#include "fabric/fabric.h"
+#include "fabric/ibsim.h"
+
+/* Reads a block of a switch's linear forwarding table: LFT_BLOCK ports, for as many LIDs. */
+bool query_forwarding(struct ibsim *sim, const struct node *node, unsigned int block,
+		      uint8_t *ports, GError **error);
+
+/* Finds out whether a port is in the state Active. */
+bool query_port_active(struct ibsim *sim, const struct node *node, unsigned int port, bool *active,
+		       GError **error);
+
+/**
+ * struct path_query - a question to the SA
+ * @sm: the node that OpenSM runs on
+ * @sm_lid: its LID
+ * @slid: where the path starts
+ * @dlid: where it ends
+ */
+struct path_query {
+	const struct node *sm;
+	uint16_t sm_lid;
+	uint16_t slid;
+	uint16_t dlid;
+};
+
+/* Asks for one reversible path, as rdma_cm does. */
+bool query_path(struct ibsim *sim, const struct path_query *query, struct fabric_path *path,
+		GError **error);
+
+#endif /* CMSTORM_QUERY_H */
