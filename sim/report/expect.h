@@ -24,4 +24,7 @@ unsigned int expect_count(const struct scenario *scenario);
  */
 unsigned int expect_check(const struct scenario *scenario, const json_t *result, FILE *out);
 
+/* Lists the forms of a value, and the paths. */
+void expect_print_help(FILE *out);
+
 #endif /* CMSTORM_EXPECT_H */

@@ -11,6 +11,9 @@
 /* The result's "version". Keys may be added under it; none changes its meaning. */
 #define RESULT_VERSION 1
 
+/* Most entries in "worst_hosts". */
+#define RESULT_WORST_HOSTS 5
+
 /* Flags for json_dumpf() and its kin, under which times keep their microseconds and no more. */
 #define RESULT_JSON_FLAGS JSON_REAL_PRECISION(15)
 
@@ -36,7 +39,13 @@ json_t *result_get(const json_t *result, const char *path);
 /* The number at a path; NAN if there is none, as for a time that never came. */
 double result_number(const json_t *result, const char *path);
 
-/* The path of each number and word that every result has, in order, for g_strfreev(). */
+/* A result with every key, of which only the types mean anything. Returns a new reference. */
+json_t *result_template(void);
+
+/* The path of each number and word in @result, in order, for g_strfreev(). */
+char **result_list_paths(const json_t *result);
+
+/* The same for result_template(). A result may lack those under "worst_hosts". */
 char **result_paths(void);
 
 /* Prints any JSON value as --json does: indented, and with a final newline. */

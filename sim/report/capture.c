@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Wireshark reads InfiniBand inside Endace's ERF records, as ibdump writes them.
+ * The MAD and the LIDs are the real ones; the headers around them are those of a
+ * UD send from QP1 to QP1, and the CRCs are left zero.
+ */
+#include <errno.h>
+#include <pcap/pcap.h>
+#include <string.h>
+
+#include "report/capture.h"
+#include "scenario/value.h"
+
+#define ERF_TYPE_INFINIBAND 21
+#define ERF_VARYING_LENGTH 0x04
+#define LRH_NEXT_IS_BTH 2
+#define OPCODE_UD_SEND_ONLY 0x64
+#define DEFAULT_PKEY 0xffff
+#define GSI_QPN 1
+#define GSI_QKEY 0x80010000
+
+/* All is big-endian but @timestamp. */
+struct frame {
+	struct {
+		uint64_t timestamp;	/* seconds, with 32 bits after the point */
+		uint8_t type, flags;
+		uint16_t record_length, losses, wire_length;
+	} erf;
+	struct {
+		uint8_t lane, next_header;
+		uint16_t dlid, words, slid;
+	} lrh;
+	struct {
+		uint8_t opcode, flags;
+		uint16_t pkey;
+		uint32_t dest_qp, psn;
+	} bth;
+	struct {
+		uint32_t qkey, source_qp;
+	} deth;
+	uint8_t mad[STORM_MAD_SIZE];
+	uint32_t icrc;
+	uint16_t vcrc;
+};
+
+#define FRAME_BYTES (offsetof(struct frame, vcrc) + sizeof(uint16_t))
+#define WIRE_BYTES (FRAME_BYTES - offsetof(struct frame, lrh))
+
+struct capture {
+	char *path;
+	pcap_t *pcap;
+	pcap_dumper_t *dumper;
+	int write_errno;
+};
+
+struct capture *capture_open(const char *path, GError **error)
+{
+	FILE *file = fopen(path, "we");
+	struct capture *capture;
+
+	if (!file) {
+		value_refuse(error, "cannot write %s: %s", path, g_strerror(errno));
+		return NULL;
+	}
+	capture = g_new0(struct capture, 1);
+	capture->path = g_strdup(path);
+	capture->pcap = pcap_open_dead_with_tstamp_precision(DLT_ERF, FRAME_BYTES,
+							     PCAP_TSTAMP_PRECISION_NANO);
+	capture->dumper = pcap_dump_fopen(capture->pcap, file);
+	/* With the header out, a full disk shows now, and an interrupted run leaves a valid file. */
+	if (capture->dumper && !pcap_dump_flush(capture->dumper))
+		return capture;
+	value_refuse(error, "cannot write %s: %s", path, g_strerror(errno));
+	capture_close(capture, NULL);
+	return NULL;
+}
+
+void capture_add(struct capture *capture, const struct mad_record *record)
+{
+	uint64_t seconds = record->at_ns / NS_PER_S, ns = record->at_ns % NS_PER_S;
+	const struct pcap_pkthdr header = {
+		.ts = { .tv_sec = (time_t)seconds, .tv_usec = (suseconds_t)ns },
+		.caplen = FRAME_BYTES,
+		.len = FRAME_BYTES,
+	};
+	struct frame frame = {
+		.erf.timestamp = GUINT64_TO_LE(seconds << 32 | (ns << 32) / NS_PER_S),
+		.erf.type = ERF_TYPE_INFINIBAND,
+		.erf.flags = ERF_VARYING_LENGTH,
+		.erf.record_length = g_htons(FRAME_BYTES),
+		.erf.wire_length = g_htons(WIRE_BYTES),
+		.lrh.next_header = LRH_NEXT_IS_BTH,
+		.lrh.dlid = g_htons(record->dlid),
+		.lrh.words = g_htons(WIRE_BYTES / 4),
+		.lrh.slid = g_htons(record->slid),
+		.bth.opcode = OPCODE_UD_SEND_ONLY,
+		.bth.pkey = g_htons(DEFAULT_PKEY),
+		.bth.dest_qp = g_htonl(GSI_QPN),
+		.deth.qkey = g_htonl(GSI_QKEY),
+		.deth.source_qp = g_htonl(GSI_QPN),
+	};
+
+	memcpy(frame.mad, record->mad, STORM_MAD_SIZE);
+	pcap_dump((u_char *)capture->dumper, &header, (const u_char *)&frame);
+	if (!capture->write_errno && ferror(pcap_dump_file(capture->dumper)))
+		capture->write_errno = errno;
+}
+
+bool capture_close(struct capture *capture, GError **error)
+{
+	int failure;
+
+	if (!capture)
+		return true;
+	failure = capture->write_errno;
+	if (capture->dumper && pcap_dump_flush(capture->dumper))
+		failure = errno;
+	if (failure)
+		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "%s is cut short: %s",
+			    capture->path, g_strerror(failure));
+	g_clear_pointer(&capture->dumper, pcap_dump_close);
+	pcap_close(capture->pcap);
+	g_free(capture->path);
+	g_free(capture);
+	return !failure;
+}

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <rdma/iba_time.h>
+#include <string.h>
+
+#include "scenario/modparam.h"
+#include "scenario/value.h"
+
+enum modparam_type {
+	MODPARAM_TIMEOUT,
+	MODPARAM_NUMBER,
+	MODPARAM_SWITCH,
+};
+
+static const struct modparam {
+	const char *name;
+	enum modparam_type type;
+	bool optional;		/* -1 turns it off */
+	unsigned int min, max;
+} modparams[] = {
+	{ "cm_response_timeout", MODPARAM_TIMEOUT, true, 0, 0 },
+	{ "max_cm_retries", MODPARAM_NUMBER, true, 0, IBA_CM_MAX_RETRIES },
+	{ "auto_mra", MODPARAM_SWITCH, false, 0, 0 },
+	{ "mra_service_timeout", MODPARAM_TIMEOUT, false, 0, 0 },
+	{ "mra_lease", MODPARAM_SWITCH, false, 0, 0 },
+	{ "max_timeout", MODPARAM_TIMEOUT, true, 0, 0 },
+	{ "max_pending", MODPARAM_NUMBER, false, 1, G_MAXINT },
+};
+
+static const struct modparam *find_modparam(const char *name, GError **error)
+{
+	const char *names[G_N_ELEMENTS(modparams) + 1] = {};
+	int index;
+
+	for (unsigned int i = 0; i < G_N_ELEMENTS(modparams); i++)
+		names[i] = modparams[i].name;
+	index = value_find_word(name, names);
+	if (index >= 0)
+		return &modparams[index];
+	value_unknown(error, "module parameter", name, names);
+	return NULL;
+}
+
+/* The value to hand to the module. A duration stays one, so that the module's own code reads it. */
+static char *check_value(const struct modparam *param, const char *value, GError **error)
+{
+	static const char *const no_yes[] = {
+		"N", "Y", "0", "1", "no", "yes", "off", "on", "false", "true", NULL
+	};
+	unsigned int number;
+	int word;
+
+	if (param->type == MODPARAM_SWITCH) {
+		word = value ? value_find_word(value, no_yes) : 1;
+		if (word >= 0)
+			return g_strdup(no_yes[word % 2]);
+		value_refuse(error, "\"%s\" is not Y or N", value);
+		return NULL;
+	}
+	if (!value || !*value) {
+		value_refuse(error, "needs a value, with no space around the \"=\"");
+		return NULL;
+	}
+	if (param->optional && !strcmp(value, "-1"))
+		return g_strdup(value);
+	if (param->type == MODPARAM_TIMEOUT)
+		return value_timeout(value, &number, error) ? g_strdup(value) : NULL;
+	if (!value_number(value, param->min, param->max, &number, error))
+		return NULL;
+	return g_strdup_printf("%u", number);
+}
+
+static char *check_word(const char *word, GError **error)
+{
+	g_auto(GStrv) parts = g_strsplit(word, "=", 2);
+	const struct modparam *param = find_modparam(parts[0], error);
+	g_autofree char *value = NULL;
+
+	if (!param)
+		return NULL;
+	value = check_value(param, parts[1], error);
+	if (value)
+		return g_strconcat(param->name, "=", value, NULL);
+	g_prefix_error(error, "%s: ", param->name);
+	return NULL;
+}
+
+char **modparam_parse(const char *text, GError **error)
+{
+	static const char *const module[] = { "ib_cm", NULL };
+	g_auto(GStrv) words = value_split(text);
+	g_auto(GStrv) checked = g_new0(char *, g_strv_length(words) + 1);
+	char **word = words;
+
+	if (*word && !g_ascii_strcasecmp(*word, "options"))
+		word++;
+	if (*word && !value_find_word(*word, module))
+		word++;
+	for (unsigned int i = 0; word[i]; i++) {
+		checked[i] = check_word(word[i], error);
+		if (!checked[i])
+			return NULL;
+	}
+	return g_steal_pointer(&checked);
+}
