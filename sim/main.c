@@ -16,6 +16,8 @@ static const struct command {
 } commands[] = {
 	{ "run", "SCENARIO", "run one storm, and say what happened and why", cmd_run },
 	{ "compare", "SCENARIO", "stock, stock with a long timeout, and patched", cmd_compare },
+	{ "sweep", "SCENARIO", "run it for many values of some keys, to CSV or JSON", cmd_sweep },
+	{ "tune", "SCENARIO", "find the modprobe.d line that it needs", cmd_tune },
 };
 
 static void print_usage(FILE *out)

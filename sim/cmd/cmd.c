@@ -8,9 +8,6 @@
 
 #define DEFAULT_SEED 1
 
-/* JSON readers keep a number in a double. */
-#define MAX_SEED ((1ULL << 53) - 1)
-
 struct shared_flags {
 	char **sets;
 	char *seed;
@@ -98,9 +95,9 @@ static bool read_operands(char **words, const struct shared_flags *flags, struct
 	if (g_strv_length(operands) != 1)
 		return value_refuse(error, "%s takes one scenario file; see cmstorm %s --help",
 				    *words, *words);
-	if (flags->seed && !g_ascii_string_to_unsigned(flags->seed, 10, 0, MAX_SEED, &seed, NULL))
+	if (flags->seed && !g_ascii_string_to_unsigned(flags->seed, 10, 0, CMD_MAX_SEED, &seed, NULL))
 		return value_refuse(error, "--seed: \"%s\" is not a whole number from 0 to %llu",
-				    flags->seed, MAX_SEED);
+				    flags->seed, CMD_MAX_SEED);
 	args->options.seed = seed;
 	args->options.debug_guest = flags->debug_guest;
 	args->json = flags->json;

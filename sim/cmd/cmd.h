@@ -5,6 +5,9 @@
 
 #include "cmd/storm.h"
 
+/* JSON readers keep a number in a double. */
+#define CMD_MAX_SEED ((1ULL << 53) - 1)
+
 /* Each gets its own name as argv[0], and returns an enum storm_exit. */
 int cmd_run(int argc, char **argv);
 int cmd_compare(int argc, char **argv);
