@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The connections in a capture, and what became of each. */
+#ifndef CMSTAT_TRACE_H
+#define CMSTAT_TRACE_H
+
+#include "capture/packet.h"
+
+/* Compared as bytes. The active side's ID is the only one that every message carries. */
+struct connection_key {
+	struct cm_address active;
+	struct cm_address passive;
+	uint32_t active_id;
+};
+
+/* The messages of one kind that a connection had. */
+struct sightings {
+	uint32_t count;
+	uint32_t last_psn;
+	int64_t first_us;
+	int64_t last_us;
+};
+
+/**
+ * struct connection - what was seen of one connection
+ * @key: its ends. Without a REQ, the sender of the DREQ stands as the active one.
+ * @passive_id: the passive side's communication ID, or 0 while unknown
+ * @req: its first REQ; all 0 if it came up before the capture began
+ * @seen: its messages, less those of ghosts
+ * @mras: how many MRAs asked for time to answer the REQ, and the REP
+ * @mra_exp: the longest service timeout among each of those
+ * @dreqs: how many DREQs the passive side sent, and the active
+ * @ghost_reps: REPs of a listener that took the same REQ a second time
+ * @rej_reason: of its first REJ
+ * @rej_by_active: who sent that
+ */
+struct connection {
+	struct connection_key key;
+	uint32_t passive_id;
+	struct cm_packet req;
+	struct sightings seen[CM_CONNECTION_MESSAGES];
+	uint32_t mras[CM_ABOUT_OTHER];
+	uint8_t mra_exp[CM_ABOUT_OTHER];
+	uint32_t dreqs[2];
+	uint32_t ghost_reps;
+	uint16_t rej_reason;
+	bool rej_by_active;
+};
+
+/**
+ * struct cm_trace - a capture
+ * @connections: struct connection, in the order of their first messages
+ * @by_key: the latest of them for each key
+ * @frames: all frames
+ * @messages: the CM messages among them, by kind
+ * @cut: frames for QP 1 that were captured too short
+ * @copies: messages captured twice, as on a bond and its member
+ * @unmatched: messages of connections whose REQ is not in the capture
+ * @start_us: the time of the earliest frame
+ * @end_us: and of the latest
+ * @damage: why the file could not be read to its end, or NULL
+ */
+struct cm_trace {
+	GPtrArray *connections;
+	GHashTable *by_key;
+	uint64_t frames;
+	uint64_t messages[CM_CONNECTION_MESSAGES];
+	uint64_t cut;
+	uint64_t copies;
+	uint64_t unmatched;
+	int64_t start_us;
+	int64_t end_us;
+	char *damage;
+};
+
+enum connection_outcome {
+	OUTCOME_ESTABLISHED,
+	OUTCOME_FAILED,
+	OUTCOME_REJECTED,
+	OUTCOME_HALF_OPEN,
+	OUTCOME_UNFINISHED,	/* the capture ends first */
+	OUTCOME_EARLIER,	/* only its teardown was captured */
+	OUTCOMES
+};
+
+/**
+ * struct verdict - what became of a connection
+ * @outcome: how its setup ended
+ * @cause: why it is worth listing, as a word for scripts; NULL if it is not
+ * @reason: the same as a sentence
+ * @slow: whether it came up, but late or after retries
+ * @duration_us: from its first REQ to its outcome, or to the last that was seen of it
+ */
+struct verdict {
+	enum connection_outcome outcome;
+	const char *cause;
+	char reason[200];
+	bool slow;
+	int64_t duration_us;
+};
+
+struct cm_trace *cm_trace_new(void);
+void cm_trace_free(struct cm_trace *trace);
+void cm_trace_frame(struct cm_trace *trace, int link_type, int64_t time_us, const uint8_t *frame,
+		    size_t length);
+struct cm_trace *cm_trace_read(const char *path, GError **error);
+void connection_judge(const struct connection *connection, int64_t end_us, int64_t slow_us,
+		      struct verdict *verdict);
+
+#endif /* CMSTAT_TRACE_H */

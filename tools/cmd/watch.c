@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* cmstat watch: a line of rates for each port and interval, as vmstat prints them. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cmd/command.h"
+#include "host/snapshot.h"
+
+#define LINES_PER_HEADING 20
+
+static double group_rate(const struct cm_port *port, enum cm_group group, double interval_s)
+{
+	uint64_t total = 0;
+
+	for (int message = 0; message < CM_MESSAGES; message++)
+		total += port->count[group][message];
+	return (double)total / interval_s;
+}
+
+static void print_heading(void)
+{
+	printf("%-21s %-28s %-28s %s\n", "", " --------- sent/s ----------",
+	       " ------- received/s --------", " -- pending ---");
+	printf("%-8s %-12s %7s %6s %6s %6s %7s %6s %6s %6s %7s %7s\n", "time", "port",
+	       "REQ", "REP", "MRA", "retry", "REQ", "REP", "MRA", "dup", "now", "drop/s");
+}
+
+static void print_port(const struct cm_port *port, const char *time, double interval_s)
+{
+	static const enum cm_group directions[] = { CM_SENT, CM_RECEIVED };
+	g_autofree char *name = g_strdup_printf("%s/%u", port->name, port->number);
+
+	printf("%-8s %-12s", time, name);
+	for (size_t i = 0; i < G_N_ELEMENTS(directions); i++) {
+		const uint64_t *count = port->count[directions[i]];
+
+		printf(" %7.1f %6.1f %6.1f %6.1f", (double)count[CM_REQ] / interval_s,
+		       (double)count[CM_REP] / interval_s, (double)count[CM_MRA] / interval_s,
+		       group_rate(port, directions[i] + 1, interval_s));
+	}
+	if (port->has_pending)
+		printf(" %7" PRIu64 " %7.1f\n", port->pending[PENDING_CURRENT],
+		       (double)port->pending[PENDING_DROPPED] / interval_s);
+	else
+		printf(" %7s %7s\n", "-", "-");
+}
+
+static json_t *port_json(const struct cm_port *port, double interval_s)
+{
+	json_t *json = json_pack("{ss si}", "device", port->name, "port", port->number), *rates;
+
+	for (int group = 0; group < CM_GROUPS; group++) {
+		g_autofree char *key = g_strconcat(cm_groups[group].name, "_per_s", NULL);
+
+		rates = json_object();
+		for (int i = 0; i < CM_MESSAGES; i++)
+			json_object_set_new(rates, cm_message_names[i],
+					    json_real((double)port->count[group][i] / interval_s));
+		json_object_set_new(json, key, rates);
+	}
+	if (!port->has_pending)
+		return json;
+
+	rates = json_object();
+	for (int i = 0; i < PENDING_COUNTERS; i++) {
+		const struct pending_info *info = &pending_counters[i];
+		g_autofree char *key = g_strconcat(info->name, info->cumulative ? "_per_s" : "", NULL);
+
+		json_object_set_new(rates, key, info->cumulative ?
+				    json_real((double)port->pending[i] / interval_s) :
+				    json_integer((json_int_t)port->pending[i]));
+	}
+	json_object_set_new(json, "pending", rates);
+	return json;
+}
+
+static void print_json(const struct cm_host *host, double interval_s)
+{
+	json_t *document = cmstat_json_document(), *ports = json_array();
+
+	for (guint i = 0; i < host->ports->len; i++) {
+		const struct cm_port *port = host->ports->pdata[i];
+
+		if (port->has_counters)
+			json_array_append_new(ports, port_json(port, interval_s));
+	}
+	json_object_update_new(document, json_pack("{sf sf so}",
+						   "time_s", (double)g_get_real_time() / 1e6,
+						   "interval_s", interval_s, "ports", ports));
+	cmstat_print_json(document, true);
+}
+
+static void print_lines(const struct cm_host *host, double interval_s, unsigned int *lines)
+{
+	g_autoptr(GDateTime) now = g_date_time_new_now_local();
+	g_autofree char *time = g_date_time_format(now, "%T");
+
+	if (!*lines || *lines >= LINES_PER_HEADING) {
+		print_heading();
+		*lines = 0;
+	}
+	for (guint i = 0; i < host->ports->len; i++) {
+		const struct cm_port *port = host->ports->pdata[i];
+
+		if (port->has_counters) {
+			print_port(port, time, interval_s);
+			++*lines;
+		}
+	}
+}
+
+/**
+ * cmstat_watch - print rates until interrupted, or for so many samples
+ * @options: the command line
+ * @error: why the host cannot be read
+ *
+ * Return: the exit status.
+ */
+enum cmstat_exit cmstat_watch(const struct cmstat_options *options, GError **error)
+{
+	struct cm_host *host = cm_host_read(options->root, error);
+	int64_t then_us = g_get_monotonic_time();
+	json_auto_t *before = NULL;
+	unsigned int lines = 0;
+
+	if (host && cm_host_require_ports(host, error))
+		before = snapshot_take(host);
+	cm_host_free(host);
+	if (!before)
+		return CMSTAT_CANNOT_TELL;
+
+	for (int64_t sample = 0; !options->count || sample < options->count; sample++) {
+		json_auto_t *earlier = before;
+		double interval_s;
+		int64_t now_us;
+
+		before = NULL;
+		g_usleep(options->interval_us);
+		host = cm_host_read(options->root, error);
+		if (!host)
+			return CMSTAT_CANNOT_TELL;
+		now_us = g_get_monotonic_time();
+		interval_s = (double)(now_us - then_us) / G_USEC_PER_SEC;
+		then_us = now_us;
+
+		before = snapshot_take(host);
+		snapshot_subtract(host, earlier);
+		if (options->json)
+			print_json(host, interval_s);
+		else
+			print_lines(host, interval_s, &lines);
+		cm_host_free(host);
+		if (fflush(stdout))
+			break;
+	}
+	return CMSTAT_HEALTHY;
+}

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Reads modprobe.d in kmod's order, and then the kernel's command line.
+ * libkmod would do it, but does not say which file and line set an option.
+ */
+#include <string.h>
+
+#include "base/text.h"
+#include "host/modprobe.h"
+
+#define MAX_FILE_BYTES (1 << 20)
+
+/* A file hides those of its name in later folders. */
+static const char *const folders[] = {
+	"/etc/modprobe.d", "/run/modprobe.d", "/usr/local/lib/modprobe.d",
+	"/usr/lib/modprobe.d", "/lib/modprobe.d",
+};
+
+static char *canonical(const char *name)
+{
+	g_autofree char *printable = cmstat_printable(name);
+
+	return g_strdelimit(g_ascii_strdown(printable, -1), "-", '_');
+}
+
+static void add_option(GPtrArray *options, const char *module, char *setting, const char *place)
+{
+	struct module_option *option = g_new(struct module_option, 1);
+	char *equals = strchr(setting, '=');
+
+	if (equals)
+		*equals = '\0';
+	option->module = canonical(module);
+	option->name = canonical(setting);
+	option->value = cmstat_printable(equals ? equals + 1 : "");
+	option->place = cmstat_printable(place);
+	g_ptr_array_add(options, option);
+}
+
+static void free_option(void *data)
+{
+	struct module_option *option = data;
+
+	g_free(option->module);
+	g_free(option->name);
+	g_free(option->value);
+	g_free(option->place);
+	g_free(option);
+}
+
+/* Splits at blanks, as the kernel does: only double quotes group, and they are dropped. */
+static GPtrArray *split_words(const char *line)
+{
+	GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+
+	for (const char *p = line; *p;) {
+		GString *word;
+		bool quoted = false;
+
+		if (g_ascii_isspace(*p)) {
+			p++;
+			continue;
+		}
+		if (*p == '#')
+			break;
+		word = g_string_new(NULL);
+		for (; *p && (quoted || !g_ascii_isspace(*p)); p++) {
+			if (*p == '"')
+				quoted = !quoted;
+			else
+				g_string_append_c(word, *p);
+		}
+		g_ptr_array_add(words, g_string_free(word, FALSE));
+	}
+	return words;
+}
+
+static void read_command(GPtrArray *options, const char *command, const char *path, int line)
+{
+	g_autofree char *place = g_strdup_printf("%s:%d", path, line);
+	g_autoptr(GPtrArray) words = split_words(command);
+
+	if (!words->len || g_ascii_strcasecmp(words->pdata[0], "options"))
+		return;
+	for (guint i = 2; i < words->len; i++)
+		add_option(options, words->pdata[1], words->pdata[i], place);
+}
+
+static void read_file(const struct tree *tree, const char *path, GPtrArray *options,
+		      GPtrArray *unread)
+{
+	g_autofree char *local = g_strconcat(tree->root, path, NULL);
+	g_autoptr(GString) command = g_string_new(NULL);
+	g_autoptr(GError) error = NULL;
+	struct text *text = text_read(local, MAX_FILE_BYTES, &error);
+	char **lines;
+	int first = 0;
+
+	if (!text) {
+		g_ptr_array_add(unread, cmstat_printable(error->message));
+		return;
+	}
+	lines = text->lines;
+	for (int i = 0; lines[i]; i++) {
+		bool continued = g_str_has_suffix(g_strchomp(lines[i]), "\\");
+
+		g_string_append_len(command, lines[i], (gssize)strlen(lines[i]) - continued);
+		if (continued && lines[i + 1])
+			continue;
+		read_command(options, command->str, path, first + 1);
+		g_string_truncate(command, 0);
+		first = i + 1;
+	}
+	text_free(text);
+}
+
+static void read_command_line(const struct tree *tree, GPtrArray *options)
+{
+	g_autofree char *line = tree_line(tree, "/proc/cmdline");
+	g_autoptr(GPtrArray) words = split_words(line ? line : "");
+
+	for (guint i = 0; i < words->len; i++) {
+		char *word = words->pdata[i];
+		size_t length = strcspn(word, ".=");
+
+		if (word[length] != '.')
+			continue;
+		word[length] = '\0';
+		add_option(options, word, word + length + 1, "/proc/cmdline:1");
+	}
+}
+
+static int compare_names(const void *a, const void *b, void *unused G_GNUC_UNUSED)
+{
+	return strcmp(a, b);
+}
+
+/**
+ * modprobe_options - every module option that a host sets
+ * @tree: the host
+ * @unread: gets a new message for each file that cannot be read
+ *
+ * Return: a new array of struct module_option. Of two for one parameter, the later holds.
+ */
+GPtrArray *modprobe_options(const struct tree *tree, GPtrArray *unread)
+{
+	g_autoptr(GTree) files = g_tree_new_full(compare_names, NULL, g_free, g_free);
+	GPtrArray *options = g_ptr_array_new_with_free_func(free_option);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+		g_auto(GStrv) names = tree_list(tree, "%s", folders[i]);
+
+		for (char **name = names; *name; name++)
+			if (**name != '.' && g_str_has_suffix(*name, ".conf") &&
+			    !g_tree_lookup(files, *name))
+				g_tree_insert(files, g_strdup(*name),
+					      g_build_filename(folders[i], *name, NULL));
+	}
+	for (GTreeNode *file = g_tree_node_first(files); file; file = g_tree_node_next(file))
+		read_file(tree, g_tree_node_value(file), options, unread);
+	read_command_line(tree, options);
+	return options;
+}
