@@ -138,6 +138,7 @@ static bool save_report(const struct comparison *comparison, const char *verdict
 static int compare(struct comparison *comparison, const struct cmd_args *args, const char *report)
 {
 	g_autofree char *verdict = NULL;
+	const struct storm *patched;
 	GError *error = NULL;
 
 	if (report)
@@ -147,7 +148,9 @@ static int compare(struct comparison *comparison, const struct cmd_args *args, c
 	    !execute(comparison, args->options, &error))
 		return cmd_fail(error);
 
-	verdict = verdict_text(comparison->results, comparison->patched_hosts);
+	patched = comparison->storms[VARIANT_PATCHED];
+	verdict = verdict_text(comparison->results, comparison->patched_hosts,
+			       verdict_cause(patched->plan, patched->outcome));
 	if (args->json)
 		print_json(comparison, verdict);
 	else
@@ -155,7 +158,7 @@ static int compare(struct comparison *comparison, const struct cmd_args *args, c
 	fflush(stdout);
 	if (report && !save_report(comparison, verdict, &error))
 		return cmd_fail(error);
-	if (expect_check(args->scenario, comparison->results[VARIANT_PATCHED], stderr))
+	if (expect_check(args->scenario, patched->result, stderr))
 		return STORM_EXIT_EXPECTATION;
 	return STORM_EXIT_OK;
 }

@@ -57,23 +57,6 @@ static void say_margin(const struct tuning *tuning, GString *text)
 	g_string_append_c(text, '.');
 }
 
-static void say_cause(const struct tuning *tuning, GString *text)
-{
-	const json_t *result = tuning->result;
-
-	if (result_number(result, "failures.path") > 0)
-		g_string_append(text, " Path record queries time out before the CM is involved: cache the path records.");
-	else if (result_number(result, "connections.rejected") > 0)
-		g_string_append(text, " Requests are rejected, and no wait undoes a REJ.");
-	else if (result_number(result, "queues.ring_drops") > 0)
-		g_string_append(text, " A receive ring overflows: raise ib_core's recv_queue_size, or spread the launch.");
-	else if (tuning->n_changeable < tuning->n_hosts && !tuning->listener_changeable &&
-		 result_number(result, "mads.dropped") == 0)
-		g_string_append(text, " The listening hosts may need the module too.");
-	else
-		g_string_append(text, " The peer is dead, cut off, or slower than any timeout can cover.");
-}
-
 static char *summarize(const struct tuning *tuning)
 {
 	GString *text = g_string_new(NULL);
@@ -105,7 +88,7 @@ static char *summarize(const struct tuning *tuning)
 				       figure_count(result_lost(tuning->result)).text,
 				       figure_count(result_number(tuning->result,
 								  "connections.requested")).text);
-		say_cause(tuning, text);
+		verdict_say_cause(text, tuning->cause);
 		break;
 	}
 	return g_string_free(text, false);

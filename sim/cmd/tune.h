@@ -4,6 +4,7 @@
 #define CMSTORM_TUNE_H
 
 #include "cmd/storm.h"
+#include "report/cause.h"
 
 /* The parameters that can save a connection, in the order in which they are given up. */
 enum tune_knob {
@@ -45,6 +46,7 @@ enum tune_peer {
  * @answer: what was found
  * @values: each knob's value, or 0 where it is left alone
  * @result: of the scenario as written, under those values or, if none help, under the highest
+ * @cause: of the losses in the last storm that was run
  * @price_s: how long a dialler waits for each kind of peer, with the settings
  * @stock_price_s: and on stock
  */
@@ -65,6 +67,7 @@ struct tuning {
 	enum tune_answer answer;
 	unsigned int values[TUNE_KNOBS];
 	json_t *result;
+	struct cause cause;
 	double price_s[TUNE_PEERS];
 	double stock_price_s[TUNE_PEERS];
 };

@@ -115,8 +115,10 @@ static json_t *trial(struct search *search, const char *options, unsigned int nt
 		return NULL;
 	install(tuning, storm->plan, options);
 	if ((factor == 1 || slow_down(storm->plan, factor)) &&
-	    storm_execute(storm, &how, &search->error))
+	    storm_execute(storm, &how, &search->error)) {
 		result = json_incref(storm->result);
+		tuning->cause = verdict_cause(storm->plan, storm->outcome);
+	}
 	storm_free(storm);
 	return result;
 }

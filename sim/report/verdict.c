@@ -172,21 +172,31 @@ static void say_long_timeout(GString *text, json_t *const results[VARIANTS])
 				       count_at(result, "mads.total").text);
 }
 
-static void say_next_step(GString *text, const json_t *patched)
+struct cause verdict_cause(const struct plan *plan, const struct outcome *outcome)
 {
-	double lost = result_lost(patched);
+	g_autoptr(GArray) causes = cause_find(plan, outcome);
 
-	if (!lost)
-		return;
-	if (result_number(patched, "failures.path") == lost)
-		g_string_append(text, " What patched loses, it loses to path record queries that time out before the CM is involved: cache the path records.");
-	else if (result_number(patched, "connections.rejected") == lost)
-		g_string_append(text, " What patched loses was rejected by the peer.");
-	else
-		g_string_append(text, " \"cmstorm tune\" looks for settings that lose nothing.");
+	return causes->len ? g_array_index(causes, struct cause, 0) : (struct cause){};
 }
 
-char *verdict_text(json_t *const results[VARIANTS], unsigned int patched_hosts)
+void verdict_say_cause(GString *text, struct cause cause)
+{
+	if (!cause.connections)
+		return;
+	g_string_append(text, " The main cause: ");
+	if (cause.hosts > 1)
+		g_string_append_printf(text, "host %u, like %u more, ", cause.host, cause.hosts - 1);
+	else if (cause.hosts)
+		g_string_append_printf(text, "host %u ", cause.host);
+	g_string_append(text, cause_text(cause.kind));
+}
+
+static bool time_may_cure(struct cause cause)
+{
+	return cause.connections && cause.kind >= CAUSE_RING;
+}
+
+char *verdict_text(json_t *const results[VARIANTS], unsigned int patched_hosts, struct cause cause)
 {
 	GString *text = g_string_new(NULL);
 
@@ -198,9 +208,10 @@ char *verdict_text(json_t *const results[VARIANTS], unsigned int patched_hosts)
 		say_loss(text, results[VARIANT_STOCK]);
 		g_string_append_c(text, '.');
 	}
+	verdict_say_cause(text, cause);
 	say_long_timeout(text, results);
-	if (patched_hosts)
-		say_next_step(text, results[VARIANT_PATCHED]);
+	if (time_may_cure(cause))
+		g_string_append(text, " \"cmstorm tune\" looks for settings that lose nothing.");
 	return g_string_free(text, false);
 }
 

@@ -5,6 +5,7 @@
 
 #include <jansson.h>
 
+#include "report/cause.h"
 #include "report/table.h"
 
 enum variant {
@@ -31,6 +32,12 @@ enum verdict {
 /* The connections of a result that were requested and not established. */
 double result_lost(const json_t *result);
 
+/* The reason for most of a storm's losses; it has no connections if none was lost. */
+struct cause verdict_cause(const struct plan *plan, const struct outcome *outcome);
+
+/* Appends a space and a sentence on a cause, unless it has no connections. */
+void verdict_say_cause(GString *text, struct cause cause);
+
 /**
  * verdict_judge - weigh patched against stock
  * @results: one for each variant
@@ -46,10 +53,11 @@ const char *verdict_key(enum verdict verdict);
  * verdict_text - say what the results mean
  * @results: one for each variant
  * @patched_hosts: how many hosts have the module in the last
+ * @cause: the main reason for the losses of the last, from verdict_cause()
  *
  * Return: a paragraph, for g_free().
  */
-char *verdict_text(json_t *const results[VARIANTS], unsigned int patched_hosts);
+char *verdict_text(json_t *const results[VARIANTS], unsigned int patched_hosts, struct cause cause);
 
 /* A sentence on what one storm came to, for g_free(). */
 char *verdict_summary(const json_t *result);
