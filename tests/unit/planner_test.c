@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* From a scenario's text to its plan: patterns, hosts, draws and the script. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "scenario/planner.h"
+
+#define TEST(name) static void name(G_GNUC_UNUSED void **state)
+#define MS 1000000LL
+
+static struct plan *plan;
+static GPtrArray *notes;
+static uint64_t admitted;
+
+static bool admit(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const struct plan *outline,
+		  uint64_t dials, G_GNUC_UNUSED GError **error)
+{
+	admitted = dials;
+	return true;
+}
+
+static void try_plan(const char *text, uint64_t seed, GError **error)
+{
+	struct scenario *scenario = scenario_parse(text, "s.ini", error);
+	struct topology *topology = scenario ? planner_topology(scenario, error) : NULL;
+	const struct planner planner = { scenario, topology, seed, notes, admit, NULL };
+
+	g_ptr_array_set_size(notes, 0);
+	g_clear_pointer(&plan, plan_free);
+	if (topology)
+		plan = planner_plan(&planner, error);
+	g_clear_pointer(&topology, topology_free);
+	scenario_free(scenario);
+}
+
+static void make_plan(const char *text, uint64_t seed)
+{
+	g_autoptr(GError) error = NULL;
+
+	try_plan(text, seed, &error);
+	if (error)
+		fail_msg("%s", error->message);
+	assert_int_equal(plan->n_dials, admitted);
+}
+
+static void plan_job(unsigned int hosts, unsigned int per_host, const char *pattern)
+{
+	g_autofree char *text = g_strdup_printf("[fabric]\nhosts=%u\n[job]\nranks_per_host=%u\n%s%s",
+						hosts, per_host, "pattern=", pattern);
+
+	make_plan(text, 1);
+}
+
+static void assert_dials(const char *expected)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	for (unsigned int i = 0; i < plan->n_dials; i++)
+		g_string_append_printf(text, "%s%u>%u", i ? " " : "", plan->dials[i].from,
+				       plan->dials[i].to);
+	assert_string_equal(text->str, expected);
+}
+
+TEST(patterns_pair_the_right_ranks)
+{
+	plan_job(3, 2, "incast");
+	assert_dials("2>0 3>0 4>0 5>0");
+	plan_job(2, 2, "mesh");
+	assert_dials("2>0 2>1 3>0 3>1");
+	plan_job(4, 1, "ring");
+	assert_dials("1>0 2>1 3>2 3>0");
+	plan_job(2, 1, "ring");
+	assert_dials("1>0");
+	plan_job(3, 2, "ring");
+	assert_dials("2>1 4>3 5>0");
+	plan_job(8, 1, "tree");
+	assert_dials("1>0 2>0 3>2 4>0 5>4 6>4 7>6");
+	plan_job(6, 1, "butterfly");
+	assert_dials("1>0 2>0 3>2 3>1 4>0 5>4 5>1");
+	plan_job(3, 2, "client-server\nservers=2");
+	assert_dials("4>0 4>2 5>0 5>2");
+	plan_job(3, 1, "incast\ndial=both");
+	assert_dials("0>1 0>2 1>0 2>0");
+}
+
+TEST(a_halo_gives_each_rank_six_neighbours)
+{
+	unsigned int neighbours[60] = {};
+
+	plan_job(60, 1, "halo3d");
+	for (unsigned int i = 0; i < plan->n_dials; i++) {
+		neighbours[plan->dials[i].from]++;
+		neighbours[plan->dials[i].to]++;
+	}
+	for (unsigned int rank = 0; rank < 60; rank++)
+		assert_int_equal(neighbours[rank], 6);
+	plan_job(7, 1, "halo3d");
+	assert_int_equal(plan->n_dials, 7);
+}
+
+TEST(sections_merge_key_by_key)
+{
+	make_plan("[fabric]\nhosts=4\n[hosts 0-2]\nlanes=2\nbacklog=9\n[hosts 2]\nlanes=3\n"
+		  "[hosts]\nlanes=8\noptions=options ib_cm Auto-MRA=off max_timeout=17s\n"
+		  "[hosts 1]\nmodule=stock\n[hosts 3]\noptions=\n", 1);
+	assert_int_equal(plan->hosts[0].lanes, 2);
+	assert_int_equal(plan->hosts[2].lanes, 3);
+	assert_int_equal(plan->hosts[2].backlog, 9);
+	assert_int_equal(plan->hosts[3].lanes, 8);
+	assert_int_equal(plan->hosts[3].backlog, 1024);
+	assert_string_equal(plan->hosts[0].options, "auto_mra=N max_timeout=17s");
+	assert_string_equal(plan->hosts[1].options, "");
+	assert_string_equal(plan->hosts[3].options, "");
+	assert_int_equal(notes->len, 1);
+	assert_string_equal(notes->pdata[0], "s.ini:10: options are ignored on a stock host");
+}
+
+/* A bit for each of 64 hosts that is stock. */
+static uint64_t stock_hosts(const char *sections, uint64_t seed)
+{
+	g_autofree char *text = g_strconcat("[fabric]\nhosts=64\n", sections, "\nmodule=stock", NULL);
+	uint64_t set = 0;
+
+	make_plan(text, seed);
+	for (unsigned int i = 0; i < plan->n_hosts; i++)
+		set |= (uint64_t)(plan->hosts[i].module == STORM_STOCK) << i;
+	return set;
+}
+
+TEST(shares_are_exact_seeded_nested_and_independent)
+{
+	uint64_t quarter = stock_hosts("[hosts 25%]", 1);
+
+	assert_int_equal(__builtin_popcountll(quarter), 16);
+	assert_int_equal(stock_hosts("[hosts all]\nshare=25%", 1), quarter);
+	assert_int_equal(stock_hosts("[hosts 50%]", 1) & quarter, quarter);
+	assert_int_not_equal(stock_hosts("[hosts 25%]", 2), quarter);
+	assert_int_not_equal(stock_hosts("[hosts 25%]\nlanes=2\n[hosts 25%]", 1), quarter);
+	assert_int_equal(__builtin_popcountll(stock_hosts("[hosts 0.1%]", 1)), 1);
+	assert_int_equal(stock_hosts("[hosts 0%]", 1), 0);
+	assert_int_equal(stock_hosts("[hosts 0-7]\nshare=50%", 1) >> 8, 0);
+}
+
+/* Of 20,000 accept times, how many in a thousand are at most @ns. */
+static unsigned int per_mille_up_to(const char *spread, long long ns)
+{
+	g_autofree char *text = g_strconcat("[job]\nranks_per_host=20000\n[hosts]\naccept_time=",
+					    spread, NULL);
+	unsigned int count = 0;
+
+	make_plan(text, 1);
+	for (unsigned int i = 0; i < plan->n_dials; i++)
+		count += plan->dials[i].accept_ns <= ns;
+	return count / 20;
+}
+
+TEST(accept_times_follow_their_distribution)
+{
+	assert_int_equal(per_mille_up_to("10ms..30ms", 10 * MS - 1), 0);
+	assert_in_range(per_mille_up_to("10ms..30ms", 15 * MS), 240, 260);
+	assert_int_equal(per_mille_up_to("10ms..30ms", 30 * MS), 1000);
+	assert_in_range(per_mille_up_to("exponential 5ms", 5 * MS), 620, 644);
+	assert_in_range(per_mille_up_to("lognormal 5ms p99 2s", 5 * MS), 488, 512);
+	assert_in_range(per_mille_up_to("lognormal 5ms p99 2s", 2000 * MS), 987, 992);
+}
+
+TEST(listeners_answer_in_their_shares)
+{
+	unsigned int counts[STORM_ANSWER_ENOMEM + 1] = {};
+
+	make_plan("[job]\nranks_per_host=10000\n[hosts 0]\nreject=10%\nreject_enomem=20%\nrefuse=30%",
+		  1);
+	for (unsigned int i = 0; i < plan->n_dials; i++)
+		counts[plan->dials[i].answer]++;
+	assert_in_range(counts[STORM_ANSWER_REJECT], 850, 1150);
+	assert_in_range(counts[STORM_ANSWER_REJECT_ENOMEM], 1850, 2150);
+	assert_in_range(counts[STORM_ANSWER_ENOMEM], 2850, 3150);
+}
+
+TEST(a_rank_has_one_launch_time)
+{
+	plan_job(16, 1, "mesh\nskew=2s");
+	for (const struct storm_dial *dial = plan->dials + 1; dial < plan->dials + 120; dial++) {
+		assert_in_range(dial->start_ns, 0, 2000 * MS);
+		assert_int_equal(dial->start_ns == dial[-1].start_ns, dial->from == dial[-1].from);
+	}
+}
+
+TEST(the_script_is_sorted_and_keeps_the_order_of_one_time)
+{
+	make_plan("[fabric]\nhosts=3\n[hosts 2]\nmodule=stock\n[script]\nat 1min = crash host 1\n"
+		  "at 5s = Stall Hosts 0, 2 for 1.5 s\nat 5s = set hosts 1-2 auto_mra=0 mra_lease\n"
+		  "at 2min = unlink switch leaf0\nat 3min = relink switch \"leaf0\" port 2\n", 1);
+	assert_int_equal(plan->n_events, 9);
+	assert_int_equal(plan->events[1].action, STORM_STALL);
+	assert_int_equal(plan->events[1].host, 2);
+	assert_int_equal(plan->events[1].duration_ns, 1500 * MS);
+	assert_string_equal(plan->events[2].text, "auto_mra=N");
+	assert_string_equal(plan->events[3].text, "mra_lease=Y");
+	assert_int_equal(plan->events[4].at_ns, 60000 * MS);
+	assert_int_equal(plan->events[8].action, STORM_RELINK);
+	assert_int_equal(plan->events[8].host, plan->events[6].host);
+	assert_string_equal(notes->pdata[0], "s.ini:8: set is ignored on a stock host");
+}
+
+TEST(what_is_not_there_is_refused_with_its_line)
+{
+	static const char *const cases[][2] = {
+		{ "\n[hosts 1-2]", "s.ini:2: there is no host 2; the hosts are 0 to 1" },
+		{ "[script]\nat 0 = crash hosts 5", "s.ini:2: there is no host 5" },
+		{ "[script]\nat 0 = unlink switch 9", "s.ini:2: " },
+		{ "[fabric]\nhosts = 50000", "s.ini:2: " },
+		{ "[fabric]\ntopology = missing", "s.ini:2: " },
+		{ "[job]\npattern = pairs", "s.ini:2: this pattern needs" },
+		{ "[job]\npattern = client-server\nservers = 2", "s.ini:3: 2 servers among 2 hosts" },
+		{ "[hosts]\nreject = 60%\nrefuse = 41%", "s.ini: on host 0, reject" },
+		{ "[job]\npattern = mesh\nranks_per_host = 65536", "s.ini:3: 131072 ranks with 42" },
+	};
+
+	for (unsigned int i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autoptr(GError) error = NULL;
+
+		try_plan(cases[i][0], 1, &error);
+		assert_null(plan);
+		assert_int_equal(error->code, STORM_EXIT_INPUT);
+		if (!g_str_has_prefix(error->message, cases[i][1]))
+			fail_msg("expected: %s\nactual:   %s", cases[i][1], error->message);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(patterns_pair_the_right_ranks),
+		cmocka_unit_test(a_halo_gives_each_rank_six_neighbours),
+		cmocka_unit_test(sections_merge_key_by_key),
+		cmocka_unit_test(shares_are_exact_seeded_nested_and_independent),
+		cmocka_unit_test(accept_times_follow_their_distribution),
+		cmocka_unit_test(listeners_answer_in_their_shares),
+		cmocka_unit_test(a_rank_has_one_launch_time),
+		cmocka_unit_test(the_script_is_sorted_and_keeps_the_order_of_one_time),
+		cmocka_unit_test(what_is_not_there_is_refused_with_its_line),
+	};
+
+	notes = g_ptr_array_new_with_free_func(g_free);
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* A result's figures, from an outcome made by hand; and [expect] against them. */
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#undef expect_check /* cmocka has a macro of that name */
+
+#include "report/expect.h"
+#include "report/result.h"
+#include "scenario/value.h"
+
+#define TEST(name) static void name(void **state)
+#define DIALS 104
+
+/* Connection i is dialled at 1 s and takes i + 1 s; then come four that are lost. */
+static void fill(struct storm_dial *dials, struct storm_fate *fates)
+{
+	for (unsigned int i = 0; i < DIALS; i++) {
+		long long end_ns = (i + 2) * NS_PER_S;
+
+		dials[i] = (struct storm_dial){ .accept_ns = NS_PER_S / 2, .from = 4, .to = i % 2 };
+		fates[i] = (struct storm_fate){ .dialled_ns = NS_PER_S, .answered_ns = end_ns,
+						.up_ns = end_ns, .closed_ns = STORM_NEVER,
+						.dials = 1, .outcome = STORM_ESTABLISHED };
+	}
+	fates[100].outcome = STORM_HALF_OPEN;
+	fates[100].ghosts = 3;
+	fates[101].outcome = STORM_REJECTED;
+	fates[101].rej_reason = 10;
+	fates[101].dials = 3;
+	fates[102].outcome = STORM_FAILED;
+	fates[102].cause = STORM_CAUSE_PATH;
+	fates[103].outcome = STORM_FAILED;
+	fates[103].cause = STORM_CAUSE_REQ_TIMEOUT;
+	fates[103].rej_reason = 5000;
+	dials[103].to = 2;
+	fates[0].closed_ns = 201 * NS_PER_S;
+	fates[1].closed_ns = 230 * NS_PER_S;
+	fates[1].dreq_timed_out = true;
+}
+
+static int make_result(void **state)
+{
+	struct storm_host hosts[3] = { { .lanes = 1 }, { .lanes = 1 }, { .lanes = 1 } };
+	struct storm_event event = { .at_ns = 200 * NS_PER_S, .action = STORM_DISCONNECT };
+	struct storm_host_stats stats[3] = {
+		{ .peak_queue = 7, .counters = { [STORM_PEAK] = 5, [STORM_MRA_SENT] = 5 } },
+		{ .peak_queue = 9, .counters = { [STORM_PEAK] = 6, [STORM_MRA_SENT] = 6 } },
+	};
+	struct storm_dial dials[DIALS];
+	struct storm_fate fates[DIALS];
+	const struct plan plan = { .job.ranks_per_host = 2, .hosts = hosts, .n_hosts = 3,
+				   .dials = dials, .n_dials = DIALS, .events = &event, .n_events = 1 };
+	const struct outcome outcome = { .fates = fates, .hosts = stats,
+					 .mads = { 1, 2, 4, 8, 16, 32, 64, 128, 256 } };
+	struct topology *topology = topology_fat_tree(3, NULL);
+	const struct result_fabric fabric = { topology, FABRIC_TABLES, "minhop" };
+
+	fill(dials, fates);
+	*state = result_new(&plan, &outcome, &fabric);
+	topology_free(topology);
+	return 0;
+}
+
+static int free_result(void **state)
+{
+	json_decref(*state);
+	return 0;
+}
+
+TEST(figures_are_right)
+{
+	static const struct {
+		const char *path;
+		double value;
+	} figures[] = {
+		{ "connections.established", 100 }, { "connections.failed", 2 },
+		{ "connections.half_open", 1 }, { "connections.rejected", 1 },
+		{ "connections.ghost", 3 }, { "connections.redials", 2 }, { "time_s", 105 },
+		{ "mads.drep", 64 }, { "mads.total", 127 }, { "sidr.rep", 256 },
+		{ "connect_time_s.min", 1 }, { "connect_time_s.p50", 50 },
+		{ "connect_time_s.p99", 99 }, { "connect_time_s.max", 100 },
+		{ "accept_limit_s", 51.5 }, { "failures.path", 1 }, { "failures.req_timeout", 1 },
+		{ "rej_reasons.stale_connection", 1 }, { "rej_reasons.other", 1 },
+		{ "teardown.closed", 1 }, { "teardown.timed_out", 1 }, { "teardown.time_s", 30 },
+		{ "queues.peak", 9 }, { "cm_pending.peak", 6 }, { "cm_pending.mra_sent", 11 },
+		{ "worst_hosts.0.host", 0 }, { "worst_hosts.0.lost", 2 },
+		{ "worst_hosts.1.peak_queue", 9 },
+	};
+
+	for (unsigned int i = 0; i < G_N_ELEMENTS(figures); i++)
+		if (result_number(*state, figures[i].path) != figures[i].value)
+			fail_msg("%s is %g", figures[i].path, result_number(*state, figures[i].path));
+	assert_true(json_is_null(result_get(*state, "all_connected_s")));
+	assert_null(result_get(*state, "worst_hosts.2"));
+}
+
+/* How many of the lines fail, or -1 if they are refused. */
+static int failures(const json_t *result, const char *lines)
+{
+	g_autofree char *text = g_strconcat("[expect]\n", lines, NULL);
+	struct scenario *scenario = scenario_parse(text, "s.ini", NULL);
+	int failed = expect_validate(scenario, NULL) ? (int)expect_check(scenario, result, NULL) : -1;
+
+	scenario_free(scenario);
+	return failed;
+}
+
+TEST(expectations_hold_up_to_their_ends)
+{
+	assert_int_equal(failures(*state, "time_s=105\ntime_s=<= 105\ntime_s=>=105\n"
+				  "time_s=105..106\ntime_s=104.5 .. 105\ntime_s=< 105.1"), 0);
+	assert_int_equal(failures(*state, "time_s=104\ntime_s=< 105\ntime_s=> 105\n"
+				  "time_s=0..104.9\ntime_s=never"), 5);
+	assert_int_equal(failures(*state, "all_connected_s=never\nfabric.carriage=tables"), 0);
+	assert_int_equal(failures(*state, "all_connected_s=>= 0\nfabric.carriage=ibsim\n"
+				  "worst_hosts.4.lost=0"), 3);
+}
+
+TEST(bad_expectations_are_refused)
+{
+	static const char *const bad[] = {
+		"mads=1", "mads.rq=1", "worst_hosts.5.lost=1", "time_s=120s", "time_s=2..1",
+		"time_s=1..", "time_s=<> 1", "time_s==> 1", "time_s=nan", "mads.req=1,000",
+	};
+
+	for (unsigned int i = 0; i < G_N_ELEMENTS(bad); i++)
+		if (failures(*state, bad[i]) != -1)
+			fail_msg("took %s", bad[i]);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(figures_are_right),
+		cmocka_unit_test(expectations_hold_up_to_their_ends),
+		cmocka_unit_test(bad_expectations_are_refused),
+	};
+
+	return cmocka_run_group_tests(tests, make_result, free_result);
+}
