@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* However a text was saved, it reads as the same lines. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+#define BYTES(literal) literal, sizeof(literal) - 1
+
+/* The lines joined by "|", or the error. */
+static void check(const char *bytes, size_t size, const char *expected)
+{
+	g_autoptr(GError) error = NULL;
+	struct text *text = text_decode("f", bytes, size, &error);
+	g_autofree char *got = text ? g_strjoinv("|", text->lines) : g_strdup(error->message);
+
+	assert_string_equal(got, expected);
+	if (text)
+		assert_int_equal(text->n_lines, g_strv_length(text->lines));
+	else
+		assert_int_equal(error->code, STORM_EXIT_INPUT);
+	text_free(text);
+}
+
+static void line_ends(void **state G_GNUC_UNUSED)
+{
+	check(BYTES("a\n\nb\n"), "a||b");
+	check(BYTES("a\r\n\r\nb\r\n"), "a||b");
+	check(BYTES("a\r\rb\r"), "a||b");
+	check(BYTES("a\r\r\n\r\r\nb"), "a||b");
+	check(BYTES("a\r\n\r\nb\r\n\032"), "a||b");
+	check(BYTES(""), "");
+}
+
+static void encodings(void **state G_GNUC_UNUSED)
+{
+	static const char *const names[] = { "UTF-8", "UTF-16LE", "UTF-16BE" };
+	static const char *const texts[] = { "ab\r\nZürich\r\n", "\uFEFFab\r\nZürich\r\n" };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(names) * G_N_ELEMENTS(texts); i++) {
+		size_t size;
+		g_autofree char *bytes =
+			g_convert(texts[i % 2], -1, names[i / 2], "UTF-8", NULL, &size, NULL);
+
+		check(bytes, size, "ab|Zürich");
+	}
+	check(BYTES("Z\374rich, Zürich\303"), "Zürich, ZürichÃ");
+	check(BYTES("a\302\240b\n\357\273\277c\n"), "a b|c");
+}
+
+static void binary_files_are_refused(void **state G_GNUC_UNUSED)
+{
+	check(BYTES("one\ntwo\0"), "f:2: holds a NUL byte, so this is not a text file");
+	check(BYTES("\037\213\010\0"), "f: is packed with gzip; unpack it first");
+	check(BYTES("\377\376a\0b"),
+	      "f: starts as UTF-16LE but is cut off, damaged or not a text file");
+}
+
+static void unreadable_files_are_named(void **state G_GNUC_UNUSED)
+{
+	static const char *const cases[][2] = {
+		{ "/dev/zero", "/dev/zero: is larger than the limit of 1 MiB" },
+		{ "tests", "tests: Is a directory" },
+		{ "tests/absent", "tests/absent: No such file or directory" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autoptr(GError) error = NULL;
+
+		assert_null(text_read(cases[i][0], 1 << 20, &error));
+		assert_string_equal(error->message, cases[i][1]);
+	}
+}
+
+static void terminal_escapes_go(void **state G_GNUC_UNUSED)
+{
+	struct text *text = text_decode(
+		"f", BYTES("\033]0;title\a\033[?2004h\033[01;32ma\033(B\033[m b\033]7;x\033\\c\033"),
+		NULL);
+
+	text_strip_escapes(text);
+	assert_string_equal(text->lines[0], "a bc");
+	assert_true(text->unterminated);
+	text_free(text);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(line_ends),
+		cmocka_unit_test(encodings),
+		cmocka_unit_test(binary_files_are_refused),
+		cmocka_unit_test(unreadable_files_are_named),
+		cmocka_unit_test(terminal_escapes_go),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
