@@ -129,6 +129,32 @@ static bool add_entry(struct dump *dump, const struct entry *entry, GError **err
 			     error);
 }
 
+/*
+ * ibnetdiscover lists a switch's ports downwards, and then the adapter that it
+ * ran on. If that hangs on port 1, both ends of one cable are the last two lines,
+ * and only the unfinished count shows that they are missing.
+ */
+static bool check_end(const struct dump *dump, const GArray *entries, GError **error)
+{
+	const struct entry *last, *before;
+
+	if (entries->len < 2)
+		return true;
+	last = &g_array_index(entries, struct entry, entries->len - 1);
+	before = last - 1;
+	if (last->own.type != NODE_SWITCH || last->own.port <= 1 ||
+	    before->own.guid != last->own.guid || before->own.port != last->own.port + 1)
+		return true;
+	for (unsigned int i = 0; i < entries->len; i++) {
+		const struct end *own = &g_array_index(entries, struct entry, i).own;
+
+		if (own->guid == last->own.guid && own->port < last->own.port)
+			return true;
+	}
+	return text_fail(dump->text, last->line, error,
+			 "the list ends before this switch's lower ports; is it cut off?");
+}
+
 static int by_port(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
@@ -157,6 +183,8 @@ bool dump_read_port_list(struct dump *dump, GError **error)
 					 "this line of the port list is cut off or damaged");
 		g_array_append_val(entries, entry);
 	}
+	if (!check_end(dump, entries, error))
+		return false;
 	/* find_adapter() needs an adapter's lower port first. */
 	g_array_sort(entries, by_port);
 	for (unsigned int i = 0; i < entries->len; i++)

@@ -44,6 +44,8 @@ static const char settings[] =
 	"single_thread TRUE\n"
 	"disable_multicast TRUE\n"
 	"fsync_high_avail_files FALSE\n"
+	/* OpenSM tells the system log too that it is master. */
+	"log_prefix cmstorm\n"
 	/* Neither read nor write the files of an OpenSM that runs this machine's real fabric. */
 	"log_file stdout\n"
 	"force_log_flush TRUE\n"
@@ -154,10 +156,10 @@ static bool await_subnet_up(struct opensm *sm, GError **error)
 	for (int sweeps = 1; sweeps <= MAX_SWEEPS;) {
 		if (!next_line(sm, &watch, line, error))
 			return false;
-		if (strstr(line->str, "-> SUBNET UP"))
+		if (strstr(line->str, "cmstorm: SUBNET UP"))
 			return true;
 		/* Left to itself, OpenSM would try again at its next periodic sweep. */
-		if (strstr(line->str, "-> Errors during initialization") &&
+		if (strstr(line->str, "cmstorm: Errors during initialization") &&
 		    sweeps++ < MAX_SWEEPS && !request_sweep(sm, error))
 			return false;
 		note_routing(sm, line->str);
