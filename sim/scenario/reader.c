@@ -51,7 +51,9 @@ static char *next_line(char *buffer, int size, void *data)
 	else if (*line == '[')
 		read_heading(reader, line);
 	else if (*line && !strpbrk(line, "=:"))
-		value_refuse(&reader->error, "\"%.60s\" is not KEY = VALUE, nor a [section]", line);
+		value_refuse(&reader->error, "\"%.*s\" is not KEY = VALUE, nor a [section]",
+			     (int)(g_utf8_offset_to_pointer(line, MIN(g_utf8_strlen(line, -1), 60)) -
+				   line), line);
 	else
 		g_strlcpy(buffer, line, size);
 	return buffer;

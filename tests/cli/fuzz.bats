@@ -1,0 +1,11 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# A short round of fuzzing under ASan and UBSan; slow/fuzz.bats has the long one.
+
+@test "the dump parser survives 10,000 fuzzed inputs" {
+	tests/fuzz/run dump 10000
+}
+
+@test "the scenario parser survives 10,000 fuzzed inputs" {
+	tests/fuzz/run scenario 10000
+}
