@@ -1,0 +1,255 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# cmstat check, on copies of hosts. tests/vm has the same findings on live ones.
+
+load cmstat/host
+
+setup() {
+	stock_host
+	healthy_traffic 100
+	BEFORE=$BATS_TEST_TMPDIR/before.json
+}
+
+@test "prompt connections are healthy, with either module" {
+	finds 0 ''
+	patch_host
+	run -0 cmstat check --root "$ROOT"
+	[[ $output == Healthy* ]]
+}
+
+@test "a little loss is healthy" {
+	count tx_msgs/req=104 tx_retries/req=4 rx_msgs/req=103 rx_duplicates/req=3
+	finds 0 ''
+}
+
+@test "a host that made no connection does not use the CM" {
+	healthy_traffic 0
+	finds 1 cm-unused
+	rm -r "$ROOT/sys/module/ib_cm" "${ROOT:?}/$PORT"/cm_*
+	finds 1 cm-unused
+	is '.findings[0].evidence == ["ib_cm is not loaded."]'
+}
+
+@test "iWARP does not use the CM" {
+	rm -r "${ROOT:?}/$PORT"/cm_*
+	put sys/class/infiniband/mlx5_0/node_type '4: RNIC'
+	put "$PORT/link_layer" Ethernet
+	finds 1 cm-unused
+}
+
+@test "field report, linux-rdma 2013: two thirds are retries, and peers are alive" {
+	healthy_traffic 0
+	count tx_msgs/{req=395,rep=375,rtu=108} tx_retries/{req=270,rep=255} rx_msgs/mra=270
+	finds 1 peers-slow
+	run -1 cmstat check --root "$ROOT"
+	[[ $output == *"mlx5_0 port 1: peers are alive but slow"* ]]
+	[[ $output == *"270 of 395 REQs sent were retries (68 %)"* ]]
+	[[ $output == *"255 of 375 REPs sent were retries (68 %)"* ]]
+	[[ $output == *"with 270 MRAs"*"options ib_cm cm_response_timeout=22"* ]]
+}
+
+@test "field report, linux-rdma 2019: 23,000 DREQ retries for 16,000 connections" {
+	healthy_traffic 16000
+	count tx_msgs/dreq=39000 tx_retries/dreq=23000 rx_msgs/drep=16000
+	finds 1 teardown-slow
+	is '.findings[0] | .line == "options ib_cm cm_response_timeout=22" and (.advice | test("no MRA"))'
+}
+
+@test "field report, Linux 97cb7e40c696: 248 ranks dial a backlog of 128" {
+	put proc/sys/net/rdma_ucm/max_backlog 128
+	# 120 REQs are dropped once, and accepted at their second try.
+	count rx_msgs/{req=368,rtu=248} tx_msgs/rep=248
+	finds 1 backlog-overflow
+	is '.findings[0].line == "net.rdma_ucm.max_backlog = 1024"'
+}
+
+@test "field report, libfabric 3017: ranks that fail to resolve routes never reach the CM" {
+	cmstat --root "$ROOT" --json >"$BEFORE"
+	finds 1 cm-unused --since "$BEFORE"
+	is '.findings[0].advice | test("routes")'
+}
+
+@test "one request that spent its tries shows among 100,000 that came up" {
+	healthy_traffic 100000
+	count tx_msgs/req=100016 tx_retries/req=15
+	finds 1 peers-slow
+	is '.findings[0] | (.summary | test("out of reach")) and
+	    (.evidence[2] | test("^1 of 100001 .* 98.3 s, in 16 tries"))'
+}
+
+@test "the advised timeout is above the one in force, and within range" {
+	count tx_msgs/req=200 tx_retries/req=100
+	for pair in 22:24 30:31 10:20; do
+		patch_host "cm_response_timeout=${pair%:*}"
+		finds 1 peers-slow
+		is ".findings[0].line == \"options ib_cm cm_response_timeout=${pair#*:}\""
+	done
+}
+
+@test "duplicates show a slow host, and the cure depends on its module" {
+	count rx_msgs/req=400 rx_duplicates/req=300
+	finds 1 host-slow
+	is '.findings[0] | .line == "options ib_cm auto_mra=Y" and (.advice | test("Install"))'
+	patch_host auto_mra=N
+	finds 1 host-slow
+	is '.findings[0].advice | test("auto_mra is off")'
+	patch_host
+	count pending/max_wait_ms=120000
+	finds 1 host-slow
+	is '.findings[0].line == "options ib_cm cm_response_timeout=22"'
+	count pending/max_wait_ms=1500000
+	finds 1 host-slow
+	is '.findings[0].line == "options ib_cm mra_service_timeout=26"'
+}
+
+@test "requests that may still wait in a backlog are not called dropped" {
+	count rx_msgs/req=200 rx_duplicates/req=50
+	finds 1 host-slow
+}
+
+@test "parked and dropped requests are overflows of the backlog and the table" {
+	patch_host max_pending=100000
+	count pending/{parked=1500,dropped=40000}
+	finds 1 'backlog-overflow pending-overflow'
+	is '[.findings[].line] == ["net.rdma_ucm.max_backlog = 4096", "options ib_cm max_pending=262144"]'
+}
+
+@test "each port is judged by itself" {
+	add_port mlx5_1
+	finds 0 ''
+	count tx_msgs/req=16 tx_retries/req=15
+	finds 1 peers-slow
+	is '.findings[0].device == "mlx5_1"'
+}
+
+@test "our module is installed, and the stock one is loaded" {
+	put lib/modules/6.1.0-39-amd64/updates/dkms/ib_cm.ko ''
+	finds 1 module-not-loaded
+	is '.findings[0].line | test("^dkms autoinstall")'
+	put lib/modules/6.1.0-40-amd64/updates/dkms/ib_cm.ko.xz ''
+	finds 1 module-not-loaded
+	is '.findings[0].line | test("^depmod")'
+	patch_host
+	finds 0 ''
+}
+
+@test "a vendor's ib_cm is not taken for ours" {
+	put lib/modules/6.1.0-40-amd64/updates/dkms/ib_cm.ko ''
+	put lib/modules/6.1.0-40-amd64/updates/dkms/ib_core.ko ''
+	finds 0 ''
+}
+
+@test "without /lib in the copy, our options show that our module is meant" {
+	put etc/modprobe.d/ib_cm.conf 'options ib_cm cm_response_timeout=17s'
+	finds 1 module-not-loaded
+	patch_host cm_response_timeout=22
+	finds 0 ''
+	is '.notes == []'
+	patch_host
+	finds 0 ''
+	is '.notes[0].line == "echo 22 > /sys/module/ib_cm/parameters/cm_response_timeout"'
+}
+
+@test "an old OFED option is translated, however its file was saved" {
+	mkdir -p "$ROOT/etc/modprobe.d"
+	for text in '# OFED\noptions rdma_cm cma_response_timeout=23\n' \
+		'\xef\xbb\xbf\r\noptions rdma-cm  cma-response-timeout="23"\r\n' \
+		'\n  Options\tRDMA_CM unify_tcp_port_space=1 \\\n cma_response_timeout=23 # why'; do
+		printf '%b' "$text" >"$ROOT/etc/modprobe.d/ofed.conf"
+		finds 1 ofed-option
+		is '.findings[0] | .line == "options ib_cm cm_response_timeout=23" and
+		    (.evidence[0] | startswith("/etc/modprobe.d/ofed.conf:2 "))'
+	done
+}
+
+@test "an OFED option that modprobe does not see, or that the kernel has, is no finding" {
+	put etc/modprobe.d/a.conf '# options rdma_cm cma_response_timeout=22'
+	put etc/modprobe.d/b.conf.bak 'options rdma_cm cma_response_timeout=22'
+	put lib/modprobe.d/a.conf 'options rdma_cm cma_response_timeout=22'
+	finds 0 ''
+	put proc/cmdline 'ro root=/dev/a.b rdma_cm.cma_response_timeout=22'
+	finds 1 ofed-option
+	put sys/module/rdma_cm/parameters/cma_response_timeout 22
+	finds 0 ''
+}
+
+@test "a value that would fail the next load is found beforehand" {
+	patch_host
+	for option in cm_response_timeout={32,17x} max_cm_retries=16 auto_mra=maybe max_pending=0; do
+		put etc/modprobe.d/ib_cm.conf "options ib_cm $option"
+		finds 1 bad-option
+	done
+}
+
+@test "a link's MTU is flagged up to the byte that the kernel needs" {
+	put "$PORT/link_layer" Ethernet
+	put "$PORT/gid_attrs/ndevs/0" ens1
+	put sys/class/net/ens1/mtu 1500
+	finds 1 roce-mtu
+	is '.findings[0] | (.evidence[0] | test("1024 bytes")) and .line == "ip link set dev ens1 mtu 4200"'
+	put sys/class/net/ens1/mtu 4191
+	finds 1 roce-mtu
+	put sys/class/net/ens1/mtu 4192
+	finds 0 ''
+	put sys/class/net/ens1/mtu 1500
+	put "$PORT/state" '1: DOWN'
+	finds 0 ''
+}
+
+@test "an interface's name stays a word in the advised command" {
+	put "$PORT/link_layer" Ethernet
+	put "$PORT/gid_attrs/ndevs/0" 'a;b'
+	put 'sys/class/net/a;b/mtu' 1500
+	finds 1 roce-mtu
+	is ".findings[0].line == \"ip link set dev 'a;b' mtu 4200\""
+}
+
+@test "SMC-R's buffer settings are explained where the kernel has them" {
+	put proc/sys/net/smc/smcr_max_send_wr 16
+	put proc/sys/net/smc/smcr_max_recv_wr 48
+	finds 0 ''
+	is '.notes[] | select(.id == "smc-buffers") | (.evidence[0] | test("16 .* 48")) and
+	    (.advice | test("mismatch"))'
+	put proc/sys/net/smc/smcr_max_send_wr 256
+	finds 1 smc-buffers
+	is '.findings[0].line == "net.smc.smcr_max_recv_wr = 768"'
+}
+
+@test "--since leaves old trouble out, and takes a stored snapshot" {
+	patch_host
+	count tx_msgs/{req=495,rep=475,rtu=208} tx_retries/{req=270,rep=255} rx_msgs/mra=270 \
+		pending/parked=7
+	finds 1 'peers-slow backlog-overflow'
+	finds 0 '' --since tests/cli/cmstat/snapshot-1.json
+	{ echo 'node1$ cmstat --json' && cat tests/cli/cmstat/snapshot-1.json && echo 'node1$'; } |
+		sed 's/$/\r/' >"$BEFORE"
+	finds 0 '' --since "$BEFORE"
+}
+
+@test "--since counts from 0 after the module was loaded again" {
+	cmstat --root "$ROOT" --json >"$BEFORE"
+	healthy_traffic 0
+	count tx_msgs/req=16 tx_retries/req=15
+	finds 1 peers-slow --since "$BEFORE"
+	is '.findings[0].evidence[0] | test("^15 of 16")'
+}
+
+@test "--since refuses another boot, another format and a damaged file" {
+	refuses() {
+		cmstat --root "$ROOT" --json | jq "$1" >"$BEFORE"
+		run -2 cmstat check --root "$ROOT" --since "$BEFORE"
+		[[ $output == *"$2"* ]]
+	}
+	refuses '.boot_id = "other"' 'another host or an earlier boot'
+	refuses '.version = 2' 'format 2'
+	refuses '.ports[0].sent.req = "many"' 'ports[0].sent is missing or damaged'
+	refuses '.ports' 'before.json:'
+}
+
+@test "it cannot tell without ports, or from half a copy" {
+	rm "$ROOT/$PORT/cm_tx_retries/req"
+	finds 2 ''
+	is '.verdict == "unknown" and .unknown[0].id == "counters-missing"'
+	rm -r "$ROOT/sys/class"
+	finds 2 ''
+	is '.unknown[0].id == "no-ports"'
+}
