@@ -18,6 +18,7 @@ static const struct command {
 	{ "compare", "SCENARIO", "stock, stock with a long timeout, and patched", cmd_compare },
 	{ "sweep", "SCENARIO", "run it for many values of some keys, to CSV or JSON", cmd_sweep },
 	{ "tune", "SCENARIO", "find the modprobe.d line that it needs", cmd_tune },
+	{ "topology", "FILE", "say what a fabric dump holds", cmd_topology },
 };
 
 static void print_usage(FILE *out)

@@ -82,6 +82,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	fuzz_check_outcome(scenario, &error);
 	if (!scenario)
 		return 0;
+	/* The keys of [expect] are checked by a later stage, so they can still be any text. */
+	scenario_clear(scenario, "expect");
 	check_round_trip(scenario);
 	planner_settings(scenario, &settings);
 	/* A made-up path could name any file of this machine, so none is opened. */
