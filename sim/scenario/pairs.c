@@ -8,10 +8,15 @@
 
 #define MAX_FILE_BYTES (256 << 20)
 
+/* "#REF!" or "#N/A" is no comment, but what is left of a spreadsheet's cell. */
+#define CELL_ERROR "^#(N/A|[A-Z/0]+[!?])[,;\\t]"
+
 /* A line's fields, for g_strfreev(). */
 static char **split_fields(char *line)
 {
-	return value_split(g_strdelimit(lines_cut_comment(line, "#"), ",;|\"'", ' '));
+	if (*line != '#' || !g_regex_match_simple(CELL_ERROR, line, 0, 0))
+		line = lines_cut_comment(line, "#");
+	return value_split(g_strdelimit(line, ",;|\"'", ' '));
 }
 
 /* A title or the names of the columns, which may stand above the first pair. */
@@ -23,32 +28,53 @@ static bool is_caption(char **fields)
 	return true;
 }
 
+static bool names_listener_first(char **caption)
+{
+	return g_strv_length(caption) == 2 &&
+	       g_regex_match_simple("^(to$|to_|dst|dest|listener|server|target|passive|recei)",
+				    *caption, G_REGEX_CASELESS, 0);
+}
+
+static bool read_rank(char *field, uint64_t ranks, unsigned int *rank, GError **error)
+{
+	if (g_str_has_suffix(field, ".0"))
+		field[strlen(field) - 2] = '\0';
+	if (value_number(field, 0, MIN(ranks - 1, G_MAXUINT), rank, error))
+		return true;
+	g_prefix_error(error, "the job has no such rank: ");
+	return false;
+}
+
 static bool read_pair(char **fields, uint64_t ranks, struct rank_pair *pair, GError **error)
 {
-	unsigned int last = MIN(ranks - 1, G_MAXUINT);
-
 	if (g_strv_length(fields) != 2)
-		return value_refuse(error, "expected two ranks, the dialler and the listener, %s %u",
-				    "but the line's fields number", g_strv_length(fields));
-	if (!value_number(fields[0], 0, last, &pair->from, error) ||
-	    !value_number(fields[1], 0, last, &pair->to, error)) {
-		g_prefix_error(error, "the job has no such rank: ");
+		return value_refuse(error, "expected 2 fields, dialler and listener, and found %u",
+				    g_strv_length(fields));
+	if (!read_rank(fields[0], ranks, &pair->from, error) ||
+	    !read_rank(fields[1], ranks, &pair->to, error))
 		return false;
-	}
 	return pair->from != pair->to || value_refuse(error, "rank %u dials itself", pair->to);
 }
 
 static bool read_lines(const struct text *text, uint64_t ranks, GArray *pairs, GError **error)
 {
+	bool swap = false;
+
 	for (unsigned int i = 0; i < text->n_lines; i++) {
 		g_auto(GStrv) fields = split_fields(text->lines[i]);
 		g_autoptr(GError) cause = NULL;
-		struct rank_pair pair;
+		struct rank_pair pair = {};
 
-		if (!*fields || (!pairs->len && is_caption(fields)))
+		if (!*fields)
 			continue;
+		if (!pairs->len && is_caption(fields)) {
+			swap |= names_listener_first(fields);
+			continue;
+		}
 		if (!read_pair(fields, ranks, &pair, &cause))
 			return text_fail(text, i + 1, error, "%s", cause->message);
+		if (swap)
+			pair = (struct rank_pair){ pair.to, pair.from };
 		g_array_append_val(pairs, pair);
 	}
 	return pairs->len || text_fail(text, 0, error, "the file has no pair of ranks");

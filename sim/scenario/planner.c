@@ -284,12 +284,23 @@ static bool plan_dials(struct draft *draft, GError **error)
 	return true;
 }
 
+/* Every key has a default, but an empty file is more often an accident. */
+static void note_if_empty(const struct planner *planner)
+{
+	for (unsigned int i = 0; i < planner->scenario->sections->len; i++)
+		if (section_at(planner->scenario, i)->entries->len)
+			return;
+	g_ptr_array_add(planner->notes, g_strconcat(planner->scenario->path,
+						    " sets no key; the defaults apply", NULL));
+}
+
 struct plan *planner_plan(const struct planner *planner, GError **error)
 {
 	struct plan *plan = g_new0(struct plan, 1);
 	struct draft draft = { .planner = planner, .plan = plan };
 
 	planner_settings(planner->scenario, &draft.settings);
+	note_if_empty(planner);
 	plan->job = draft.settings.job;
 	plan->job.seed = planner->seed;
 	plan->noise = draft.settings.noise;

@@ -3,6 +3,8 @@
 #ifndef CMSTORM_PLANNER_H
 #define CMSTORM_PLANNER_H
 
+#include <stdint.h>
+
 #include "fabric/topology.h"
 #include "scenario/keys.h"
 #include "scenario/scenario.h"
