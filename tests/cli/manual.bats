@@ -1,0 +1,61 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# The manual, the man page and the completion keep up with cmstorm.
+
+bats_require_minimum_version 1.5.0
+
+manual=Documentation/infiniband/cmstorm.rst
+
+# Prints the completions of a command line, given as readline splits it.
+completions() {
+	# shellcheck disable=SC1091
+	. sim/cmstorm.bash-completion
+	# shellcheck disable=SC2034
+	local COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMPREPLY=()
+	_cmstorm "$1" "${*: -1}" "${*: -2:1}" || true
+	echo "${COMPREPLY[*]}"
+}
+
+@test "the manual has every key, action and result" {
+	local word words
+
+	words=$(cmstorm run --help-keys | sed -n -e 's/^  at TIME = \([a-z]*\).*/\1/p' \
+		-e 's/^  \([a-z_]*\) = .*/\1/p' -e 's/^ *\([a-z0-9_.]*\)$/\1/p' | tr . '\n' | sort -u)
+	(($(wc -w <<<"$words") > 100))
+	for word in $words; do
+		[[ $word == 0 ]] || grep -Eq "\`\`${word}[\` ]" "$manual" || {
+			echo "$word is missing"
+			false
+		}
+	done
+}
+
+@test "the man page has every option" {
+	local command option
+
+	for command in run compare sweep tune topology; do
+		run -0 completions cmstorm "$command" --
+		[[ $output == *--json* ]]
+		for option in $output; do
+			grep -Eq -- "^(-.( [A-Z]+)?, )?$option( |$)" sim/cmstorm.1.rst || {
+				echo "$command $option is missing"
+				false
+			}
+		done
+	done
+}
+
+@test "the manual's scenario holds" {
+	sed -n '/^    \[fabric\]/,/^    time_s/p' "$manual" >"$BATS_TEST_TMPDIR/manual.ini"
+	run -0 cmstorm run "$BATS_TEST_TMPDIR/manual.ini"
+	[[ $output == *"held: 2 of 2"* ]]
+}
+
+@test "bash completes commands, options, keys and values" {
+	[[ $(completions cmstorm t) == 'tune topology' ]]
+	[[ $(completions cmstorm sweep --sl) == --slurm ]]
+	[[ $(completions cmstorm run --set hosts.acc) == hosts.accept_time= ]]
+	[[ $(completions cmstorm run --set expect.mads.to) == expect.mads.total= ]]
+	[[ $(completions cmstorm run --set hosts.module =) == 'patched stock' ]]
+	[[ $(completions cmstorm run --set job.pattern = m) == mesh ]]
+	[[ -z $(completions cmstorm run storm.ini '') ]]
+}
