@@ -193,6 +193,31 @@ static bool read_nodes(struct dump *dump, GError **error)
 	return true;
 }
 
+/* Mail programs and wikis curl quotes and lengthen dashes. ibnetdiscover prints only ASCII. */
+static void straighten(char *line)
+{
+	static const char *const swaps[][2] = {
+		{ "\u2018", "'" },  { "\u2019", "'" }, { "\u201c", "\"" },
+		{ "\u201d", "\"" }, { "\u2013", "-" }, { "\u2014", "-" },
+	};
+	char *out = line;
+
+	while (*line) {
+		char plain = *line;
+		size_t length = 1;
+
+		for (size_t i = 0; (plain & 0x80) && i < G_N_ELEMENTS(swaps); i++) {
+			if (!strncmp(line, swaps[i][0], strlen(swaps[i][0]))) {
+				plain = *swaps[i][1];
+				length = strlen(swaps[i][0]);
+			}
+		}
+		*out++ = plain;
+		line += length;
+	}
+	*out = '\0';
+}
+
 static void clear_claim(void *data)
 {
 	g_free(((struct claim *)data)->peer_id);
@@ -206,6 +231,8 @@ struct topology *dump_parse(struct text *text, GError **error)
 
 	g_array_set_clear_func(claims, clear_claim);
 	text_strip_escapes(text);
+	for (char **line = text->lines; *line; line++)
+		straighten(*line);
 	if (read_nodes(&dump, error) && enter_cables(&dump, error)) {
 		topology_finish(dump.topology);
 		if (check_one_subnet(&dump, error))

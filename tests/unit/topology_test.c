@@ -107,6 +107,8 @@ static void every_form_reads_alike(void **state G_GNUC_UNUSED)
 		{ "\n", "\n\n" },
 		{ "\"\\[(\\d)\\]", "\"[\\1][ext 1\\1]" },
 		{ "^\\[(\\d)\\]", "[\\1][ext 2\\1]" },
+		{ "\"([^\"\n]*)\"", "\u201c\\1\u201d" },
+		{ "' - '", "\u2019 \u2013 \u2018" },
 		{ "^(Switch|Ca|Hca|SW|CA)", "\\L\\1" },
 		{ "\\A", "\033[1m[root@node1 ~]#\033[0m ibnetdiscover\n[1] 4711\n" },
 		{ "\\z", "[1]+  Done  sleep 1\nSwitch 3 is in rack 2\nroot@node1:~$ " },
