@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The parts of a report: plots, the trace, and the page of a very large storm. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include <cmocka.h>
+
+#include "base/sandbox.h"
+#include "report/html.h"
+#include "report/ladder.h"
+#include "report/result.h"
+
+#define HOSTS 64
+#define DIALS 200000
+#define MADS_PER_DIAL 20
+#define SLOWEST 123456
+#define NS_PER_MS 1000000LL
+
+static void assert_has(const char *text, const char *part)
+{
+	if (!strstr(text, part))
+		fail_msg("\"%s\" is missing", part);
+}
+
+static void labels_stay_text(void **state G_GNUC_UNUSED)
+{
+	struct plot *plot = plot_new(PLOT_BARS, (struct plot_axis){ .label = "`id` @x Q1Q" },
+				     (struct plot_axis){ .label = "a_b^c \\1 '\"" });
+	g_autofree char *svg = NULL;
+
+	plot_category(plot, "</text>&#x41;");
+	plot_series(plot, "'\nsystem 'true", 0);
+	plot_point(plot, 0, 0);
+	plot_series(plot, "has no point", 1);
+	svg = plot_finish(plot, "one", NULL);
+
+	assert_non_null(svg);
+	assert_has(svg, ">`id` @x Q1Q<");
+	assert_has(svg, ">a_b^c \\1 &apos;&quot;<");
+	assert_has(svg, ">&lt;/text&gt;&amp;#x41;<");
+	assert_has(svg, ">&apos;\nsystem &apos;true<");
+	assert_null(strstr(svg, "has no point"));
+}
+
+static void a_plot_of_nothing_is_empty(void **state G_GNUC_UNUSED)
+{
+	struct plot *plot = plot_new(PLOT_POINTS, (struct plot_axis){ .label = "x" },
+				     (struct plot_axis){ .label = "y", .log = true });
+	g_autofree char *svg = NULL;
+
+	plot_series(plot, "zero has no logarithm", 0);
+	plot_point(plot, 1, 0);
+	svg = plot_finish(plot, "one", NULL);
+	assert_string_equal(svg, "");
+}
+
+static void a_long_exchange_keeps_both_ends(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(GString) svg = g_string_new(NULL);
+	struct trace *trace = trace_new(NULL);
+	struct exchange exchange;
+
+	for (int i = 0; i < 300; i++)
+		trace_observe(trace, &(struct mad_record){ .at_ns = i / 3, .dial = i % 3 - 1,
+							   .lost = i == 299 });
+	assert_true(trace_exchange(trace, 1, &exchange, NULL));
+	assert_int_equal(exchange.count, EXCHANGE_MAX);
+	assert_int_equal(exchange.omitted, 100 - EXCHANGE_MAX);
+	for (int i = 0; i < EXCHANGE_MAX; i++)
+		assert_int_equal(exchange.mads[i].at_ns,
+				 i < EXCHANGE_MAX / 2 ? i : 100 - EXCHANGE_MAX + i);
+
+	ladder_draw(&exchange, (struct ladder_side){ 0, "<a>" }, (struct ladder_side){ 1, "b" }, svg);
+	assert_has(svg->str, ">76 more<");
+	assert_has(svg->str, ">REQ, lost<");
+	assert_has(svg->str, ">&lt;a&gt;<");
+	trace_free(trace);
+}
+
+/* A connection comes up each millisecond, but for one that takes an hour. */
+static void fill_storm(struct plan *plan, struct outcome *outcome)
+{
+	for (unsigned int i = 0; i < DIALS; i++) {
+		long long up_ns = (i == SLOWEST ? 3600000 : i) * NS_PER_MS;
+		struct storm_sample sample = { i * NS_PER_MS, i % HOSTS, i % 1000 };
+
+		plan->dials[i].from = 1 + i % (HOSTS - 1);
+		outcome->fates[i] = (struct storm_fate){ .answered_ns = up_ns, .up_ns = up_ns,
+							 .outcome = STORM_ESTABLISHED };
+		g_array_append_val(outcome->samples, sample);
+	}
+	for (unsigned int i = 0; i < HOSTS; i++) {
+		plan->hosts[i].lanes = 1;
+		outcome->hosts[i].peak_queue = 5000 + i * 37 % HOSTS;
+	}
+}
+
+static long peak_kib(void)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_SELF, &usage);
+	return usage.ru_maxrss;
+}
+
+static char *page_of(const struct storm *storm)
+{
+	struct scenario *scenario = scenario_parse("", "big.ini", NULL);
+	struct sandbox *box = sandbox_new(NULL);
+	g_autofree char *path = g_build_filename(sandbox_dir(box), "big.html", NULL);
+	struct page *page = page_new(path, "run", scenario, 1, NULL);
+	struct trace *trace = trace_new(NULL);
+	char *html = NULL;
+
+	for (int i = 0; i < DIALS * MADS_PER_DIAL; i++)
+		trace_observe(trace, &(struct mad_record){ .at_ns = i, .dial = i % DIALS });
+	page_storm(page, storm, trace);
+	assert_true(page_save(page, NULL));
+	assert_true(g_file_get_contents(path, &html, NULL, NULL));
+	trace_free(trace);
+	page_free(page);
+	sandbox_free(box);
+	scenario_free(scenario);
+	return html;
+}
+
+static void millions_of_mads_take_little_memory_and_paper(void **state G_GNUC_UNUSED)
+{
+	g_autofree struct storm_dial *dials = g_new0(struct storm_dial, DIALS);
+	g_autofree struct storm_fate *fates = g_new(struct storm_fate, DIALS);
+	g_autoptr(GArray) samples = g_array_new(false, false, sizeof(struct storm_sample));
+	struct storm_host_stats stats[HOSTS] = {};
+	struct storm_host hosts[HOSTS] = {};
+	struct plan plan = { .job.ranks_per_host = 1, .hosts = hosts, .n_hosts = HOSTS,
+			     .dials = dials, .n_dials = DIALS };
+	struct outcome outcome = { .fates = fates, .hosts = stats, .samples = samples };
+	struct storm storm = { topology_fat_tree(HOSTS, NULL), &plan, .outcome = &outcome };
+	g_autofree char *html = NULL;
+	long before_kib;
+
+	fill_storm(&plan, &outcome);
+	storm.result = result_new(&plan, &outcome,
+				  &(struct result_fabric){ storm.topology, FABRIC_TABLES, "ftree" });
+	before_kib = peak_kib();
+	html = page_of(&storm);
+
+	/* The MADs alone would be 61 MiB. */
+	assert_in_range(peak_kib() - before_kib, 0, 16 * 1024);
+	assert_in_range(strlen(html), 20000, 150000);
+	assert_has(html, "Rank 40 to rank 0, up after 3,600 s");
+	assert_has(html, "<td>19</td><td>5,063</td>");
+	assert_has(html, "<td>31</td><td>5,059</td>");
+	assert_null(strstr(html, "5,058"));
+	json_decref(storm.result);
+	topology_free(storm.topology);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(labels_stay_text),
+		cmocka_unit_test(a_plot_of_nothing_is_empty),
+		cmocka_unit_test(a_long_exchange_keeps_both_ends),
+		cmocka_unit_test(millions_of_mads_take_little_memory_and_paper),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
