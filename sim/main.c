@@ -31,7 +31,7 @@ static void print_usage(FILE *out)
 	fputs("\n  cmstorm COMMAND --help    a command's options\n", out);
 	fputs("  cmstorm run --help-keys   the keys of a scenario\n", out);
 	fputs("  cmstorm --version\n\n", out);
-	fputs("Exit status: 0 done, 1 an expectation failed, 2 bad input, 3 the simulation broke.\n",
+	fputs("Exit status: 0 done, 1 an expectation failed, 2 bad input, 3 the run broke.\n",
 	      out);
 }
 

@@ -95,7 +95,8 @@ static bool read_operands(char **words, const struct shared_flags *flags, struct
 	if (g_strv_length(operands) != 1)
 		return value_refuse(error, "%s takes one scenario file; see cmstorm %s --help",
 				    *words, *words);
-	if (flags->seed && !g_ascii_string_to_unsigned(flags->seed, 10, 0, CMD_MAX_SEED, &seed, NULL))
+	if (flags->seed &&
+	    !g_ascii_string_to_unsigned(flags->seed, 10, 0, CMD_MAX_SEED, &seed, NULL))
 		return value_refuse(error, "--seed: \"%s\" is not a whole number from 0 to %llu",
 				    flags->seed, CMD_MAX_SEED);
 	args->options.seed = seed;

@@ -38,7 +38,8 @@ static bool simulate(struct run *run, GError **error)
 		return false;
 	cmd_print_notes(run->storm);
 	if (run->page_path) {
-		run->page = page_new(run->page_path, "run", run->args.scenario, options->seed, error);
+		run->page =
+			page_new(run->page_path, "run", run->args.scenario, options->seed, error);
 		run->trace = run->page ? trace_new(error) : NULL;
 		if (!run->trace)
 			return false;

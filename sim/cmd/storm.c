@@ -32,9 +32,10 @@ static bool admit(void *data, const struct plan *outline, uint64_t dials, GError
 	bytes *= MAX((double)dials / sized.n_dials, 1);
 	bytes += (double)fabric_memory_estimate(watch->storm->topology);
 	if (bytes > limit)
-		return value_refuse(error, "%u hosts with %llu connections need about %.1f GiB of %s %.1f GiB; use fewer hosts or ranks, or a sparser pattern",
+		return value_refuse(error,
+				    "%u hosts with %llu connections need about %.1f GiB of memory, and %.1f GiB is the limit here; use fewer hosts or ranks, or a sparser pattern",
 				    outline->n_hosts, (unsigned long long)dials, bytes / GIB,
-				    "memory, and this machine allows", limit / GIB);
+				    limit / GIB);
 	watch->storm->memory = (uint64_t)bytes;
 	return true;
 }

@@ -67,7 +67,7 @@ struct capture *capture_open(const char *path, GError **error)
 	capture->pcap = pcap_open_dead_with_tstamp_precision(DLT_ERF, FRAME_BYTES,
 							     PCAP_TSTAMP_PRECISION_NANO);
 	capture->dumper = pcap_dump_fopen(capture->pcap, file);
-	/* With the header out, a full disk shows now, and an interrupted run leaves a valid file. */
+	/* So that a full disk shows before the run. */
 	if (capture->dumper && !pcap_dump_flush(capture->dumper))
 		return capture;
 	value_refuse(error, "cannot write %s: %s", path, g_strerror(errno));

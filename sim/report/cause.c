@@ -179,7 +179,8 @@ GArray *cause_find(const struct plan *plan, const struct outcome *outcome)
 		counts[kind * plan->n_hosts + rank / plan->job.ranks_per_host]++;
 	}
 	for (enum cause_kind kind = 0; kind < CAUSE_KINDS; kind++) {
-		struct cause cause = sum_up(kind, counts + (size_t)kind * plan->n_hosts, plan->n_hosts);
+		struct cause cause =
+			sum_up(kind, counts + (size_t)kind * plan->n_hosts, plan->n_hosts);
 
 		if (cause.connections)
 			g_array_append_val(causes, cause);

@@ -235,9 +235,11 @@ json_t *result_template(void)
 	struct storm_dial failing = { .from = 1 };
 	struct storm_host_stats stats[2] = {};
 	struct storm_fate fate = { .outcome = STORM_FAILED };
-	const struct plan plan = {
-		.job.ranks_per_host = 1, .hosts = hosts, .n_hosts = 2, .dials = &failing, .n_dials = 1
-	};
+	const struct plan plan = { .job.ranks_per_host = 1,
+				   .hosts = hosts,
+				   .n_hosts = 2,
+				   .dials = &failing,
+				   .n_dials = 1 };
 	const struct outcome outcome = { .fates = &fate, .hosts = stats };
 	struct topology *topology = topology_fat_tree(plan.n_hosts, NULL);
 	const struct result_fabric fabric = { topology, FABRIC_IBSIM, fabric_routing_engines[0] };

@@ -82,7 +82,8 @@ static void say_host(const struct summary *summary, unsigned int host)
 
 		g_string_append_unichar(summary->text, g_unichar_iscntrl(c) ? '?' : c);
 	}
-	say(summary, ", %s)", summary->plan->hosts[host].module == STORM_STOCK ? "stock" : "patched");
+	say(summary, ", %s)",
+	    summary->plan->hosts[host].module == STORM_STOCK ? "stock" : "patched");
 }
 
 static void print_fabric(const struct summary *summary)
@@ -93,8 +94,8 @@ static void print_fabric(const struct summary *summary)
 	for (unsigned int i = 0; i < plan->n_hosts; i++)
 		stock += plan->hosts[i].module == STORM_STOCK;
 	if (stock && stock < plan->n_hosts)
-		say(summary, "%u hosts (%u patched, %u stock)", plan->n_hosts, plan->n_hosts - stock,
-		    stock);
+		say(summary, "%u hosts (%u patched, %u stock)", plan->n_hosts,
+		    plan->n_hosts - stock, stock);
 	else
 		say(summary, "%u %s hosts", plan->n_hosts, stock ? "stock" : "patched");
 	say(summary, ", %u ranks, %u switch%s, routed by %s",
@@ -184,21 +185,21 @@ static void print_causes(const struct summary *summary)
 
 	if (!causes->len && number(summary, "mads.mra")) {
 		say(summary, "Slow hosts asked for more time (MRA), and their peers waited.");
-		if (number(summary, "accept_limit_s") >= 1)
+		if (number(summary, "accept_limit_s") >= 1) {
 			say_time(summary, " The accepts alone take ", "accept_limit_s");
-		say(summary, "%s", number(summary, "accept_limit_s") >= 1 ? "." : "");
+			say(summary, ".");
+		}
 		end_paragraph(summary, label);
 		label = "";
 	}
 	if (number(summary, "connections.ghost")) {
-		say(summary, "%.0f ghost(s): retries of a dead connection %s",
-		    number(summary, "connections.ghost"), "looked new, and each cost an accept.");
+		say(summary, "Ghosts, retries that looked new and cost another accept: %.0f.",
+		    number(summary, "connections.ghost"));
 		end_paragraph(summary, label);
 		label = "";
 	}
 	if (number(summary, "retries.dreq")) {
-		say(summary, "DREQs had to be repeated. The protocol has no MRA for one; %s",
-		    "only a longer timeout gives a peer more time.");
+		say(summary, "DREQs were repeated. There is no MRA for one, only its timeout.");
 		end_paragraph(summary, label);
 	}
 }

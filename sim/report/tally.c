@@ -57,7 +57,8 @@ static long long accept_limit(const struct plan *plan)
 	g_autofree double *hosts = g_new0(double, plan->n_hosts);
 	double limit_ns = 0;
 
-	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
+	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials;
+	     dial++) {
 		unsigned int host = dial->to / per_host;
 
 		if (dial->answer == STORM_ANSWER_ENOMEM)

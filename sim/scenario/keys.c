@@ -7,10 +7,10 @@
 #include "scenario/modparam.h"
 #include "scenario/pattern.h"
 
-#define FIELD(type, field) offsetof(struct type, field), sizeof(((struct type *)NULL)->field)
-#define FABRIC(name, field) SECTION_FABRIC, name, FIELD(settings, field)
-#define JOB(name, field) SECTION_JOB, name, FIELD(settings, field)
-#define HOSTS(name, field) SECTION_HOSTS, name, FIELD(host_settings, field)
+#define FIELD(type, field) .offset = offsetof(type, field), sizeof(((type *)NULL)->field)
+#define FABRIC(name, field) .section = SECTION_FABRIC, name, FIELD(struct settings, field)
+#define JOB(name, field) .section = SECTION_JOB, name, FIELD(struct settings, field)
+#define HOSTS(name, field) .section = SECTION_HOSTS, name, FIELD(struct host_settings, field)
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 const char *const section_names[] = { "fabric", "job", "hosts", "script", "expect", NULL };

@@ -37,7 +37,8 @@ static bool blame(const struct scenario *scenario, enum section_kind kind, const
 static void note(const struct draft *draft, const struct entry *entry, const char *text)
 {
 	if (entry)
-		g_ptr_array_add(draft->planner->notes, g_strconcat(entry->origin, ": ", text, NULL));
+		g_ptr_array_add(draft->planner->notes,
+				g_strconcat(entry->origin, ": ", text, NULL));
 }
 
 void planner_settings(const struct scenario *scenario, struct settings *settings)
@@ -123,9 +124,9 @@ static bool finish_hosts(struct draft *draft, const struct entry **options, GErr
 		struct host_settings *host = &draft->hosts[i];
 
 		if (host->reject_ppm + host->reject_enomem_ppm + host->refuse_ppm > STORM_PPM)
-			return value_refuse(error, "%s: on host %u, %s add up to more than 100%%",
-					    draft->planner->scenario->path, i,
-					    "reject, reject_enomem and refuse");
+			return value_refuse(error,
+					    "%s: on host %u, reject, reject_enomem and refuse add up to more than 100%%",
+					    draft->planner->scenario->path, i);
 		if (host->host.module == STORM_STOCK && *host->host.options) {
 			memset(host->host.options, 0, sizeof(host->host.options));
 			if (g_hash_table_add(noted, (void *)options[i]))
@@ -166,13 +167,13 @@ static bool plan_pairs(struct draft *draft, GError **error)
 {
 	const struct scenario *scenario = draft->planner->scenario;
 	struct pattern *pattern = &draft->pattern;
+	uint64_t ranks = (uint64_t)pattern->hosts * pattern->ranks_per_host;
 
 	if (!draft->settings.pairs) {
 		value_refuse(error, "this pattern needs the key pairs = FILE");
 		return blame(scenario, SECTION_JOB, "pattern", error);
 	}
-	pattern->pairs = pattern_read_pairs(draft->settings.pairs,
-					    (uint64_t)pattern->hosts * pattern->ranks_per_host, error);
+	pattern->pairs = pattern_read_pairs(draft->settings.pairs, ranks, error);
 	if (!pattern->pairs)
 		return blame(scenario, SECTION_JOB, "pairs", error);
 	if (pattern_count(pattern) < pattern->pairs->len)
@@ -203,7 +204,8 @@ static bool plan_pattern(struct draft *draft, GError **error)
 	}
 	if (settings->pattern == PATTERN_PAIRS)
 		return plan_pairs(draft, error);
-	note(draft, find(scenario, SECTION_JOB, "pairs"), "pairs is ignored unless pattern = pairs");
+	note(draft, find(scenario, SECTION_JOB, "pairs"),
+	     "pairs is ignored unless pattern = pairs");
 	return true;
 }
 
@@ -251,7 +253,8 @@ static void list_dials(struct draft *draft)
 
 	for (unsigned int i = 0; i < plan->n_dials; i++) {
 		struct storm_dial *dial = &plan->dials[i];
-		const struct host_settings *host = &draft->hosts[dial->to / plan->job.ranks_per_host];
+		const struct host_settings *host =
+			&draft->hosts[dial->to / plan->job.ranks_per_host];
 
 		dial->start_ns = chance_duration(seed, CHANCE_SKEW, dial->from, &skew);
 		dial->accept_ns = chance_duration(seed, CHANCE_ACCEPT_TIME, i, &host->accept_time);
@@ -271,8 +274,8 @@ static bool plan_dials(struct draft *draft, GError **error)
 	}
 	if (ranks > PATTERN_MAX_RANKS || dials > G_MAXINT) {
 		value_refuse(error, "%llu ranks with %llu connections pass the limits of %u and %d",
-			     (unsigned long long)ranks, (unsigned long long)dials, PATTERN_MAX_RANKS,
-			     G_MAXINT);
+			     (unsigned long long)ranks, (unsigned long long)dials,
+			     PATTERN_MAX_RANKS, G_MAXINT);
 		return blame(planner->scenario, SECTION_JOB, "ranks_per_host", error);
 	}
 	if (!dials) {

@@ -33,6 +33,13 @@ static void read_heading(struct reader *reader, char *line)
 						&reader->error);
 }
 
+static void refuse_line(struct reader *reader, const char *line)
+{
+	g_autofree char *start = g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), 60));
+
+	value_refuse(&reader->error, "\"%s\" is not KEY = VALUE, nor a [section]", start);
+}
+
 /* Feeds inih the next line. The first error ends the file, so the reader then points at it. */
 static char *next_line(char *buffer, int size, void *data)
 {
@@ -47,13 +54,12 @@ static char *next_line(char *buffer, int size, void *data)
 
 	*buffer = '\0';
 	if (strlen(line) > MAX_LINE_BYTES)
-		value_refuse(&reader->error, "the line passes the limit of %d bytes", MAX_LINE_BYTES);
+		value_refuse(&reader->error, "the line passes the limit of %d bytes",
+			     MAX_LINE_BYTES);
 	else if (*line == '[')
 		read_heading(reader, line);
 	else if (*line && !strpbrk(line, "=:"))
-		value_refuse(&reader->error, "\"%.*s\" is not KEY = VALUE, nor a [section]",
-			     (int)(g_utf8_offset_to_pointer(line, MIN(g_utf8_strlen(line, -1), 60)) -
-				   line), line);
+		refuse_line(reader, line);
 	else
 		g_strlcpy(buffer, line, size);
 	return buffer;
@@ -66,8 +72,7 @@ static int read_entry(void *data, G_GNUC_UNUSED const char *heading, const char 
 	struct reader *reader = data;
 
 	if (!reader->section)
-		return value_refuse(&reader->error, "\"%s\" stands before the first section, %s",
-				    name, "such as [fabric]");
+		return value_refuse(&reader->error, "\"%s\" stands before the first section", name);
 	return scenario_add(reader->scenario, reader->section, name, bare, reader->origin,
 			    &reader->error);
 }

@@ -212,8 +212,7 @@ static bool read_value(const struct scenario *scenario, const struct section *se
 		return false;
 	}
 	if (key && !strcmp(key->name, "share") && (!section->hosts || strchr(section->hosts, '%')))
-		return value_refuse(error, "share needs a section such as [hosts all] or %s",
-				    "[hosts 1-31]");
+		return value_refuse(error, "share needs a section such as [hosts all]");
 
 	if (key && key_names_file(key, value))
 		entry->value = locate_file(scenario, value, from_shell);
@@ -280,11 +279,14 @@ bool scenario_set(struct scenario *scenario, const char *assignment, GError **er
 	if (equals) {
 		*equals = '\0';
 		/* "hosts 2.5%" has a dot in the section, and "mads.req" one in the key. */
-		dot = g_ascii_strncasecmp(text, "hosts ", 6) ? strchr(text, '.') : strrchr(text, '.');
+		if (g_ascii_strncasecmp(text, "hosts ", strlen("hosts ")))
+			dot = strchr(text, '.');
+		else
+			dot = strrchr(text, '.');
 	}
 	if (!dot || strpbrk(assignment, "\r\n"))
-		return value_refuse(error, "%s: expected SECTION.KEY=VALUE, such as %s", origin,
-				    "hosts.module=stock");
+		return value_refuse(error, "%s: expected SECTION.KEY=VALUE, as in job.retries=3",
+				    origin);
 	*dot = '\0';
 	if (assign(scenario, text, g_strstrip(dot + 1), g_strstrip(equals + 1), origin, error))
 		return true;

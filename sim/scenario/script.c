@@ -78,8 +78,8 @@ static bool read_time(const char *key, long long *at_ns, GError **error)
 	g_auto(GStrv) parts = match("^at\\s+(.+)$", key);
 
 	if (!parts)
-		return value_refuse(error, "unknown key \"%s\"; a script line starts with %s", key,
-				    "\"at TIME\", such as \"at 10s\"");
+		return value_refuse(error, "unknown key \"%s\"; a script line starts as \"at 10s\"",
+				    key);
 	return value_duration(parts[1], at_ns, error);
 }
 

@@ -143,8 +143,9 @@ bool value_duration(const char *text, long long *ns, GError **error)
 	if (unit && !*unit && number)
 		return value_refuse(error, "\"%s\" needs a unit: us, ms, s or min", text);
 	if (!unit || (*unit && !iba_time_unit_us(unit)))
-		return value_refuse(error, "\"%s\" is not a duration such as 1.5s; units are %s",
-				    text, "us, ms, s and min");
+		return value_refuse(error,
+				    "\"%s\" is not a duration such as 1.5s; the units are us, ms, s and min",
+				    text);
 	number *= 1000.0 * (double)iba_time_unit_us(unit);
 	if (number > VALUE_MAX_NS)
 		return value_refuse(error, "\"%s\" is longer than the limit of %lldmin", text,
@@ -171,8 +172,9 @@ bool value_timeout(const char *text, unsigned int *exp, GError **error)
 	int parsed = iba_time_parse(text);
 
 	if (parsed < 0)
-		return value_refuse(error, "\"%s\" is not an exponent from %d to %d, nor %s", text,
-				    IBA_TIME_MIN, IBA_TIME_MAX, "a duration from 1ms to 146min");
+		return value_refuse(error,
+				    "\"%s\" is not an exponent from %d to %d, nor a duration from 1ms to 146min",
+				    text, IBA_TIME_MIN, IBA_TIME_MAX);
 	*exp = parsed;
 	return true;
 }
@@ -193,13 +195,15 @@ static bool read_two(const char *text, const char *separator, struct spread *spr
 	    !value_duration(second, &spread->second_ns, error))
 		return false;
 	if (spread->first_ns > spread->second_ns)
-		return value_refuse(error, "%s is more than %s; put the lesser first", first, second);
+		return value_refuse(error, "%s is more than %s; put the lesser first", first,
+				    second);
 	return true;
 }
 
 bool value_spread(const char *text, struct spread *spread, GError **error)
 {
-	static const char *const shapes[] = { "fixed", "uniform", "exponential", "lognormal", NULL };
+	static const char *const shapes[] = { "fixed", "uniform", "exponential", "lognormal",
+					      NULL };
 	size_t length = g_ascii_isalpha(*text) ? strcspn(text, " \t") : 0;
 	g_autofree char *name = g_strndup(text, length);
 	int shape = strstr(text, "..") ? SPREAD_UNIFORM : SPREAD_FIXED;

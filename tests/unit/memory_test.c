@@ -31,7 +31,8 @@ static void the_least_limit_above_the_group_holds(G_GNUC_UNUSED void **state)
 
 	assert_int_equal(memory_cgroup_limit("0::/slurm/job/step\n", top), 4096);
 	assert_int_equal(memory_cgroup_limit("0::/\n", top), UINT64_MAX);
-	assert_int_equal(memory_cgroup_limit("3:cpu:/x\n2:memory:/docker/1f\n0::/slurm\n", top), 2048);
+	assert_int_equal(memory_cgroup_limit("3:cpu:/x\n2:memory:/docker/1f\n0::/slurm\n", top),
+			 2048);
 	sandbox_free(box);
 }
 

@@ -51,8 +51,9 @@ static void make_plan(const char *text, uint64_t seed)
 
 static void plan_job(unsigned int hosts, unsigned int per_host, const char *pattern)
 {
-	g_autofree char *text = g_strdup_printf("[fabric]\nhosts=%u\n[job]\nranks_per_host=%u\n%s%s",
-						hosts, per_host, "pattern=", pattern);
+	g_autofree char *text =
+		g_strdup_printf("[fabric]\nhosts=%u\n[job]\nranks_per_host=%u\npattern=%s", hosts,
+				per_host, pattern);
 
 	make_plan(text, 1);
 }
@@ -124,7 +125,8 @@ TEST(sections_merge_key_by_key)
 /* A bit for each of 64 hosts that is stock. */
 static uint64_t stock_hosts(const char *sections, uint64_t seed)
 {
-	g_autofree char *text = g_strconcat("[fabric]\nhosts=64\n", sections, "\nmodule=stock", NULL);
+	g_autofree char *text =
+		g_strconcat("[fabric]\nhosts=64\n", sections, "\nmodule=stock", NULL);
 	uint64_t set = 0;
 
 	make_plan(text, seed);
@@ -174,8 +176,8 @@ TEST(listeners_answer_in_their_shares)
 {
 	unsigned int counts[STORM_ANSWER_ENOMEM + 1] = {};
 
-	make_plan("[job]\nranks_per_host=10000\n[hosts 0]\nreject=10%\nreject_enomem=20%\nrefuse=30%",
-		  1);
+	make_plan("[job]\nranks_per_host=10000\n"
+		  "[hosts 0]\nreject=10%\nreject_enomem=20%\nrefuse=30%", 1);
 	for (unsigned int i = 0; i < plan->n_dials; i++)
 		counts[plan->dials[i].answer]++;
 	assert_in_range(counts[STORM_ANSWER_REJECT], 850, 1150);
@@ -218,9 +220,11 @@ TEST(what_is_not_there_is_refused_with_its_line)
 		{ "[fabric]\nhosts = 50000", "s.ini:2: " },
 		{ "[fabric]\ntopology = missing", "s.ini:2: " },
 		{ "[job]\npattern = pairs", "s.ini:2: this pattern needs" },
-		{ "[job]\npattern = client-server\nservers = 2", "s.ini:3: 2 servers among 2 hosts" },
+		{ "[job]\npattern = client-server\nservers = 2",
+		  "s.ini:3: 2 servers among 2 hosts" },
 		{ "[hosts]\nreject = 60%\nrefuse = 41%", "s.ini: on host 0, reject" },
-		{ "[job]\npattern = mesh\nranks_per_host = 65536", "s.ini:3: 131072 ranks with 42" },
+		{ "[job]\npattern = mesh\nranks_per_host = 65536",
+		  "s.ini:3: 131072 ranks with 42" },
 	};
 
 	for (unsigned int i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -53,8 +53,13 @@ static int make_result(void **state)
 	};
 	struct storm_dial dials[DIALS];
 	struct storm_fate fates[DIALS];
-	const struct plan plan = { .job.ranks_per_host = 2, .hosts = hosts, .n_hosts = 3,
-				   .dials = dials, .n_dials = DIALS, .events = &event, .n_events = 1 };
+	const struct plan plan = { .job.ranks_per_host = 2,
+				   .hosts = hosts,
+				   .n_hosts = 3,
+				   .dials = dials,
+				   .n_dials = DIALS,
+				   .events = &event,
+				   .n_events = 1 };
 	const struct outcome outcome = { .fates = fates, .hosts = stats,
 					 .mads = { 1, 2, 4, 8, 16, 32, 64, 128, 256 } };
 	struct topology *topology = topology_fat_tree(3, NULL);
@@ -94,7 +99,8 @@ TEST(figures_are_right)
 
 	for (unsigned int i = 0; i < G_N_ELEMENTS(figures); i++)
 		if (result_number(*state, figures[i].path) != figures[i].value)
-			fail_msg("%s is %g", figures[i].path, result_number(*state, figures[i].path));
+			fail_msg("%s is %g", figures[i].path,
+				 result_number(*state, figures[i].path));
 	assert_true(json_is_null(result_get(*state, "all_connected_s")));
 	assert_null(result_get(*state, "worst_hosts.2"));
 }
@@ -104,7 +110,8 @@ static int failures(const json_t *result, const char *lines)
 {
 	g_autofree char *text = g_strconcat("[expect]\n", lines, NULL);
 	struct scenario *scenario = scenario_parse(text, "s.ini", NULL);
-	int failed = expect_validate(scenario, NULL) ? (int)expect_check(scenario, result, NULL) : -1;
+	int failed = expect_validate(scenario, NULL) ? (int)expect_check(scenario, result, NULL) :
+						       -1;
 
 	scenario_free(scenario);
 	return failed;
