@@ -143,7 +143,7 @@ static void script_series(GString *script, const struct plot *plot, unsigned int
 	/* Earlier series are drawn heavier, so that they show under one that coincides. */
 	double weight = count > 3 ? 1.8 : 1.8 + 1.2 * (count - 1 - index);
 
-	g_string_append_printf(script, "'-' title '%s' ", series->token);
+	g_string_append(script, "'-' ");
 	if (plot->style == PLOT_BARS)
 		g_string_append_printf(script, "using ($1+%g):2:(%g) with boxes",
 				       (index + 0.5) * width - BAR_GROUP_WIDTH / 2, width * 0.9);
@@ -152,7 +152,8 @@ static void script_series(GString *script, const struct plot *plot, unsigned int
 	else
 		g_string_append_printf(script, "with linespoints lw %g pt 7 ps %g", weight,
 				       0.3 + weight / 8);
-	g_string_append_printf(script, " lc rgb '%s', ", colours[series->colour % PLOT_COLOURS]);
+	g_string_append_printf(script, " lc rgb '%s' title '%s', ",
+			       colours[series->colour % PLOT_COLOURS], series->token);
 }
 
 static char *script_new(const struct plot *plot)
