@@ -17,6 +17,7 @@ static const struct {
 		"the SA did not answer their path record queries in time. The CM is not at fault, and the module cannot help; a path record cache does." },
 	[CAUSE_DIALLER_DOWN] = { CULPRIT_DIALLER, "went down while dialling." },
 	[CAUSE_LISTENER_DOWN] = { CULPRIT_LISTENER, "went down." },
+	[CAUSE_UNLINKED] = { CULPRIT_NONE, "the dialler's or the listener's cable was out." },
 	[CAUSE_SEND] = { CULPRIT_DIALLER, "could not send." },
 	[CAUSE_TURNED_DOWN] = { CULPRIT_LISTENER, "rejected them, as the scenario says." },
 	[CAUSE_ALWAYS_REFUSED] = { CULPRIT_LISTENER,
@@ -44,6 +45,8 @@ static const struct {
 /* What the script did to a host. */
 struct history {
 	long long down_ns;	/* when it first went down, or G_MAXINT64 */
+	long long out_ns;	/* when its cable was first pulled, or G_MAXINT64 */
+	long long in_ns;	/* when that was last plugged in again, or G_MAXINT64 */
 	bool stalled;
 };
 
@@ -58,16 +61,39 @@ const char *cause_text(enum cause_kind kind)
 	return kinds[kind].text;
 }
 
-static struct history *read_script(const struct plan *plan)
+static void move_cable(struct history *history, const struct storm_event *event)
 {
-	struct history *histories = g_new0(struct history, plan->n_hosts);
+	if (event->action == STORM_UNLINK)
+		history->out_ns = MIN(history->out_ns, event->at_ns);
+	history->in_ns = event->action == STORM_RELINK ? event->at_ns : G_MAXINT64;
+}
 
-	for (unsigned int i = 0; i < plan->n_hosts; i++)
-		histories[i].down_ns = G_MAXINT64;
-	for (unsigned int i = plan->n_events; i--;) {
+static bool unlinked_at(const struct history *history, long long at_ns)
+{
+	return history->out_ns <= at_ns && at_ns <= history->in_ns;
+}
+
+static struct history *read_script(const struct plan *plan, const struct topology *topology)
+{
+	g_autoptr(GHashTable) by_cable = g_hash_table_new(NULL, NULL);
+	struct history *histories = g_new(struct history, plan->n_hosts);
+
+	for (unsigned int i = 0; i < plan->n_hosts; i++) {
+		histories[i] = (struct history){ G_MAXINT64, G_MAXINT64, G_MAXINT64, false };
+		g_hash_table_insert(by_cable, GUINT_TO_POINTER(topology_host_cable(topology, i)),
+				    &histories[i]);
+	}
+	for (unsigned int i = 0; i < plan->n_events; i++) {
 		const struct storm_event *event = &plan->events[i];
+		struct history *cabled =
+			g_hash_table_lookup(by_cable, GUINT_TO_POINTER(event->host));
 
 		switch (event->action) {
+		case STORM_UNLINK:
+		case STORM_RELINK:
+			if (cabled)
+				move_cable(cabled, event);
+			break;
 		case STORM_STALL:
 			histories[event->host].stalled = true;
 			break;
@@ -76,7 +102,8 @@ static struct history *read_script(const struct plan *plan)
 		case STORM_ABORT:
 		case STORM_UNLOAD:
 		case STORM_UNPLUG:
-			histories[event->host].down_ns = event->at_ns;
+			histories[event->host].down_ns =
+				MIN(histories[event->host].down_ns, event->at_ns);
 			break;
 		default:
 			break;
@@ -90,16 +117,20 @@ static enum cause_kind stated_cause(const struct inquiry *inquiry, const struct 
 				    const struct storm_fate *fate)
 {
 	unsigned int per_host = inquiry->plan->job.ranks_per_host;
+	const struct history *dialler = &inquiry->histories[dial->from / per_host];
+	const struct history *listener = &inquiry->histories[dial->to / per_host];
 	long long ended_ns = fate->outcome == STORM_HALF_OPEN || fate->answered_ns == STORM_NEVER ?
 			     inquiry->outcome->end_ns : fate->answered_ns;
 
+	if (unlinked_at(dialler, ended_ns) || unlinked_at(listener, ended_ns))
+		return CAUSE_UNLINKED;
 	if (fate->outcome == STORM_FAILED && fate->cause == STORM_CAUSE_PATH)
 		return CAUSE_PATH;
 	if (fate->outcome == STORM_REJECTED && fate->rej_reason == REJ_STALE_CONNECTION)
 		return CAUSE_STALE;
-	if (inquiry->histories[dial->from / per_host].down_ns <= ended_ns)
+	if (dialler->down_ns <= ended_ns)
 		return CAUSE_DIALLER_DOWN;
-	if (inquiry->histories[dial->to / per_host].down_ns <= ended_ns)
+	if (listener->down_ns <= ended_ns)
 		return CAUSE_LISTENER_DOWN;
 	if (fate->outcome == STORM_FAILED && fate->cause == STORM_CAUSE_LOCAL)
 		return CAUSE_SEND;
@@ -158,9 +189,10 @@ static int largest_first(const void *a, const void *b)
 	return (x->connections < y->connections) - (x->connections > y->connections);
 }
 
-GArray *cause_find(const struct plan *plan, const struct outcome *outcome)
+GArray *cause_find(const struct plan *plan, const struct topology *topology,
+		   const struct outcome *outcome)
 {
-	g_autofree struct history *histories = read_script(plan);
+	g_autofree struct history *histories = read_script(plan, topology);
 	g_autofree unsigned int *counts = g_new0(unsigned int, (size_t)CAUSE_KINDS * plan->n_hosts);
 	GArray *causes = g_array_new(false, false, sizeof(struct cause));
 	const struct inquiry inquiry = { plan, outcome, histories };

@@ -7,13 +7,14 @@
 
 /* In the order in which they are tried. */
 enum cause_kind {
+	CAUSE_UNLINKED,
 	CAUSE_PATH,
+	CAUSE_STALE,
 	CAUSE_DIALLER_DOWN,
 	CAUSE_LISTENER_DOWN,
 	CAUSE_SEND,
 	CAUSE_TURNED_DOWN,
 	CAUSE_ALWAYS_REFUSED,
-	CAUSE_STALE,
 	CAUSE_RING,
 	CAUSE_MAX_PENDING,
 	CAUSE_BACKLOG,
@@ -41,7 +42,8 @@ struct cause {
 };
 
 /* An array of struct cause, the largest first, that covers every connection not established. */
-GArray *cause_find(const struct plan *plan, const struct outcome *outcome);
+GArray *cause_find(const struct plan *plan, const struct topology *topology,
+		   const struct outcome *outcome);
 
 /* What happened and what helps. Where hosts are to blame, it follows their names. */
 const char *cause_text(enum cause_kind kind);

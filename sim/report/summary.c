@@ -168,7 +168,7 @@ static void print_worst_host(const struct summary *summary)
 
 static void print_causes(const struct summary *summary)
 {
-	g_autoptr(GArray) causes = cause_find(summary->plan, summary->outcome);
+	g_autoptr(GArray) causes = cause_find(summary->plan, summary->topology, summary->outcome);
 	const char *label = "Why";
 
 	for (unsigned int i = 0; i < causes->len; i++, label = "") {

@@ -105,7 +105,7 @@ summary() {
 	[[ $(summary "$storm" --set hosts.module=stock) == \
 		*"1 lost: host 0 (node0, stock) was too slow"* ]]
 	[[ $(summary "$storm" --set 'script.at 1s=crash hosts 0') == *"(node0, patched) went down"* ]]
-	[[ $(summary "$storm" --set 'script.at 0s=unlink hosts 0') == *"lost or late on the fabric"* ]]
+	[[ $(summary "$storm" --set 'script.at 0s=unlink hosts 0') == *"cable was out"* ]]
 	[[ $(summary "$storm" --set 'hosts 0.accept_time=600min') == *"did not answer within"* ]]
 	[[ $(summary "$storm" --set hosts.reject=100%) == *"rejected them"* ]]
 	[[ $(summary "$storm" --set job.transport=datagram) == *"SIDR has no MRA"* ]]
