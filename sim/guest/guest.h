@@ -117,6 +117,9 @@ struct guest *guest_start(const struct guest_options *options, GError **error);
 struct outcome *guest_run(struct guest *guest, struct fabric *fabric, const struct plan *plan,
 			  const struct guest_observer *observer, GError **error);
 
+/* Has a reusable debug guest look for leaks, after its last storm. False if it broke. */
+bool guest_finish(struct guest *guest, GError **error);
+
 /* Both take NULL. */
 void guest_stop(struct guest *guest);
 void outcome_free(struct outcome *outcome);

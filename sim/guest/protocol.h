@@ -120,7 +120,7 @@ enum storm_action {
  * @duration_ns: of a stall or a reboot
  * @action: enum storm_action
  * @host: the host; for an unlink or relink, the cable's number in the topology
- * @text: for STORM_SET
+ * @text: for STORM_SET; in a reboot, any text brings the same communication IDs back
  */
 struct storm_event {
 	__s64 at_ns;
@@ -215,6 +215,125 @@ struct storm_sample {
 	__s64 at_ns;
 	__u32 host;
 	__u32 depth;
+};
+
+/* What the guest says. Each is a struct storm_header and what is named here. */
+enum storm_message {
+	STORM_READY,	/* answer: storm_setup, then its hosts, dials and events */
+	STORM_PROGRESS,
+	STORM_MADS,	/* @count storm_packet; answer: a __u32, and so many storm_packet */
+	STORM_PATH,	/* storm_path_query; answer: storm_path */
+	STORM_CABLES,	/* @count storm_event, all of one action; answer: a __u32 */
+	STORM_LOG,	/* storm_log */
+	STORM_SAMPLES,	/* @count storm_sample */
+	STORM_DONE,	/* storm_totals, a storm_fate a dial, and a storm_host_stats a host */
+};
+
+#define STORM_FD 3		/* the guest's end of the socket */
+#define STORM_BATCH 256		/* most MADs or samples in a message */
+
+/**
+ * struct storm_header - begins each of the guest's messages
+ * @now_ns: virtual time
+ * @type: enum storm_message
+ * @count: of what follows, where that varies
+ * @loaded: hosts that are up
+ * @answered: dials that have had their answer
+ */
+struct storm_header {
+	__s64 now_ns;
+	__u32 type;
+	__u32 count;
+	__u32 loaded;
+	__u32 answered;
+};
+
+/**
+ * struct storm_path - a path record, with its fields encoded as the SA has them
+ * @ready_ns: when the rank has it, or gives it up
+ * @found: else the dial fails
+ * @packet_life: the packet lifetime's exponent
+ * @sl: service level
+ * @mtu: MTU
+ * @rate: rate
+ * @pad: zero
+ */
+struct storm_path {
+	__s64 ready_ns;
+	__u8 found;
+	__u8 packet_life;
+	__u8 sl;
+	__u8 mtu;
+	__u8 rate;
+	__u8 pad[3];
+};
+
+struct storm_path_query {
+	__u32 from_host;
+	__u32 to_host;
+};
+
+struct storm_port {
+	__u64 node_guid;
+	__u64 port_guid;
+	__u64 lid;
+};
+
+/**
+ * struct storm_setup - begins a storm. A storm_port and a storm_host follow for each host.
+ * @job: what holds for every rank
+ * @path: the record that ranks have cached
+ * @n_hosts: 0 asks for no storm, but for the debug guest's last checks and a bare STORM_DONE
+ * @n_dials: how many storm_dial follow the hosts
+ * @n_events: how many storm_event follow those
+ * @dismantle: remove every host afterwards, and check that nothing has leaked
+ */
+struct storm_setup {
+	struct storm_job job;
+	struct storm_path path;
+	__u32 n_hosts;
+	__u32 n_dials;
+	__u32 n_events;
+	__u32 dismantle;
+};
+
+/**
+ * struct storm_packet - a MAD on its way to the fabric, or from it
+ * @delay_ns: from the fabric: how late it arrives
+ * @host: the sender; from the fabric, the receiver
+ * @lid: the receiver's; from the fabric, the sender's
+ * @repeat: it has been sent before; from the fabric, it is the fabric's own copy
+ * @mad: the MAD
+ */
+struct storm_packet {
+	__s64 delay_ns;
+	__u32 host;
+	__u16 lid;
+	__u16 repeat;
+	__u8 mad[STORM_MAD_SIZE];
+};
+
+/**
+ * struct storm_private_data - what a rank puts in its REQ or SIDR REQ
+ * @dial: the index of its storm_dial
+ * @attempt: counts that dial's tries by the rank, from 1
+ */
+struct storm_private_data {
+	__u32 dial;
+	__u32 attempt;
+};
+
+struct storm_log {
+	__u32 host;
+	char text[252];
+};
+
+/**
+ * struct storm_totals - ends a storm
+ * @dropped: MADs that the fabric delivered to a host that was down, or whose ring was full
+ */
+struct storm_totals {
+	__u64 dropped;
 };
 
 #endif /* CMSTORM_PROTOCOL_H */
