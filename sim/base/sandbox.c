@@ -18,37 +18,18 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
+#include <stdalign.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/sandbox_private.h"
 
-#define MAX_PROCESSES 8
-#define MAX_FDS 16
 #define WATCH_INTERVAL_MS 20
 #define REMOVE_TRIES 100
-#define LOG_TAIL_BYTES 4096
-#define LOG_TAIL_LINES 12
-
-struct process {
-	pid_t pid;
-	char name[32];
-};
-
-struct sandbox {
-	struct sandbox *next;
-	pid_t owner;
-	pid_t keeper;
-	bool emptied;
-	unsigned int n_processes;
-	struct process processes[MAX_PROCESSES];
-	char dir[PATH_MAX];
-};
 
 static const int fatal_signals[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE,
 				     SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ };
@@ -57,7 +38,7 @@ static struct sigaction former_actions[NSIG];
 /* Changed only with signals blocked. After a fork it holds the parent's too: see @owner. */
 static struct sandbox *sandboxes;
 
-static void block_signals(sigset_t *former)
+void sandbox_block_signals(sigset_t *former)
 {
 	sigset_t all;
 
@@ -68,7 +49,7 @@ static void block_signals(sigset_t *former)
 /* nftw() and readdir() allocate, which a signal handler must not. */
 static bool remove_tree(int parent, const char *name)
 {
-	char entries[1024] __attribute__((__aligned__(8)));
+	alignas(struct dirent64) char entries[1024];
 	const struct dirent64 *entry;
 	ssize_t size;
 	int dir;
@@ -89,7 +70,7 @@ static bool remove_tree(int parent, const char *name)
 	return !unlinkat(parent, name, AT_REMOVEDIR);
 }
 
-static void reap(pid_t which)
+void sandbox_reap(pid_t which)
 {
 	while (waitpid(which, NULL, __WALL) > 0 || errno == EINTR)
 		;
@@ -103,14 +84,14 @@ static void empty(struct sandbox *box)
 		kill(-box->processes[i].pid, SIGKILL);
 	/* The owner is a subreaper, so this waits for the whole group. */
 	for (unsigned int i = 0; i < box->n_processes; i++)
-		reap(-box->processes[i].pid);
+		sandbox_reap(-box->processes[i].pid);
 	/* The keeper cannot wait, and a dying process may yet finish making a file. */
 	for (int i = 0; i < REMOVE_TRIES && !remove_tree(AT_FDCWD, box->dir); i++)
 		poll(NULL, 0, 10);
 	box->emptied = true;
 	if (box->owner == getpid()) {
 		kill(box->keeper, SIGKILL);
-		reap(box->keeper);
+		sandbox_reap(box->keeper);
 	}
 }
 
@@ -148,15 +129,14 @@ static void catch_signals(void)
 	}
 }
 
-static G_NORETURN void report_errno(int report)
+void sandbox_report_errno(int report)
 {
 	int failure = errno;
 
 	_exit(write(report, &failure, sizeof(failure)) < 0 ? 126 : 127);
 }
 
-/* Returns the errno that a new child sent, or 0 once it has closed the pipe in silence. */
-static int await_report(const int report[2])
+int sandbox_await_report(const int report[2])
 {
 	int failure = 0;
 
@@ -164,7 +144,7 @@ static int await_report(const int report[2])
 	if (TEMP_FAILURE_RETRY(read(report[0], &failure, sizeof(failure))) < 0)
 		failure = errno;
 	close(report[0]);
-	return failure;
+	return -failure;
 }
 
 /* The keeper makes the folder, so that there is no moment at which nobody would remove it. */
@@ -177,7 +157,7 @@ static G_NORETURN void keep(struct sandbox *box, int report)
 	prctl(PR_SET_NAME, "storm-keeper");
 	prctl(PR_SET_PDEATHSIG, SIGHUP);
 	if (!g_mkdtemp(box->dir))
-		report_errno(report);
+		sandbox_report_errno(report);
 	/* Standard error stays open: whoever reads it to its end has waited for the clean-up. */
 	close(report);
 	close(STDIN_FILENO);
@@ -198,14 +178,14 @@ static int start_keeper(struct sandbox *box)
 	pid_t pid;
 
 	if (pipe2(report, O_CLOEXEC))
-		return errno;
+		return -errno;
 	pid = fork();
 	if (!pid)
 		keep(box, report[1]);
-	failure = pid < 0 ? errno : 0;
-	failure = await_report(report) ?: failure;
+	failure = pid < 0 ? -errno : 0;
+	failure = sandbox_await_report(report) ?: failure;
 	if (failure && pid > 0)
-		reap(pid);
+		sandbox_reap(pid);
 	box->keeper = pid;
 	return failure;
 }
@@ -213,7 +193,8 @@ static int start_keeper(struct sandbox *box)
 struct sandbox *sandbox_new(GError **error)
 {
 	const char *tmpdir = g_getenv("TMPDIR");
-	g_autofree char *parent = g_canonicalize_filename(tmpdir && *tmpdir ? tmpdir : "/tmp", NULL);
+	g_autofree char *parent =
+		g_canonicalize_filename(tmpdir && *tmpdir ? tmpdir : "/tmp", NULL);
 	struct sandbox *box;
 	sigset_t mask;
 	int failure;
@@ -227,7 +208,7 @@ struct sandbox *sandbox_new(GError **error)
 	g_snprintf(box->dir, sizeof(box->dir), "%s/cmstorm-XXXXXX", parent);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 
-	block_signals(&mask);
+	sandbox_block_signals(&mask);
 	catch_signals();
 	failure = start_keeper(box);
 	if (!failure) {
@@ -239,7 +220,7 @@ struct sandbox *sandbox_new(GError **error)
 		return box;
 	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
 		    "cannot make a working folder in %s: %s; set TMPDIR to another place", parent,
-		    g_strerror(failure));
+		    g_strerror(-failure));
 	munmap(box, sizeof(*box));
 	return NULL;
 }
@@ -247,158 +228,6 @@ struct sandbox *sandbox_new(GError **error)
 const char *sandbox_dir(const struct sandbox *box)
 {
 	return box->dir;
-}
-
-/* Puts each of @fds at its index, and closes the rest. The last is closed by exec. */
-static bool arrange_fds(int *fds, int count)
-{
-	for (int i = 0; i < count; i++) {
-		int moved = fcntl(fds[i], F_DUPFD, count);
-
-		if (moved < 0)
-			return false;
-		fds[i] = moved;
-	}
-	for (int i = 0; i < count; i++)
-		if (dup3(fds[i], i, i == count - 1 ? O_CLOEXEC : 0) < 0)
-			return false;
-	closefrom(count);
-	fds[count - 1] = count - 1;
-	return true;
-}
-
-static G_NORETURN void become(struct sandbox *box, const struct sandbox_command *command,
-			      const char *program, char **env, int report)
-{
-	struct process *process = &box->processes[box->n_processes];
-	char log[sizeof(process->name) + sizeof(".log")];
-	int fds[3 + MAX_FDS + 1], count = 0;
-	sigset_t none;
-
-	setsid();
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (getppid() != box->owner)
-		_exit(127);
-	process->pid = getpid();
-	box->n_processes++;
-	if (chdir(box->dir))
-		report_errno(report);
-
-	g_snprintf(log, sizeof(log), "%s.log", process->name);
-	fds[count++] = command->stdin_fd ?: open("/dev/null", O_RDONLY);
-	fds[count++] = open(log, O_WRONLY | O_CREAT | O_APPEND, 0600);
-	fds[count++] = fds[STDOUT_FILENO];
-	for (unsigned int i = 0; i < command->n_fds; i++)
-		fds[count++] = command->fds[i];
-	fds[count++] = report;
-	if (arrange_fds(fds, count)) {
-		for (int number = 1; number < NSIG; number++)
-			signal(number, SIG_DFL);
-		sigemptyset(&none);
-		sigprocmask(SIG_SETMASK, &none, NULL);
-		execve(program, (char *const *)command->argv, env);
-	}
-	report_errno(fds[count - 1]);
-}
-
-static char **environment_with(const char *const *settings)
-{
-	char **env = g_get_environ();
-
-	for (; settings && *settings; settings++) {
-		g_auto(GStrv) parts = g_strsplit(*settings, "=", 2);
-
-		env = g_environ_setenv(env, parts[0], parts[1] ?: "", true);
-	}
-	return env;
-}
-
-static int start_process(struct sandbox *box, const struct sandbox_command *command, pid_t *pid)
-{
-	g_autofree char *program = g_find_program_in_path(command->argv[0]);
-	g_auto(GStrv) env = environment_with(command->env);
-	unsigned int index = box->n_processes;
-	int report[2], failure;
-
-	g_assert(index < MAX_PROCESSES && command->n_fds <= MAX_FDS);
-	if (box->emptied)
-		return EINTR;
-	if (!program)
-		return access(command->argv[0], F_OK) ? ENOENT : EACCES;
-	if (pipe2(report, O_CLOEXEC))
-		return errno;
-	g_strlcpy(box->processes[index].name, command->name, sizeof(box->processes[index].name));
-	*pid = fork();
-	if (!*pid)
-		become(box, command, program, env, report[1]);
-	failure = *pid < 0 ? errno : 0;
-	failure = await_report(report) ?: failure;
-	if (failure && *pid > 0) {
-		box->n_processes = index;
-		reap(*pid);
-	}
-	return failure;
-}
-
-int sandbox_spawn(struct sandbox *box, const struct sandbox_command *command, GError **error)
-{
-	sigset_t mask;
-	pid_t pid = -1;
-	int failure;
-
-	block_signals(&mask);
-	failure = start_process(box, command, &pid);
-	sigprocmask(SIG_SETMASK, &mask, NULL);
-	if (!failure)
-		return pid;
-	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "cannot start %s (%s): %s",
-		    command->name, command->argv[0], g_strerror(failure));
-	return -1;
-}
-
-char *sandbox_log_tail(const struct sandbox *box, const char *name)
-{
-	g_autofree char *path = g_strdup_printf("%s/%s.log", box->dir, name);
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	GString *tail = g_string_new(NULL);
-	g_autofree char *valid = NULL;
-	char bytes[LOG_TAIL_BYTES];
-	g_auto(GStrv) lines = NULL;
-	ssize_t size = 0;
-	int count;
-
-	if (fd >= 0) {
-		off_t end = lseek(fd, 0, SEEK_END);
-
-		size = pread(fd, bytes, sizeof(bytes), MAX(end - LOG_TAIL_BYTES, 0));
-		close(fd);
-	}
-	valid = g_utf8_make_valid(bytes, MAX(size, 0));
-	lines = g_strsplit(g_strchomp(valid), "\n", -1);
-	count = g_strv_length(lines);
-	if (count)
-		g_string_append(tail, "; its log ends:");
-	for (int i = MAX(count - LOG_TAIL_LINES, 0); i < count; i++)
-		g_string_append_printf(tail, "\n  %s", g_strchomp(lines[i]));
-	return g_string_free(tail, false);
-}
-
-/* A dead process is left a zombie, which keeps its group's ID from being reused. */
-static bool is_alive(const struct sandbox *box, pid_t pid, const char *name, GError **error)
-{
-	g_autofree char *tail = NULL;
-	siginfo_t info = {};
-
-	if (!waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) && !info.si_pid)
-		return true;
-	tail = sandbox_log_tail(box, name);
-	if (info.si_code == CLD_KILLED || info.si_code == CLD_DUMPED)
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "%s died of signal %d (%s)%s",
-			    name, info.si_status, g_strsignal(info.si_status), tail);
-	else
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "%s exited with status %d%s",
-			    name, info.si_status, tail);
-	return false;
 }
 
 static bool all_alive(GError **error)
@@ -411,9 +240,10 @@ static bool all_alive(GError **error)
 			return false;
 		}
 		for (unsigned int i = 0; i < box->n_processes; i++)
-			if (!is_alive(box, box->processes[i].pid, box->processes[i].name, error))
+			if (!sandbox_is_alive(box, box->processes[i].pid, box->processes[i].name,
+					      error))
 				return false;
-		if (!is_alive(box, box->keeper, "storm-keeper", error))
+		if (!sandbox_is_alive(box, box->keeper, "storm-keeper", error))
 			return false;
 	}
 	return true;
@@ -451,7 +281,7 @@ void sandbox_free(struct sandbox *box)
 
 	if (!box)
 		return;
-	block_signals(&mask);
+	sandbox_block_signals(&mask);
 	if (box->owner == getpid())
 		empty(box);
 	while (*link != box)

@@ -12,7 +12,7 @@
 #define BYTE_ORDER_MARK 0xfeff
 #define NO_BREAK_SPACE 0xa0
 #define DOS_END_OF_FILE 0x1a
-#define ESCAPE '\033'
+#define ESCAPE 0x1b
 
 bool text_fail(const struct text *text, unsigned int line, GError **error, const char *format, ...)
 {
@@ -41,8 +41,11 @@ static const char *archive_kind(const char *bytes, size_t size)
 		const char *magic;
 		const char *kind;
 	} archives[] = {
-		{ "\037\213", "gzip" },	      { "\3757zXZ", "xz" }, { "BZh91AY", "bzip2" },
-		{ "\050\265\057\375", "zstd" }, { "PK\003\004", "zip" },
+		{ "\037\213", "gzip" },
+		{ "\3757zXZ", "xz" },
+		{ "BZh91AY", "bzip2" },
+		{ "\050\265\057\375", "zstd" },
+		{ "PK\003\004", "zip" },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(archives); i++)
@@ -166,7 +169,7 @@ struct text *text_decode(const char *name, const void *bytes, size_t size, GErro
 	return NULL;
 }
 
-/* Returns 0 or an errno. A pipe or a device has no size, so the limit is kept while reading. */
+/* A pipe or a device has no size, so the limit is kept while reading. */
 static int read_all(int fd, size_t max_bytes, GString *bytes)
 {
 	char block[65536];
@@ -174,32 +177,32 @@ static int read_all(int fd, size_t max_bytes, GString *bytes)
 	ssize_t got;
 
 	if (!fstat(fd, &st) && S_ISREG(st.st_mode) && (size_t)st.st_size > max_bytes)
-		return EFBIG;
+		return -EFBIG;
 	while ((got = TEMP_FAILURE_RETRY(read(fd, block, sizeof(block)))) > 0) {
 		if (bytes->len + got > max_bytes)
-			return EFBIG;
+			return -EFBIG;
 		g_string_append_len(bytes, block, got);
 	}
-	return got ? errno : 0;
+	return got ? -errno : 0;
 }
 
 struct text *text_read(const char *path, size_t max_bytes, GError **error)
 {
 	g_autoptr(GString) bytes = g_string_new(NULL);
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	int failure = fd < 0 ? errno : read_all(fd, max_bytes, bytes);
+	int failure = fd < 0 ? -errno : read_all(fd, max_bytes, bytes);
 
 	if (fd >= 0)
 		close(fd);
 	if (!failure)
 		return text_decode(path, bytes->str, bytes->len, error);
-	if (failure == EFBIG)
+	if (failure == -EFBIG)
 		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
 			    "%s: is larger than the limit of %g MiB", path,
 			    max_bytes / (1024.0 * 1024));
 	else
 		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "%s: %s", path,
-			    g_strerror(failure));
+			    g_strerror(-failure));
 	return NULL;
 }
 

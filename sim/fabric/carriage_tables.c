@@ -25,7 +25,8 @@ static int look_up(struct subnet *subnet, const struct node *node, uint16_t lid,
 	if (!*table)
 		*table = g_new0(struct forwarding, subnet->n_lids / LFT_BLOCK + 1);
 	block = &(*table)[lid / LFT_BLOCK];
-	if (!block->read && !query_forwarding(subnet->sim, node, lid / LFT_BLOCK, block->ports, error))
+	if (!block->read &&
+	    !query_forwarding(subnet->sim, node, lid / LFT_BLOCK, block->ports, error))
 		return -1;
 	block->read = true;
 	return block->ports[lid % LFT_BLOCK];

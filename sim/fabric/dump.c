@@ -100,8 +100,8 @@ bool dump_add_port(struct dump *dump, unsigned int line, struct node *node, uint
 				 node->description, node->line, node->n_ports, port);
 	if (node->ports[port].line)
 		return text_fail(dump->text, line, error,
-				 "port %" PRIu64 " of \"%s\" is already on line %u; keep one dump in a file",
-				 port, node->description, node->ports[port].line);
+				 "port %u of \"%s\" is already on line %u; keep one dump in a file",
+				 claim.port, node->description, node->ports[port].line);
 	node->ports[port].line = line;
 	return true;
 }
@@ -117,9 +117,10 @@ static bool enter_claim(const struct dump *dump, const struct claim *claim, GErr
 				 claim->peer_id, dump->text->n_lines);
 	if (!claim->peer_port || claim->peer_port > peer->n_ports ||
 	    !peer->ports[claim->peer_port].line)
-		return text_fail(dump->text, claim->line, error,
-				 "this cable leads to port %" PRIu64 " of \"%s\" (line %u), which the dump does not list; is it cut off or damaged there?",
-				 claim->peer_port, peer->description, peer->line);
+		return text_fail(
+			dump->text, claim->line, error,
+			"this cable leads to port %llu of \"%s\" (line %u), which the dump does not list; is it cut off or damaged there?",
+			(unsigned long long)claim->peer_port, peer->description, peer->line);
 	port->peer = peer;
 	port->peer_port = claim->peer_port;
 	return true;

@@ -12,6 +12,10 @@
 #include "fabric/opensm.h"
 #include "fabric/query.h"
 
+#define BASE_BYTES (16 << 20)
+#define BYTES_PER_PORT 4096
+#define BYTES_PER_ROUTE 40
+
 /**
  * struct fabric - a running fabric
  * @subnet: ibsim, and what the carriages need
@@ -34,16 +38,18 @@ struct fabric {
 	bool *pulled;
 };
 
-const char *const fabric_routing_engines[] = { "ftree", "minhop", "updn", "dnup", "dor",
-					       "lash",	"sssp",	  "dfsssp", "nue", NULL };
+const char *const fabric_routing_engines[] = {
+	"ftree", "minhop", "updn", "dnup", "dor", "lash", "sssp", "dfsssp", "nue", NULL
+};
 
+/* Fitted to the peak memory of ibsim and OpenSM under ftree and minhop, up to 11,664 hosts. */
 uint64_t fabric_memory_estimate(const struct topology *topology)
 {
 	uint64_t switches = topology->n_switches, ports = 0;
 
 	for (unsigned int i = 0; i < topology->nodes->len; i++)
 		ports += topology_node(topology, i)->n_ports + 1;
-	return (16 << 20) + ports * 4096 + switches * topology->n_lids * 40;
+	return BASE_BYTES + ports * BYTES_PER_PORT + switches * topology->n_lids * BYTES_PER_ROUTE;
 }
 
 /* The switch of the first host in the part with most hosts, unless OpenSM's is as good. */
@@ -236,7 +242,8 @@ bool fabric_set_cables(struct fabric *fabric, const unsigned int *cables, unsign
 
 		if (fabric->pulled[cable] != up)
 			continue;
-		if (!ibsim_set_cable(subnet->sim, topology_cable(subnet->topology, cable), up, error))
+		if (!ibsim_set_cable(subnet->sim, topology_cable(subnet->topology, cable), up,
+				     error))
 			return false;
 		fabric->pulled[cable] = !up;
 		subnet->inactive[cable] = true;

@@ -125,7 +125,8 @@ static void build(struct topology *topology, const struct shape *shape, unsigned
 struct topology *topology_fat_tree(unsigned int hosts, GError **error)
 {
 	struct shape shape = shape_for(hosts);
-	unsigned long long switches = (unsigned long long)shape.pods * (shape.leaves + shape.spines);
+	unsigned long long switches =
+		(unsigned long long)shape.pods * (shape.leaves + shape.spines);
 	struct topology *topology;
 
 	switches += (unsigned long long)shape.spines * shape.cores;

@@ -119,7 +119,7 @@ bool ibsim_release_sm(struct ibsim *sim, GError **error);
 /* Sends a packet from a slot's node. Its length is filled in. */
 bool ibsim_send(struct ibsim *sim, int slot, struct ibsim_packet *packet, GError **error);
 
-/* Waits for a packet at any slot; one without a route returns with a status. Gives the slot or -1. */
+/* Returns the slot at which the next packet arrives, or -1. One without a route has a status. */
 int ibsim_receive(struct ibsim *sim, struct ibsim_packet *packet, GError **error);
 
 #endif /* CMSTORM_IBSIM_H */

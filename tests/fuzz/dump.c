@@ -19,8 +19,8 @@ static void check_cables(const struct topology *topology)
 		g_assert(g_utf8_validate(topology_host_name(topology, i), -1, NULL));
 	}
 	for (unsigned int i = 0; i < topology_switches(topology); i++) {
-		GArray *cables =
-			topology_switch_cables(topology, topology_switch_name(topology, i), 0, NULL);
+		GArray *cables = topology_switch_cables(topology, topology_switch_name(topology, i),
+							0, NULL);
 
 		if (cables)
 			g_array_unref(cables);

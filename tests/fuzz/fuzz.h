@@ -14,9 +14,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 static inline void fuzz_check_outcome(const void *result, GError **error)
 {
 	g_assert(!result != !*error);
-	if (*error)
-		g_assert((*error)->code == STORM_EXIT_INPUT &&
-			 g_utf8_validate((*error)->message, -1, NULL));
+	if (*error &&
+	    ((*error)->code != STORM_EXIT_INPUT || !g_utf8_validate((*error)->message, -1, NULL)))
+		g_error("not a proper input error: %s", g_strescape((*error)->message, NULL));
 	g_clear_error(error);
 }
 

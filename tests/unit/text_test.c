@@ -9,10 +9,10 @@
 #include "base/error.h"
 #include "base/text.h"
 
-#define BYTES(literal) literal, sizeof(literal) - 1
+#define check(literal, expected) check_bytes(literal, sizeof(literal) - 1, expected)
 
 /* The lines joined by "|", or the error. */
-static void check(const char *bytes, size_t size, const char *expected)
+static void check_bytes(const char *bytes, size_t size, const char *expected)
 {
 	g_autoptr(GError) error = NULL;
 	struct text *text = text_decode("f", bytes, size, &error);
@@ -28,12 +28,12 @@ static void check(const char *bytes, size_t size, const char *expected)
 
 static void line_ends(void **state G_GNUC_UNUSED)
 {
-	check(BYTES("a\n\nb\n"), "a||b");
-	check(BYTES("a\r\n\r\nb\r\n"), "a||b");
-	check(BYTES("a\r\rb\r"), "a||b");
-	check(BYTES("a\r\r\n\r\r\nb"), "a||b");
-	check(BYTES("a\r\n\r\nb\r\n\032"), "a||b");
-	check(BYTES(""), "");
+	check("a\n\nb\n", "a||b");
+	check("a\r\n\r\nb\r\n", "a||b");
+	check("a\r\rb\r", "a||b");
+	check("a\r\r\n\r\r\nb", "a||b");
+	check("a\r\n\r\nb\r\n\032", "a||b");
+	check("", "");
 }
 
 static void encodings(void **state G_GNUC_UNUSED)
@@ -46,17 +46,17 @@ static void encodings(void **state G_GNUC_UNUSED)
 		g_autofree char *bytes =
 			g_convert(texts[i % 2], -1, names[i / 2], "UTF-8", NULL, &size, NULL);
 
-		check(bytes, size, "ab|Zürich");
+		check_bytes(bytes, size, "ab|Zürich");
 	}
-	check(BYTES("Z\374rich, Zürich\303"), "Zürich, ZürichÃ");
-	check(BYTES("a\302\240b\n\357\273\277c\n"), "a b|c");
+	check("Z\374rich, Zürich\303", "Zürich, ZürichÃ");
+	check("a\302\240b\n\357\273\277c\n", "a b|c");
 }
 
 static void binary_files_are_refused(void **state G_GNUC_UNUSED)
 {
-	check(BYTES("one\ntwo\0"), "f:2: holds a NUL byte, so this is not a text file");
-	check(BYTES("\037\213\010\0"), "f: is packed with gzip; unpack it first");
-	check(BYTES("\377\376a\0b"),
+	check("one\ntwo\0", "f:2: holds a NUL byte, so this is not a text file");
+	check("\037\213\010\0", "f: is packed with gzip; unpack it first");
+	check("\377\376a\0b",
 	      "f: starts as UTF-16LE but is cut off, damaged or not a text file");
 }
 
@@ -78,9 +78,9 @@ static void unreadable_files_are_named(void **state G_GNUC_UNUSED)
 
 static void terminal_escapes_go(void **state G_GNUC_UNUSED)
 {
-	struct text *text = text_decode(
-		"f", BYTES("\033]0;title\a\033[?2004h\033[01;32ma\033(B\033[m b\033]7;x\033\\c\033"),
-		NULL);
+	static const char log[] =
+		"\033]0;title\a\033[?2004h\033[01;32ma\033(B\033[m b\033]7;x\033\\c\033";
+	struct text *text = text_decode("f", log, sizeof(log) - 1, NULL);
 
 	text_strip_escapes(text);
 	assert_string_equal(text->lines[0], "a bc");

@@ -119,7 +119,8 @@ static void every_form_reads_alike(void **state G_GNUC_UNUSED)
 		g_autofree char *dump = contents_of(lab_files[file]);
 
 		for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
-			g_autoptr(GRegex) regex = g_regex_new(edits[i][0], G_REGEX_MULTILINE, 0, NULL);
+			g_autoptr(GRegex)
+				regex = g_regex_new(edits[i][0], G_REGEX_MULTILINE, 0, NULL);
 			g_autofree char *edited =
 				g_regex_replace(regex, dump, -1, 0, edits[i][1], 0, NULL);
 
@@ -182,7 +183,8 @@ static void bad_dumps_are_named_by_line(void **state G_GNUC_UNUSED)
 		{ "Switch 255 \"s\"\n", "f:1: a node has 1 to 254 ports, not 255" },
 		{ PAIR PAIR_END "Ca 1 \"c\"\n[1] \"d\"\nCa 1 \"d\"\n[1] \"c\"\n",
 		  "f:9: no cables lead from \"c\" to \"a\" (line 5)" },
-		{ PAIR PAIR_END "SW 1 1 0x1 4x SDR 's'\n", "f:8: this is from \"ibnetdiscover -p\"" },
+		{ PAIR PAIR_END "SW 1 1 0x1 4x SDR 's'\n",
+		  "f:8: this is from \"ibnetdiscover -p\"" },
 		{ "SW 1 1 0x1 4x SDR 's'\nCA 2 2 0x1 4x SDR 'a'\n", "f:2: line 1 gives this GUID" },
 		{ "include \"pod.net\"\n", "f:1: ibsim's include, module and alias lines" },
 	};
@@ -208,12 +210,14 @@ static void switches_are_found_by_any_name(void **state G_GNUC_UNUSED)
 		g_autoptr(GArray) cables = topology_switch_cables(lab, names[i], 3, NULL);
 
 		assert_int_equal(cables->len, 1);
-		assert_int_equal(g_array_index(cables, unsigned int, 0), topology_host_cable(lab, 3));
+		assert_int_equal(g_array_index(cables, unsigned int, 0),
+				 topology_host_cable(lab, 3));
 	}
 	/* One of its cables has both ends there. */
 	assert_int_equal(spine->len, 5);
 	assert_null(topology_switch_cables(lab, "3", 0, &no_switch));
-	assert_true(g_str_has_prefix(no_switch->message, "no switch \"3\"; give a number from 0 to 2"));
+	assert_true(
+		g_str_has_prefix(no_switch->message, "no switch \"3\"; give a number from 0 to 2"));
 	assert_null(topology_switch_cables(lab, "spine", 7, &no_cable));
 	assert_string_equal(no_cable->message, "switch 2 (\"spine\") has no cable on port 7");
 	topology_free(lab);
