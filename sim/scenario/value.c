@@ -11,11 +11,16 @@
 
 bool value_refuse(GError **error, const char *format, ...)
 {
+	g_autofree char *message = NULL;
+	g_autofree char *valid = NULL;
 	va_list args;
 
 	va_start(args, format);
-	g_propagate_error(error, g_error_new_valist(STORM_ERROR, STORM_EXIT_INPUT, format, args));
+	message = g_strdup_vprintf(format, args);
 	va_end(args);
+	/* A piece of a line can end in the middle of a character. */
+	valid = g_utf8_make_valid(message, -1);
+	g_set_error_literal(error, STORM_ERROR, STORM_EXIT_INPUT, valid);
 	return false;
 }
 
