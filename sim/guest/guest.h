@@ -101,6 +101,9 @@ struct guest_options {
 /* Bytes of guest memory that a plan can need. */
 uint64_t guest_memory_estimate(const struct plan *plan, bool debug);
 
+/* A checksum of the guest's modules, to free; NULL, with @error set, if there is no guest. */
+char *guest_digest(bool debug, GError **error);
+
 /* Boots a guest. NULL, with @error set, on failure. */
 struct guest *guest_start(const struct guest_options *options, GError **error);
 

@@ -283,7 +283,7 @@ struct storm_port {
  * struct storm_setup - begins a storm. A storm_port and a storm_host follow for each host.
  * @job: what holds for every rank
  * @path: the record that ranks have cached
- * @n_hosts: 0 asks for no storm, but for the debug guest's last checks and a bare STORM_DONE
+ * @n_hosts: 0 asks for no storm, but for the debug guest's last checks
  * @n_dials: how many storm_dial follow the hosts
  * @n_events: how many storm_event follow those
  * @dismantle: remove every host afterwards, and check that nothing has leaked

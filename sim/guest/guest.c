@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* cmstorm's side of protocol.h: hands the guest a storm, and serves it until that is over. */
+#include "base/error.h"
+#include "guest/bridge.h"
+#include "guest/machine.h"
+
+/* Each host has lock classes of its own, and lockdep's table of them is fixed. */
+#define DEBUG_MAX_HOSTS 128
+
+struct run {
+	struct guest *guest;
+	struct fabric *fabric;
+	const struct plan *plan;
+	struct outcome *outcome;
+	struct bridge *bridge;
+	struct storm_header header;
+};
+
+static bool out_of_turn(const struct storm_header *header, GError **error)
+{
+	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
+		    "the guest sent message %u, of %u, out of turn; is it of another build?",
+		    header->type, header->count);
+	return false;
+}
+
+/* A reusable guest says this only after it has taken the last storm apart. */
+static bool await_ready(struct guest *guest, GError **error)
+{
+	struct storm_header header;
+
+	if (guest->ready)
+		return true;
+	if (!machine_read(guest, &header, sizeof(header), error))
+		return false;
+	guest->ready = header.type == STORM_READY;
+	return guest->ready || out_of_turn(&header, error);
+}
+
+static bool send_setup(struct guest *guest, const struct storm_setup *setup, GError **error)
+{
+	if (!await_ready(guest, error))
+		return false;
+	guest->ready = false;
+	return machine_write(guest, setup, sizeof(*setup), error);
+}
+
+static bool dismantles(const struct guest *guest)
+{
+	return guest->options.reusable || guest->options.debug;
+}
+
+static bool send_plan(struct run *run, GError **error)
+{
+	const struct plan *plan = run->plan;
+	struct storm_setup setup = {
+		.job = plan->job,
+		.n_hosts = plan->n_hosts,
+		.n_dials = plan->n_dials,
+		.n_events = plan->n_events,
+		.dismantle = dismantles(run->guest),
+	};
+	g_autoptr(GByteArray) hosts = g_byte_array_new();
+	unsigned int i;
+
+	for (i = 0; i < plan->n_hosts; i++) {
+		const struct fabric_port *found = fabric_host_port(run->fabric, i);
+		const struct storm_port port = { found->node_guid, found->port_guid, found->lid };
+
+		g_byte_array_append(hosts, (const guint8 *)&port, sizeof(port));
+		g_byte_array_append(hosts, (const guint8 *)&plan->hosts[i], sizeof(*plan->hosts));
+	}
+	return bridge_cached_path(run->bridge, &setup.path, error) &&
+	       send_setup(run->guest, &setup, error) &&
+	       machine_write(run->guest, hosts->data, hosts->len, error) &&
+	       machine_write(run->guest, plan->dials, plan->n_dials * sizeof(*plan->dials),
+			     error) &&
+	       machine_write(run->guest, plan->events, plan->n_events * sizeof(*plan->events),
+			     error);
+}
+
+static bool serve_mads(struct run *run, GError **error)
+{
+	struct storm_packet packets[STORM_BATCH];
+	const struct bridge_arrivals *arrivals;
+
+	if (!machine_read(run->guest, packets, run->header.count * sizeof(*packets), error))
+		return false;
+	arrivals = bridge_carry(run->bridge, packets, run->header.count, run->header.now_ns, error);
+	return arrivals &&
+	       machine_write(run->guest, (const char *)arrivals + sizeof(arrivals->pad),
+			     sizeof(arrivals->count) + arrivals->count * sizeof(*packets), error);
+}
+
+static bool serve_path(struct run *run, GError **error)
+{
+	struct storm_path_query query;
+	struct storm_path path;
+
+	return machine_read(run->guest, &query, sizeof(query), error) &&
+	       bridge_query_path(run->bridge, &query, run->header.now_ns, &path, error) &&
+	       machine_write(run->guest, &path, sizeof(path), error);
+}
+
+static bool serve_cables(struct run *run, GError **error)
+{
+	unsigned int cables[STORM_BATCH], i;
+	struct storm_event event = { 0 };
+
+	for (i = 0; i < run->header.count; i++) {
+		if (!machine_read(run->guest, &event, sizeof(event), error))
+			return false;
+		cables[i] = event.host;
+	}
+	return fabric_set_cables(run->fabric, cables, i, event.action == STORM_RELINK, error) &&
+	       machine_write(run->guest, &run->header.count, sizeof(run->header.count), error);
+}
+
+static bool take_log(struct run *run, GError **error)
+{
+	g_autofree char *text = NULL;
+	struct storm_log log;
+
+	if (!machine_read(run->guest, &log, sizeof(log), error))
+		return false;
+	text = g_utf8_make_valid(log.text, (gssize)strnlen(log.text, sizeof(log.text)));
+	g_ptr_array_add(run->outcome->log, g_strdup_printf("host %u: %s", log.host, text));
+	return true;
+}
+
+static bool take_samples(struct run *run, GError **error)
+{
+	struct storm_sample samples[STORM_BATCH];
+
+	if (!machine_read(run->guest, samples, run->header.count * sizeof(*samples), error))
+		return false;
+	g_array_append_vals(run->outcome->samples, samples, run->header.count);
+	return true;
+}
+
+static bool take_results(struct run *run, GError **error)
+{
+	struct outcome *outcome = run->outcome;
+	const struct plan *plan = run->plan;
+	struct storm_totals totals;
+
+	outcome->fates = g_new(struct storm_fate, plan->n_dials);
+	outcome->hosts = g_new(struct storm_host_stats, plan->n_hosts);
+	if (!machine_read(run->guest, &totals, sizeof(totals), error) ||
+	    !machine_read(run->guest, outcome->fates, plan->n_dials * sizeof(*outcome->fates),
+			  error) ||
+	    !machine_read(run->guest, outcome->hosts, plan->n_hosts * sizeof(*outcome->hosts),
+			  error))
+		return false;
+	outcome->dropped += totals.dropped;
+	outcome->end_ns = run->header.now_ns;
+	return true;
+}
+
+static bool serve(struct run *run, GError **error)
+{
+	if (run->header.count > STORM_BATCH)
+		return out_of_turn(&run->header, error);
+	switch (run->header.type) {
+	case STORM_PROGRESS:
+		return true;
+	case STORM_MADS:
+		return serve_mads(run, error);
+	case STORM_PATH:
+		return serve_path(run, error);
+	case STORM_CABLES:
+		return serve_cables(run, error);
+	case STORM_LOG:
+		return take_log(run, error);
+	case STORM_SAMPLES:
+		return take_samples(run, error);
+	case STORM_DONE:
+		return take_results(run, error);
+	default:
+		return out_of_turn(&run->header, error);
+	}
+}
+
+static bool run_storm(struct run *run, const struct guest_observer *observer, GError **error)
+{
+	const struct storm_header *header = &run->header;
+
+	if (!send_plan(run, error))
+		return false;
+	do {
+		if (!machine_read(run->guest, &run->header, sizeof(run->header), error) ||
+		    !serve(run, error))
+			return false;
+		/* The storm's clock starts once every host is up. */
+		if (observer->progress && header->type != STORM_LOG)
+			observer->progress(observer->data, header->loaded, header->answered,
+					   header->type == STORM_PROGRESS ? 0 : header->now_ns);
+	} while (header->type != STORM_DONE);
+
+	if (dismantles(run->guest) && !await_ready(run->guest, error))
+		return false;
+	return run->guest->options.reusable || guest_finish(run->guest, error);
+}
+
+struct outcome *guest_run(struct guest *guest, struct fabric *fabric, const struct plan *plan,
+			  const struct guest_observer *observer, GError **error)
+{
+	static const struct guest_observer nobody;
+	struct run run = { .guest = guest, .fabric = fabric, .plan = plan };
+
+	if (guest->options.debug && plan->n_hosts > DEBUG_MAX_HOSTS) {
+		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
+			    "the debug guest takes at most %d hosts, not %u", DEBUG_MAX_HOSTS,
+			    plan->n_hosts);
+		return NULL;
+	}
+	if (!observer)
+		observer = &nobody;
+
+	run.outcome = g_new0(struct outcome, 1);
+	run.outcome->samples = g_array_new(FALSE, FALSE, sizeof(struct storm_sample));
+	run.outcome->log = g_ptr_array_new_with_free_func(g_free);
+	run.bridge = bridge_new(fabric, plan, observer, run.outcome);
+	if (!run_storm(&run, observer, error))
+		g_clear_pointer(&run.outcome, outcome_free);
+	bridge_free(run.bridge);
+	return run.outcome;
+}
+
+bool guest_finish(struct guest *guest, GError **error)
+{
+	const struct storm_setup no_storm = { 0 };
+
+	return !guest->options.debug ||
+	       (send_setup(guest, &no_storm, error) && await_ready(guest, error));
+}
+
+void outcome_free(struct outcome *outcome)
+{
+	if (!outcome)
+		return;
+	g_free(outcome->fates);
+	g_free(outcome->hosts);
+	g_array_unref(outcome->samples);
+	g_ptr_array_unref(outcome->log);
+	g_free(outcome);
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * The guest's only process. It loads cmstorm.ko and then runs its errands:
+ *
+ *	load HOST stock|patched OPTIONS		a copy of ib_cm, named for its host
+ *	unload HOST
+ *	finish					the debug guest's last checks
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define COPY_NAME "ib_cm_%05lu"
+#define FIRST_COPY "ib_cm_00000"
+#define MAX_NAMES 64
+#define KMEMLEAK "/sys/kernel/debug/kmemleak"
+/* kmemleak reports no object that is younger than 5 s. */
+#define KMEMLEAK_AGE_S 6
+
+/* A module's file, and the places where it has its name. */
+struct image {
+	char *bytes;
+	size_t size;
+	char *names[MAX_NAMES];
+	unsigned int n_names;
+};
+
+static _Noreturn void die(const char *what)
+{
+	int console = open("/dev/kmsg", O_WRONLY);
+
+	dprintf(console, "<0>init: %s: %s\n", what, strerror(errno));
+	exit(1);
+}
+
+static void read_image(struct image *image, const char *path)
+{
+	int fd = open(path, O_RDONLY);
+	struct stat status;
+	char *at, *end;
+
+	if (fd < 0 || fstat(fd, &status))
+		die(path);
+	image->size = status.st_size;
+	image->bytes = malloc(image->size);
+	if (!image->bytes || read(fd, image->bytes, image->size) != status.st_size)
+		die(path);
+	close(fd);
+
+	end = image->bytes + image->size;
+	for (at = image->bytes; image->n_names < MAX_NAMES; at++) {
+		at = memmem(at, end - at, FIRST_COPY, sizeof(FIRST_COPY));
+		if (!at)
+			break;
+		image->names[image->n_names++] = at;
+	}
+}
+
+static int load(struct image *image, unsigned long host, const char *options)
+{
+	unsigned int i;
+
+	for (i = 0; i < image->n_names; i++)
+		snprintf(image->names[i], sizeof(FIRST_COPY), COPY_NAME, host % 100000);
+	return syscall(SYS_init_module, image->bytes, image->size, options) ? errno : 0;
+}
+
+static int unload(unsigned long host)
+{
+	char name[32];
+
+	snprintf(name, sizeof(name), COPY_NAME, host);
+	return syscall(SYS_delete_module, name, O_NONBLOCK) ? errno : 0;
+}
+
+static void tell_kmemleak(const char *command)
+{
+	int fd = open(KMEMLEAK, O_WRONLY);
+
+	if (fd < 0 || write(fd, command, strlen(command)) < 0)
+		die(KMEMLEAK);
+	close(fd);
+}
+
+/* Returns false if there was nothing to copy. */
+static bool copy_file(const char *from, const char *to)
+{
+	FILE *in = fopen(from, "r"), *out = fopen(to, "w");
+	bool any = false;
+	int c;
+
+	if (!in || !out || setvbuf(out, NULL, strcmp(to, "/dev/kmsg") ? _IOFBF : _IOLBF, BUFSIZ))
+		die(from);
+	for (; (c = getc(in)) != EOF; any = true)
+		putc(c, out);
+	fclose(in);
+	fclose(out);
+	return any;
+}
+
+static int save_coverage(const char *path, const struct stat *status, int type, struct FTW *at)
+{
+	char to[PATH_MAX];
+
+	(void)status;
+	if (type == FTW_F && strstr(path, "/patched/")) {
+		snprintf(to, sizeof(to), "/host/%s", path + at->base);
+		copy_file(path, to);
+	}
+	return 0;
+}
+
+static int finish(void)
+{
+	const char *coverage_dir = getenv("coverage_dir");
+
+	if (coverage_dir && (mount("none", "/host", "hostfs", 0, coverage_dir) ||
+			     nftw("/sys/kernel/debug/gcov", save_coverage, 8, FTW_PHYS)))
+		die(coverage_dir);
+
+	/* An object must be the same in two scans. */
+	sleep(KMEMLEAK_AGE_S);
+	tell_kmemleak("scan");
+	tell_kmemleak("scan");
+	return copy_file(KMEMLEAK, "/dev/kmsg") ? EUCLEAN : 0;
+}
+
+static int run_errand(char *errand, struct image *stock, struct image *patched)
+{
+	const char *verb = strsep(&errand, " ");
+	unsigned long host;
+
+	if (!errand)
+		return finish();
+	host = strtoul(strsep(&errand, " "), NULL, 10);
+	if (strcmp(verb, "load") || !errand)
+		return unload(host);
+	verb = strsep(&errand, " ");
+	return load(strcmp(verb, "stock") ? patched : stock, host, errand);
+}
+
+int main(void)
+{
+	static struct image driver, stock, patched;
+	char errand[512];
+	ssize_t length;
+	int fd, result;
+
+	if (mount("none", "/proc", "proc", 0, NULL) || mount("none", "/sys", "sysfs", 0, NULL))
+		die("mount");
+	/* Only the debug guest has it. Its timer would scan every ten virtual minutes. */
+	if (!mount("none", "/sys/kernel/debug", "debugfs", 0, NULL))
+		tell_kmemleak("scan=off");
+
+	read_image(&stock, "/stock.ko");
+	read_image(&patched, "/patched.ko");
+	read_image(&driver, "/cmstorm.ko");
+	errno = load(&driver, 0, "");
+	fd = errno ? -1 : open("/proc/cmstorm", O_RDWR);
+	if (fd < 0)
+		die("cmstorm.ko");
+
+	while ((length = read(fd, errand, sizeof(errand) - 1)) > 0) {
+		errand[length] = '\0';
+		result = run_errand(errand, &stock, &patched);
+		if (write(fd, &result, sizeof(result)) < 0)
+			break;
+	}
+	die("/proc/cmstorm");
+}

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Finds the guest's files, sizes its memory, boots it, and moves bytes to and from it. */
+#include <errno.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/sandbox.h"
+#include "guest/machine.h"
+
+#define MIB (1ULL << 20)
+/* How long a guest whose socket has closed may take to exit. */
+#define MACHINE_EXIT_MS 10000
+
+/*
+ * What the guest needs at most, from its /proc/slabinfo. Memory that it never
+ * touches costs nothing.
+ */
+#define MEMORY_BASE (64 * MIB)
+#define MEMORY_HOST (400 * 1024ULL)
+#define MEMORY_LANE (32 * 1024ULL)
+#define MEMORY_RANK 1280ULL
+#define MEMORY_DIAL 3400ULL
+#define MEMORY_MESSAGE 1100ULL
+#define MEMORY_DEBUG_BASE (512 * MIB)
+#define MEMORY_DEBUG_FACTOR 4
+
+/* The most messages of one dial that can wait in @host's queues at a time. */
+static unsigned int waiting_messages(const struct plan *plan, const struct storm_host *host)
+{
+	bool queues_duplicates = host->module == STORM_STOCK || plan->n_events ||
+				 strstr(host->options, "auto") || plan->job.datagram;
+
+	/* Those of a blocked queue, with the ghosts that they become. */
+	if (queues_duplicates && host->listener == STORM_LISTENER_KERNEL)
+		return 2 * (plan->job.retries + 1) * (plan->job.redials + 1);
+	return 2 * (plan->job.redials + 1);
+}
+
+/* Whether any message can wait for any time. Where the dials are not known yet, no. */
+static bool anything_waits(const struct plan *plan)
+{
+	unsigned int i;
+
+	for (i = 0; plan->dials && i < plan->n_dials; i++)
+		if (plan->dials[i].accept_ns || plan->dials[i].answer == STORM_ANSWER_ENOMEM)
+			return true;
+	for (i = 0; i < plan->n_hosts; i++)
+		if (plan->hosts[i].mad_rate || plan->hosts[i].rtu_ns)
+			return true;
+	return plan->n_events || plan->noise.delay_ppm;
+}
+
+uint64_t guest_memory_estimate(const struct plan *plan, bool debug)
+{
+	uint64_t bytes = plan->n_dials * MEMORY_DIAL, messages = 0;
+	unsigned int i;
+
+	for (i = 0; i < plan->n_hosts; i++) {
+		bytes += MEMORY_HOST + plan->hosts[i].lanes * MEMORY_LANE +
+			 plan->job.ranks_per_host * MEMORY_RANK;
+		messages = MAX(messages, waiting_messages(plan, &plan->hosts[i]));
+	}
+	if (anything_waits(plan))
+		bytes += plan->n_dials * messages * MEMORY_MESSAGE;
+	/* The guest keeps a struct page for each page, and a reserve. */
+	bytes += bytes / 16;
+	return debug ? MEMORY_DEBUG_BASE + bytes * MEMORY_DEBUG_FACTOR : MEMORY_BASE + bytes;
+}
+
+/* The guest is in ../lib/cmstorm, as seen from bin/ or from the tests' own folders. */
+static char *guest_folder(bool debug, GError **error)
+{
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	const char *const ups[] = { "..", "../.." };
+	g_autofree char *home = g_path_get_dirname(self ? self : ".");
+	size_t i;
+
+	for (i = 0; i < G_N_ELEMENTS(ups); i++) {
+		g_autofree char *path = g_build_filename(home, ups[i], "lib", "cmstorm",
+							 debug ? "debug" : ".", "initramfs", NULL);
+
+		if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+			return g_path_get_dirname(path);
+	}
+	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
+		    "there is no %sguest in %s/../lib/cmstorm; build it with \"make%s\"",
+		    debug ? "debug " : "", home, debug ? " debug-guest" : "");
+	return NULL;
+}
+
+char *guest_digest(bool debug, GError **error)
+{
+	g_autofree char *folder = guest_folder(debug, error);
+	g_autofree char *path = folder ? g_build_filename(folder, "initramfs", NULL) : NULL;
+	g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+
+	if (!file) {
+		if (path)
+			g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "cannot read %s", path);
+		return NULL;
+	}
+	return g_compute_checksum_for_data(G_CHECKSUM_SHA256,
+					   (const guchar *)g_mapped_file_get_contents(file),
+					   g_mapped_file_get_length(file));
+}
+
+static bool machine_failed(const char *what, GError **error)
+{
+	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "%s: %s", what, g_strerror(errno));
+	return false;
+}
+
+static bool machine_boot(struct guest *guest, const char *folder, int fd, GError **error)
+{
+	g_autofree char *kernel = g_build_filename(folder, "linux", NULL);
+	g_autofree char *files = g_build_filename(sandbox_dir(guest->box), "files", NULL);
+	g_autofree char *memory = g_strdup_printf("mem=%lluM", guest->options.memory / MIB + 1);
+	const char *coverage_dir = g_getenv("CMSTORM_COVERAGE_DIR");
+	g_autofree char *coverage =
+		coverage_dir ? g_strconcat("coverage_dir=", coverage_dir, NULL) : NULL;
+	const char *const argv[] = {
+		kernel, memory, "initrd=files/initramfs", "uml_dir=.", "umid=guest",
+		"time-travel=inf-cpu", "time-travel-start=0",
+		"con=null", "stderr=1", "console=stderr", "loglevel=5", "printk.devkmsg=on",
+		"panic_on_warn=1", "oops=panic", "panic=-1",
+		"initcall_blacklist=ib_cm_init",
+		/* A full queue drops nothing here, so its size only costs memory. */
+		"ib_core.recv_queue_size=64", "ib_core.send_queue_size=64",
+		coverage, NULL,
+	};
+	const struct sandbox_command command = {
+		.name = "guest", .argv = argv, .fds = &fd, .n_fds = 1,
+	};
+
+	/* The kernel's command line cannot hold every path. */
+	if (symlink(folder, files))
+		return machine_failed(files, error);
+	return sandbox_spawn(guest->box, &command, error) > 0;
+}
+
+struct guest *guest_start(const struct guest_options *options, GError **error)
+{
+	g_autofree char *folder = guest_folder(options->debug, error);
+	struct guest *guest;
+	int fds[2];
+	bool booted;
+
+	if (!folder)
+		return NULL;
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds)) {
+		machine_failed("socketpair", error);
+		return NULL;
+	}
+	guest = g_new0(struct guest, 1);
+	guest->options = *options;
+	guest->fd = fds[0];
+	guest->box = sandbox_new(error);
+	booted = guest->box && machine_boot(guest, folder, fds[1], error);
+	close(fds[1]);
+	if (booted)
+		return guest;
+	guest_stop(guest);
+	return NULL;
+}
+
+void guest_stop(struct guest *guest)
+{
+	if (!guest)
+		return;
+	sandbox_free(guest->box);
+	close(guest->fd);
+	g_free(guest);
+}
+
+static bool machine_gone(struct guest *guest, GError **error)
+{
+	if (sandbox_wait(guest->box, -1, MACHINE_EXIT_MS, error) >= 0)
+		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "the guest has hung up");
+	return false;
+}
+
+bool machine_read(struct guest *guest, void *data, size_t size, GError **error)
+{
+	ssize_t got;
+	size_t part;
+
+	while (size) {
+		if (guest->in_start == guest->in_end) {
+			if (sandbox_wait(guest->box, guest->fd, -1, error) < 0)
+				return false;
+			got = read(guest->fd, guest->in, sizeof(guest->in));
+			if (got < 0 && errno == EINTR)
+				continue;
+			if (got <= 0)
+				return machine_gone(guest, error);
+			guest->in_start = 0;
+			guest->in_end = got;
+		}
+		part = MIN(size, guest->in_end - guest->in_start);
+		data = mempcpy(data, guest->in + guest->in_start, part);
+		guest->in_start += part;
+		size -= part;
+	}
+	return true;
+}
+
+bool machine_write(struct guest *guest, const void *data, size_t size, GError **error)
+{
+	struct pollfd writable = { .fd = guest->fd, .events = POLLOUT };
+	const uint8_t *next = data;
+	ssize_t sent;
+
+	while (size) {
+		sent = send(guest->fd, next, size, MSG_NOSIGNAL | MSG_DONTWAIT);
+		if (sent >= 0) {
+			next += sent;
+			size -= sent;
+		} else if (errno != EAGAIN && errno != EINTR) {
+			return machine_gone(guest, error);
+		} else if (!poll(&writable, 1, 100) && sandbox_wait(guest->box, -1, 0, error) < 0) {
+			/* The guest's own helper process can keep the socket open. */
+			return false;
+		}
+	}
+	return true;
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The guest as a process, and the socket to it. */
+#ifndef CMSTORM_MACHINE_H
+#define CMSTORM_MACHINE_H
+
+#include "guest/guest.h"
+
+/**
+ * struct guest - a running guest
+ * @options: what it was started with
+ * @box: holds its process
+ * @fd: the socket
+ * @ready: its STORM_READY has been read
+ * @in: bytes that it has sent
+ * @in_start: those before this have been used
+ * @in_end: how many there are
+ */
+struct guest {
+	struct guest_options options;
+	struct sandbox *box;
+	int fd;
+	bool ready;
+	uint8_t in[1 << 17];
+	size_t in_start;
+	size_t in_end;
+};
+
+/* Both return false, with @error set, if the guest or the fabric has died. */
+bool machine_read(struct guest *guest, void *data, size_t size, GError **error);
+bool machine_write(struct guest *guest, const void *data, size_t size, GError **error);
+
+#endif /* CMSTORM_MACHINE_H */
