@@ -150,7 +150,7 @@ static int compare(struct comparison *comparison, const struct cmd_args *args, c
 
 	patched = comparison->storms[VARIANT_PATCHED];
 	verdict = verdict_text(comparison->results, comparison->patched_hosts,
-			       verdict_cause(patched->plan, patched->outcome));
+			       verdict_cause(patched->plan, patched->topology, patched->outcome));
 	if (args->json)
 		print_json(comparison, verdict);
 	else

@@ -117,7 +117,7 @@ static json_t *trial(struct search *search, const char *options, unsigned int nt
 	if ((factor == 1 || slow_down(storm->plan, factor)) &&
 	    storm_execute(storm, &how, &search->error)) {
 		result = json_incref(storm->result);
-		tuning->cause = verdict_cause(storm->plan, storm->outcome);
+		tuning->cause = verdict_cause(storm->plan, storm->topology, storm->outcome);
 	}
 	storm_free(storm);
 	return result;

@@ -172,9 +172,10 @@ static void say_long_timeout(GString *text, json_t *const results[VARIANTS])
 				       count_at(result, "mads.total").text);
 }
 
-struct cause verdict_cause(const struct plan *plan, const struct outcome *outcome)
+struct cause verdict_cause(const struct plan *plan, const struct topology *topology,
+			   const struct outcome *outcome)
 {
-	g_autoptr(GArray) causes = cause_find(plan, outcome);
+	g_autoptr(GArray) causes = cause_find(plan, topology, outcome);
 
 	return causes->len ? g_array_index(causes, struct cause, 0) : (struct cause){};
 }

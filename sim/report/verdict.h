@@ -33,7 +33,8 @@ enum verdict {
 double result_lost(const json_t *result);
 
 /* The reason for most of a storm's losses; it has no connections if none was lost. */
-struct cause verdict_cause(const struct plan *plan, const struct outcome *outcome);
+struct cause verdict_cause(const struct plan *plan, const struct topology *topology,
+			   const struct outcome *outcome);
 
 /* Appends a space and a sentence on a cause, unless it has no connections. */
 void verdict_say_cause(GString *text, struct cause cause);
