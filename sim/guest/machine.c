@@ -2,6 +2,7 @@
 /* Finds the guest's files, sizes its memory, boots it, and moves bytes to and from it. */
 #include <errno.h>
 #include <poll.h>
+#include <sys/personality.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -12,6 +13,8 @@
 #define MIB (1ULL << 20)
 /* How long a guest whose socket has closed may take to exit. */
 #define MACHINE_EXIT_MS 10000
+#define MACHINE_REPORT_LINES 120
+#define PERSONALITY_QUERY 0xffffffff
 
 /*
  * What the guest needs at most, from its /proc/slabinfo. Memory that it never
@@ -123,7 +126,7 @@ static bool machine_boot(struct guest *guest, const char *folder, int fd, GError
 	const char *const argv[] = {
 		kernel, memory, "initrd=files/initramfs", "uml_dir=.", "umid=guest",
 		"time-travel=inf-cpu", "time-travel-start=0",
-		"con=null", "stderr=1", "console=stderr", "loglevel=5", "printk.devkmsg=on",
+		"con=null", "con0=null,fd:1", "loglevel=5", "printk.devkmsg=on",
 		"panic_on_warn=1", "oops=panic", "panic=-1",
 		"initcall_blacklist=ib_cm_init",
 		/* A full queue drops nothing here, so its size only costs memory. */
@@ -133,11 +136,17 @@ static bool machine_boot(struct guest *guest, const char *folder, int fd, GError
 	const struct sandbox_command command = {
 		.name = "guest", .argv = argv, .fds = &fd, .n_fds = 1,
 	};
+	int persona, pid;
 
 	/* The kernel's command line cannot hold every path. */
 	if (symlink(folder, files))
 		return machine_failed(files, error);
-	return sandbox_spawn(guest->box, &command, error) > 0;
+	/* A random heap address adds up to 1 GiB of unusable pages to the guest's memory. */
+	persona = personality(PERSONALITY_QUERY);
+	personality(persona | ADDR_NO_RANDOMIZE);
+	pid = sandbox_spawn(guest->box, &command, error);
+	personality(persona);
+	return pid > 0;
 }
 
 struct guest *guest_start(const struct guest_options *options, GError **error)
@@ -174,9 +183,38 @@ void guest_stop(struct guest *guest)
 	g_free(guest);
 }
 
+/* The end of a kernel's log is a stack dump. What went wrong stands at the report's start. */
+static char *machine_kernel_report(const struct guest *guest)
+{
+	g_autofree char *path = g_build_filename(sandbox_dir(guest->box), "guest.log", NULL);
+	g_autofree char *log = NULL;
+	g_autoptr(GMatchInfo) match = NULL;
+	g_autoptr(GRegex) report =
+		g_regex_new("^.*(BUG:|WARNING:|unreferenced object| init: |Kernel panic|Pid: )"
+			    "(.*\n){1," G_STRINGIFY(MACHINE_REPORT_LINES) "}",
+			    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+
+	if (!g_file_get_contents(path, &log, NULL, NULL) || !g_regex_match(report, log, 0, &match))
+		return NULL;
+	return g_strchomp(g_match_info_fetch(match, 0));
+}
+
+static int machine_wait(struct guest *guest, int fd, int timeout_ms, GError **error)
+{
+	int result = sandbox_wait(guest->box, fd, timeout_ms, error);
+	g_autofree char *report = result < 0 ? machine_kernel_report(guest) : NULL;
+
+	if (report) {
+		g_clear_error(error);
+		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
+			    "the guest's kernel has stopped with this report:\n%s", report);
+	}
+	return result;
+}
+
 static bool machine_gone(struct guest *guest, GError **error)
 {
-	if (sandbox_wait(guest->box, -1, MACHINE_EXIT_MS, error) >= 0)
+	if (machine_wait(guest, -1, MACHINE_EXIT_MS, error) >= 0)
 		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "the guest has hung up");
 	return false;
 }
@@ -188,7 +226,7 @@ bool machine_read(struct guest *guest, void *data, size_t size, GError **error)
 
 	while (size) {
 		if (guest->in_start == guest->in_end) {
-			if (sandbox_wait(guest->box, guest->fd, -1, error) < 0)
+			if (machine_wait(guest, guest->fd, -1, error) < 0)
 				return false;
 			got = read(guest->fd, guest->in, sizeof(guest->in));
 			if (got < 0 && errno == EINTR)
@@ -219,7 +257,7 @@ bool machine_write(struct guest *guest, const void *data, size_t size, GError **
 			size -= sent;
 		} else if (errno != EAGAIN && errno != EINTR) {
 			return machine_gone(guest, error);
-		} else if (!poll(&writable, 1, 100) && sandbox_wait(guest->box, -1, 0, error) < 0) {
+		} else if (!poll(&writable, 1, 100) && machine_wait(guest, -1, 0, error) < 0) {
 			/* The guest's own helper process can keep the socket open. */
 			return false;
 		}
