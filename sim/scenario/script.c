@@ -11,6 +11,7 @@
 /* What follows "hosts" or "switch". Group 1 is the target, and group 2 the argument. */
 #define TARGET_ALONE "^(.+)()$"
 #define TARGET_FOR "^(.+?)\\s+for\\s+(.+)$"
+#define TARGET_FOR_REUSING "^(.+?)\\s+for\\s+(.+?)(\\s+reusing\\s+ids)?$"
 #define TARGET_PARAMETERS "^(.+?)\\s+([a-z].*)$"
 #define SWITCH_AND_PORT "^\"?(.+?)\"?(?|\\s+port\\s+(\\S+)|())$"
 
@@ -24,8 +25,8 @@ static const struct verb {
 		"the ranks take no request; a kernel listener blocks in its callback" },
 	[STORM_CRASH] = { "crash", TARGET_ALONE, "hosts RANGE",
 		"nothing goes in or out, for good" },
-	[STORM_REBOOT] = { "reboot", TARGET_FOR, "hosts RANGE for DURATION",
-		"a crash for that long; then the host's ranks dial again" },
+	[STORM_REBOOT] = { "reboot", TARGET_FOR_REUSING, "hosts RANGE for DURATION [reusing ids]",
+		"a crash for that long; then the ranks dial again, with new or the same CM IDs" },
 	[STORM_DISCONNECT] = { "disconnect", TARGET_ALONE, "hosts RANGE",
 		"a DREQ on each of the host's established connections" },
 	[STORM_ABORT] = { "abort", TARGET_ALONE, "hosts RANGE",
@@ -46,6 +47,7 @@ static const struct verb {
 struct step {
 	enum storm_action action;
 	long long duration_ns;
+	bool reuses_ids;
 	char *hosts;
 	char *switch_name;
 	unsigned int port;
@@ -143,6 +145,7 @@ static bool read_step(const char *text, struct step *step, GError **error)
 		return false;
 	if (step->action == STORM_SET)
 		return read_parameters(tail[2], step, error);
+	step->reuses_ids = tail[3];
 	return !*tail[2] || value_duration(tail[2], &step->duration_ns, error);
 }
 
@@ -191,6 +194,8 @@ static unsigned int add_events(GArray *events, const struct step *step, long lon
 			.host = g_array_index(targets, unsigned int, i),
 		};
 
+		if (step->reuses_ids)
+			g_strlcpy(event.text, "reusing ids", sizeof(event.text));
 		if (!step->parameters) {
 			g_array_append_val(events, event);
 		} else if (plan->hosts[event.host].module == STORM_STOCK) {

@@ -211,6 +211,15 @@ TEST(the_script_is_sorted_and_keeps_the_order_of_one_time)
 	assert_string_equal(notes->pdata[0], "s.ini:8: set is ignored on a stock host");
 }
 
+TEST(a_reboot_may_reuse_its_ids)
+{
+	make_plan("[script]\nat 1s = reboot hosts 0 for 5 s\n"
+		  "at 2s = reboot hosts 1 for 5 s reusing IDs", 1);
+	assert_string_equal(plan->events[0].text, "");
+	assert_string_not_equal(plan->events[1].text, "");
+	assert_int_equal(plan->events[1].duration_ns, 5000 * MS);
+}
+
 TEST(what_is_not_there_is_refused_with_its_line)
 {
 	static const char *const cases[][2] = {
@@ -249,6 +258,7 @@ int main(void)
 		cmocka_unit_test(listeners_answer_in_their_shares),
 		cmocka_unit_test(a_rank_has_one_launch_time),
 		cmocka_unit_test(the_script_is_sorted_and_keeps_the_order_of_one_time),
+		cmocka_unit_test(a_reboot_may_reuse_its_ids),
 		cmocka_unit_test(what_is_not_there_is_refused_with_its_line),
 	};
 
