@@ -26,10 +26,14 @@ static const struct {
 		"still had a connection with the dialler's QP number (REJ 10, stale). Dialling again cures that." },
 	[CAUSE_RING] = { CULPRIT_LISTENER,
 		"dropped MADs at a full receive ring, and a dropped request earns no MRA. Try a larger ring, or a longer cm_response_timeout on the diallers." },
+	[CAUSE_DIALLER_RING] = { CULPRIT_DIALLER,
+		"dropped replies at a full receive ring. Try a larger ring, or fewer dials in flight." },
 	[CAUSE_MAX_PENDING] = { CULPRIT_LISTENER,
 		"dropped requests past max_pending, until their tries ran out. Raise it." },
 	[CAUSE_BACKLOG] = { CULPRIT_LISTENER,
 		"dropped requests in silence at a full backlog, until their tries ran out. Raise the backlog, or let the patched module park them." },
+	[CAUSE_DIALLER_BUSY] = { CULPRIT_DIALLER,
+		"left the replies to its own requests waiting behind slow accepts, until they timed out." },
 	[CAUSE_DATAGRAM] = { CULPRIT_LISTENER,
 		"answered too late, and SIDR has no MRA. Only a longer cm_response_timeout on the diallers helps." },
 	[CAUSE_NO_MRA] = { CULPRIT_LISTENER,
@@ -42,12 +46,12 @@ static const struct {
 	[CAUSE_OTHER] = { CULPRIT_LISTENER, "did not complete them; --pcap shows the exchange." },
 };
 
-/* What the script did to a host. */
+/* What the scenario did to a host. */
 struct history {
 	long long down_ns;	/* when it first went down, or G_MAXINT64 */
 	long long out_ns;	/* when its cable was first pulled, or G_MAXINT64 */
 	long long in_ns;	/* when that was last plugged in again, or G_MAXINT64 */
-	bool stalled;
+	double busy_ns;		/* its stalls and all its accepts */
 };
 
 struct inquiry {
@@ -73,13 +77,13 @@ static bool unlinked_at(const struct history *history, long long at_ns)
 	return history->out_ns <= at_ns && at_ns <= history->in_ns;
 }
 
-static struct history *read_script(const struct plan *plan, const struct topology *topology)
+static struct history *read_histories(const struct plan *plan, const struct topology *topology)
 {
 	g_autoptr(GHashTable) by_cable = g_hash_table_new(NULL, NULL);
 	struct history *histories = g_new(struct history, plan->n_hosts);
 
 	for (unsigned int i = 0; i < plan->n_hosts; i++) {
-		histories[i] = (struct history){ G_MAXINT64, G_MAXINT64, G_MAXINT64, false };
+		histories[i] = (struct history){ G_MAXINT64, G_MAXINT64, G_MAXINT64, 0 };
 		g_hash_table_insert(by_cable, GUINT_TO_POINTER(topology_host_cable(topology, i)),
 				    &histories[i]);
 	}
@@ -95,7 +99,7 @@ static struct history *read_script(const struct plan *plan, const struct topolog
 				move_cable(cabled, event);
 			break;
 		case STORM_STALL:
-			histories[event->host].stalled = true;
+			histories[event->host].busy_ns += (double)event->duration_ns;
 			break;
 		case STORM_CRASH:
 		case STORM_REBOOT:
@@ -109,6 +113,9 @@ static struct history *read_script(const struct plan *plan, const struct topolog
 			break;
 		}
 	}
+	for (unsigned int i = 0; i < plan->n_dials; i++)
+		histories[plan->dials[i].to / plan->job.ranks_per_host].busy_ns +=
+			(double)plan->dials[i].accept_ns;
 	return histories;
 }
 
@@ -142,29 +149,36 @@ static enum cause_kind stated_cause(const struct inquiry *inquiry, const struct 
 }
 
 /* For a timeout, the first thing that is known to have stood in the way. */
-static enum cause_kind likely_cause(const struct inquiry *inquiry, const struct storm_dial *dial)
+static enum cause_kind likely_cause(const struct inquiry *inquiry, const struct storm_dial *dial,
+				    const struct storm_fate *fate)
 {
 	const struct plan *plan = inquiry->plan;
 	unsigned int from = dial->from / plan->job.ranks_per_host;
 	unsigned int to = dial->to / plan->job.ranks_per_host;
 	const struct storm_host_stats *stats = &inquiry->outcome->hosts[to];
-	bool slow = stats->peak_queue || dial->accept_ns || inquiry->histories[to].stalled;
+	bool slow = stats->peak_queue || inquiry->histories[to].busy_ns;
 	bool sent_mra = stats->counters[STORM_MRA_SENT];
 
 	if (stats->ring_drops)
 		return CAUSE_RING;
+	if (inquiry->outcome->hosts[from].ring_drops)
+		return CAUSE_DIALLER_RING;
 	if (stats->counters[STORM_DROPPED])
 		return CAUSE_MAX_PENDING;
+	if (plan->hosts[from].rtu_ns && fate->cause != STORM_CAUSE_REQ_TIMEOUT)
+		return CAUSE_SLOW_RTU;
 	if (stats->refused && !sent_mra)
 		return CAUSE_BACKLOG;
+	if (plan->hosts[from].listener == STORM_LISTENER_KERNEL &&
+	    inquiry->outcome->hosts[from].peak_queue &&
+	    inquiry->histories[from].busy_ns > inquiry->histories[to].busy_ns)
+		return CAUSE_DIALLER_BUSY;
 	if (slow && plan->job.datagram)
 		return CAUSE_DATAGRAM;
 	if (slow && (sent_mra || plan->hosts[to].listener == STORM_LISTENER_USER))
 		return CAUSE_OUTLASTED;
 	if (slow)
 		return CAUSE_NO_MRA;
-	if (plan->hosts[from].rtu_ns || inquiry->outcome->hosts[from].peak_queue)
-		return CAUSE_SLOW_RTU;
 	return inquiry->outcome->dropped || plan->noise.delay_ppm ? CAUSE_FABRIC : CAUSE_OTHER;
 }
 
@@ -192,7 +206,7 @@ static int largest_first(const void *a, const void *b)
 GArray *cause_find(const struct plan *plan, const struct topology *topology,
 		   const struct outcome *outcome)
 {
-	g_autofree struct history *histories = read_script(plan, topology);
+	g_autofree struct history *histories = read_histories(plan, topology);
 	g_autofree unsigned int *counts = g_new0(unsigned int, (size_t)CAUSE_KINDS * plan->n_hosts);
 	GArray *causes = g_array_new(false, false, sizeof(struct cause));
 	const struct inquiry inquiry = { plan, outcome, histories };
@@ -206,7 +220,7 @@ GArray *cause_find(const struct plan *plan, const struct topology *topology,
 			continue;
 		kind = stated_cause(&inquiry, dial, &outcome->fates[i]);
 		if (kind == CAUSE_OTHER)
-			kind = likely_cause(&inquiry, dial);
+			kind = likely_cause(&inquiry, dial, &outcome->fates[i]);
 		rank = kinds[kind].culprit == CULPRIT_DIALLER ? dial->from : dial->to;
 		counts[kind * plan->n_hosts + rank / plan->job.ranks_per_host]++;
 	}

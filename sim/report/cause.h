@@ -5,7 +5,7 @@
 
 #include "guest/guest.h"
 
-/* In the order in which they are tried. */
+/* From CAUSE_RING on, they are timeouts between live hosts. */
 enum cause_kind {
 	CAUSE_UNLINKED,
 	CAUSE_PATH,
@@ -16,12 +16,14 @@ enum cause_kind {
 	CAUSE_TURNED_DOWN,
 	CAUSE_ALWAYS_REFUSED,
 	CAUSE_RING,
+	CAUSE_DIALLER_RING,
 	CAUSE_MAX_PENDING,
+	CAUSE_SLOW_RTU,
 	CAUSE_BACKLOG,
+	CAUSE_DIALLER_BUSY,
 	CAUSE_DATAGRAM,
 	CAUSE_NO_MRA,
 	CAUSE_OUTLASTED,
-	CAUSE_SLOW_RTU,
 	CAUSE_FABRIC,
 	CAUSE_OTHER,
 	CAUSE_KINDS

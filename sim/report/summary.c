@@ -8,7 +8,7 @@
 
 #define LABEL_COLUMNS 13
 #define LINE_COLUMNS 80
-#define MAX_LOG_LINES 4
+#define MAX_LOG_LINES 3
 
 /* Joins a number to its unit, so that no line ends between them. */
 #define GLUE "\x1f"
@@ -56,7 +56,7 @@ static void say_time(const struct summary *summary, const char *before, const ch
 {
 	double s = number(summary, path);
 
-	if (s > 0 && s < 1)
+	if (s > 0 && s < 0.999)
 		say(summary, "%s%.3g" GLUE "ms", before, s * 1000);
 	else
 		say(summary, "%s%.1f" GLUE "s", before, s);
@@ -98,7 +98,7 @@ static void print_fabric(const struct summary *summary)
 		    plan->n_hosts - stock, stock);
 	else
 		say(summary, "%u %s hosts", plan->n_hosts, stock ? "stock" : "patched");
-	say(summary, ", %u ranks, %u switch%s, routed by %s",
+	say(summary, ", %u ranks, %u switch%s (%s)",
 	    plan->n_hosts * plan->job.ranks_per_host, switches, switches == 1 ? "" : "es",
 	    json_string_value(result_get(summary->result, "fabric.routing")));
 	end_paragraph(summary, "Cluster");
@@ -178,7 +178,8 @@ static void print_causes(const struct summary *summary)
 		if (cause->hosts)
 			say_host(summary, cause->host);
 		if (cause->hosts > 1)
-			say(summary, ", like %u more,", cause->hosts - 1);
+			say(summary, ", like %u other%s,", cause->hosts - 1,
+			    cause->hosts > 2 ? "s" : "");
 		say(summary, "%s%s", cause->hosts ? " " : "", cause_text(cause->kind));
 		end_paragraph(summary, label);
 	}
@@ -204,17 +205,28 @@ static void print_causes(const struct summary *summary)
 	}
 }
 
-/* Many hosts log the same line, as on setting a parameter: it is shown for the first. */
+/* A line's words, without those that have a digit. */
+static char *log_shape(const char *line)
+{
+	g_auto(GStrv) words = g_strsplit(line, " ", -1);
+
+	for (char **word = words; *word; word++)
+		if (strpbrk(*word, "0123456789"))
+			(*word)[strchr(*word, '=') ? strcspn(*word, "=") : 0] = '\0';
+	return g_strjoinv("", words);
+}
+
+/* Many hosts log much the same line: the first of each shape is shown. */
 static void print_log(const struct summary *summary)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	const GPtrArray *log = summary->outcome->log;
 	unsigned int shown = 0;
 
 	for (unsigned int i = 0; log && i < log->len && shown < MAX_LOG_LINES; i++) {
-		char *line = g_ptr_array_index(log, i);
+		const char *line = g_ptr_array_index(log, i);
 
-		if (!g_hash_table_add(seen, strchr(line, ':') ?: line))
+		if (!g_hash_table_add(seen, log_shape(line)))
 			continue;
 		say(summary, "%s", line);
 		end_paragraph(summary, shown++ ? "" : "Kernel log");

@@ -91,11 +91,18 @@ static int by_time(const void *a, const void *b)
 	return COMPARE(*(const long long *)a, *(const long long *)b);
 }
 
+/* Where a host never had a queue, its diallers waited for the fabric or for themselves. */
+static long long own_wait(const struct host_tally *host)
+{
+	return host->peak_queue ? host->max_wait_ns : 0;
+}
+
 static int worst_first(const void *a, const void *b)
 {
 	const struct host_tally *x = a, *y = b;
 
-	return COMPARE(y->lost, x->lost) ?: COMPARE(y->peak_queue, x->peak_queue) ?:
+	return COMPARE(y->lost, x->lost) ?: COMPARE(own_wait(y), own_wait(x)) ?:
+	       COMPARE(y->peak_queue, x->peak_queue) ?:
 	       COMPARE(y->max_wait_ns, x->max_wait_ns) ?: COMPARE(x->host, y->host);
 }
 

@@ -44,7 +44,7 @@ struct host_tally {
  * @refused: likewise
  * @redelivered: likewise
  * @double_ends: likewise
- * @hosts: every host, the worst first: by connections lost, then queue, then wait
+ * @hosts: every host, the worst first: by connections lost, then wait, then queue
  * @n_troubled: how many of those lost a connection, had a queue or kept a dialler waiting
  */
 struct tally {

@@ -204,8 +204,9 @@ static bool plan_pattern(struct draft *draft, GError **error)
 	}
 	if (settings->pattern == PATTERN_PAIRS)
 		return plan_pairs(draft, error);
-	note(draft, find(scenario, SECTION_JOB, "pairs"),
-	     "pairs is ignored unless pattern = pairs");
+	if (settings->pairs)
+		note(draft, find(scenario, SECTION_JOB, "pairs"),
+		     "pairs is ignored unless pattern = pairs");
 	return true;
 }
 
