@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# The kernel side: the module on its own, and the same change in a kernel tree.
+.PHONY: module apply patches
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+# One word for the shell. Neither it nor make would expand the tilde of KDIR=~/linux.
+quote = '$(subst ','\'',$(if $(filter ~/%,$(firstword $1)),$(HOME)$(subst ^~,,^$1),$1))'
+
+# What kbuild gets of our command line. O is not among it: there it means KDIR.
+KBUILD_ARGUMENTS = $(foreach name,ARCH CROSS_COMPILE LLVM CC LD KCFLAGS C V W, \
+	$(if $(findstring command,$(origin $(name))),$(name)=$(call quote,$($(name)))))
+
+module:
+	@scripts/build-module $(call quote,$(KDIR)) $(call quote,$(KSRC)) \
+		$(call quote,$(or $O,$(BUILD)/module)) $(KBUILD_ARGUMENTS)
+
+apply:
+	@scripts/apply-series $(call quote,$(KSRC))
+
+patches:
+	@scripts/write-series $(call quote,$(KSRC)) $(call quote,$(or $O,$(BUILD)/patches)) \
+		$(if $(SIGNOFF),--signoff)

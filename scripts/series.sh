@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash disable=SC2034
+# Turns a hook into a whole change to a kernel tree: its hunks for cm.c, the files
+# that its "Files:" line names, and their lines in Makefile, Kconfig and index.rst.
+
+# shellcheck source=scripts/kernel-source.sh
+. "$(dirname "${BASH_SOURCE[0]}")/kernel-source.sh"
+
+HOOKS=("$TOP/$CORE"/hooks/*.patch)
+KCONFIG=drivers/infiniband/Kconfig
+INDEX=Documentation/infiniband/index.rst
+
+# open_scratch KSRC: copies the files that the series changes into $scratch.
+open_scratch() {
+	scratch=$(mktemp -d)
+	trap 'rm -rf "$scratch"' EXIT
+	copy_source "$1" "$scratch" Makefile "$CORE"/{cm.c,Makefile} "$KCONFIG" "$INDEX"
+	check_source "$scratch" "$1"
+}
+
+# insert FILE before|after PATTERN TEXT: at the first line that matches.
+insert() {
+	TEXT=$4 awk -v side="$2" -v pattern="$3" '
+		found || $0 !~ pattern { print; next }
+		{ found = 1; print side == "after" ? $0 "\n" ENVIRON["TEXT"] : ENVIRON["TEXT"] "\n" $0 }
+		END { exit !found }' "$scratch/$1" >"$scratch/new" ||
+		die "the kernel's $1 has no line like \"$3\", so it is not supported"
+	mv "$scratch/new" "$scratch/$1"
+}
+
+# apply_hook HOOK, to $scratch.
+apply_hook() {
+	local side=before file files objects=''
+
+	if grep -q '^--- a/' "$1"; then
+		patch -d "$scratch" -s -f -p1 -F0 --no-backup-if-mismatch -r - <"$1" >&2 ||
+			die "the kernel's cm.c does not take ${1##*/}, so it is not supported"
+	fi
+
+	# The timeouts go on the far side of a line that both halves of the series
+	# have, so that neither half is in the context of the other's hunks.
+	[[ $1 != *-timeouts.patch ]] || side=after
+	read -ra files < <(sed -n 's/^Files: //p' "$1" | xargs)
+	for file in "${files[@]}"; do
+		if [[ $file == Kconfig ]]; then
+			insert "$KCONFIG" before '^config INFINIBAND_VIRT_DMA' "$(sed 1d "$TOP/Kconfig")"$'\n'
+			continue
+		fi
+		install -D -m 644 "$TOP/$file" "$scratch/$file"
+		case $file in
+		*.c) objects+=" $(basename "$file" .c).o" ;;
+		*.rst) insert "$INDEX" "$side" '^   core_locking' "   $(basename "$file" .rst)" ;;
+		esac
+	done
+
+	[[ $objects ]] || return 0
+	objects=$(fold -sw 48 <<<"${objects# }" | sed 's/ $//; s/^/ib_cm-y +=\t\t\t/')
+	if [[ $objects == *cm_param.o* ]]; then
+		insert "$CORE/Makefile" after '^ib_cm-y :=' "$objects"
+	else
+		insert "$CORE/Makefile" "$side" 'cm_param[.]o' "$objects"
+	fi
+}

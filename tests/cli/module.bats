@@ -1,0 +1,108 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# make module: against Debian's headers, and what it refuses.
+# shellcheck disable=SC2153 # KDIR and RELEASE come from debian_kernel
+
+load kernel
+
+setup() {
+	out=$BATS_TEST_TMPDIR/out
+	kdir=$BATS_TEST_TMPDIR/modules/build
+}
+
+# fake_kdir VERSION CONFIG: enough of a prepared tree to be judged.
+fake_kdir() {
+	local major minor point
+
+	IFS=. read -r major minor point <<<"$1"
+	mkdir -p "$kdir/include/generated/uapi/linux"
+	echo "#define UTS_RELEASE \"$1-test\"" >"$kdir/include/generated/utsrelease.h"
+	echo "#define CONFIG_$2 1" >"$kdir/include/generated/autoconf.h"
+	printf '#define LINUX_VERSION_%s %d\n' MAJOR "$major" PATCHLEVEL "$minor" SUBLEVEL "$point" \
+		>"$kdir/include/generated/uapi/linux/version.h"
+}
+
+# refused TEXT [MAKE ARGUMENT]...
+refused() {
+	run make module KDIR="$kdir" O="$out" "${@:2}"
+	[[ $status -ne 0 && $output == *"$1"* && ! -e $out/ib_cm.ko ]]
+}
+
+# Where tests/vm builds too, so that the two share the work.
+builds_for() {
+	debian_kernel "$1"
+	run make module KDIR="$KDIR" O="build/module/$RELEASE"
+	[[ $status -eq 0 && $output != *warning:* ]]
+	[ -s "build/module/$RELEASE/ib_cm.o" ]
+	[[ $(/sbin/modinfo -F vermagic "build/module/$RELEASE/ib_cm.ko") == "$RELEASE "* ]]
+	/sbin/modinfo -F parm "build/module/$RELEASE/ib_cm.ko" | grep -q '^auto_mra:'
+}
+
+@test "it builds for Debian's 6.1" {
+	builds_for 6.1
+}
+
+@test "it builds for Debian's 6.12" {
+	builds_for 6.12
+}
+
+@test "a CRC or an export that differs from stock fails the build and leaves no module" {
+	debian_kernel 6.1
+	mkdir -p "${kdir%/*}"
+	cp -rs "$KDIR" "$kdir"
+	rm "$kdir/Module.symvers"
+	cp "$KDIR/Module.symvers" "$kdir"
+	make module KDIR="$kdir" KSRC="$(source_tree 6.1)" O="$out"
+
+	sed -i 's/^0x[0-9a-f]*\(\tib_send_cm_req\t\)/0x12345678\1/' "$kdir/Module.symvers"
+	refused "stock: ib_send_cm_req 0x12345678" KSRC="$(source_tree 6.1)"
+	grep -v ib_cm_notify "$KDIR/Module.symvers" >"$kdir/Module.symvers"
+	refused "ours:  ib_cm_notify" KSRC="$(source_tree 6.1)"
+}
+
+@test "it refuses a KDIR that is missing or unprepared" {
+	refused "does not exist: install the kernel's headers"
+	mkdir -p "$kdir"
+	refused "make modules_prepare"
+}
+
+@test "it refuses another kernel series" {
+	fake_kdir 6.10.3 INFINIBAND_MODULE
+	refused "is Linux 6.10.3; the supported series are 6.1 6.12"
+}
+
+@test "it refuses a kernel whose ib_cm is built in or absent" {
+	fake_kdir 6.1.5 INFINIBAND
+	refused "has ib_cm built in"
+	fake_kdir 6.1.5 NET
+	refused "needs CONFIG_INFINIBAND=m"
+}
+
+@test "it refuses a kernel that has MLNX_OFED's modules" {
+	fake_kdir 6.1.5 INFINIBAND_MODULE
+	install -D /dev/null "${kdir%/*}/updates/dkms/mlx_compat.ko"
+	refused "mlx_compat.ko belongs to MLNX_OFED or DOCA"
+}
+
+@test "it refuses a KSRC that is no kernel source, or of another series" {
+	fake_kdir 6.12.5 INFINIBAND_MODULE
+	refused "does not exist" KSRC="$BATS_TEST_TMPDIR/none"
+	refused "is no kernel source" KSRC=tests
+	refused "neither a kernel tree nor a whole tarball" KSRC=Makefile
+	need_source 6.1
+	refused "they must be of one series" KSRC="$(source_tree 6.1)"
+}
+
+@test "it notes another point release, and refuses a cm.c that the hooks do not fit" {
+	need_source 6.1
+	fake_kdir 6.1.5 INFINIBAND_MODULE
+	cp -r "$(source_tree 6.1)" "$BATS_TEST_TMPDIR/source"
+	sed -i 's/going_down/leaving/' "$BATS_TEST_TMPDIR/source/drivers/infiniband/core/cm.c"
+	refused "the hooks do not fit" KSRC="$BATS_TEST_TMPDIR/source"
+	[[ $output == *"note: the source is Linux 6.1."*" and the kernel 6.1.5"* ]]
+}
+
+@test "it refuses a folder that kbuild cannot work in" {
+	out="$BATS_TEST_TMPDIR/it's here"
+	refused "choose paths with no blanks"
+}
