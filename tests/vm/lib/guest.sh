@@ -6,6 +6,8 @@
 
 # add_rxe: the Soft-RoCE device rxe0, on eth0 with $ADDRESS. "boot" calls it.
 add_rxe() {
+	local host
+
 	modprobe -a crc32_generic virtio_net rdma_rxe ib_uverbs
 	if [[ ! -e /sys/class/net/eth0 ]]; then
 		modprobe dummy numdummies=0
@@ -16,17 +18,26 @@ add_rxe() {
 		address add $ADDRESS/24 dev eth0
 		link set eth0 up
 	END
+	# An address resolution that misses its ARP reply waits out its whole timeout.
+	for host in 1 2; do
+		[[ $ADDRESS == *.$host ]] ||
+			ip neighbour add "192.0.2.$host" lladdr "02:00:00:00:00:0$host" dev eth0
+	done
 	rdma link add rxe0 type rxe netdev eth0
+}
+
+unload_cm() {
+	local module
+
+	for module in nvme_rdma ib_ipoib rdma_ucm rdma_cm ib_cm; do
+		[[ ! -d /sys/module/$module ]] || rmmod "$module"
+	done
 }
 
 # load_cm stock|patched [PARAMETER=VALUE]...: replaces ib_cm, which resets its
 # counters, and loads rdma_cm and rdma_ucm on top.
 load_cm() {
-	local module
-
-	for module in rdma_ucm rdma_cm ib_cm; do
-		[[ ! -d /sys/module/$module ]] || rmmod "$module"
-	done
+	unload_cm
 	case $1 in
 	stock) modprobe ib_cm "${@:2}" ;;
 	patched) insmod "$WORK/ib_cm.ko" "${@:2}" ;;

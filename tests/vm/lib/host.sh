@@ -71,6 +71,8 @@ start_guest() {
 	done
 	[[ -z $netdev ]] || qemu+=(-netdev "stream,id=n,addr.type=unix,addr.path=link,$netdev"
 		-device "virtio-net-pci,netdev=n,mac=02:00:00:00:00:0${address##*.},romfile=")
+	[[ $netdev != server=on || ! ${CAPTURE-} ]] ||
+		qemu+=(-object "filter-dump,id=dump,netdev=n,file=link.pcap,maxlen=400")
 	append+=" console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check"
 	append+=" GUEST=$name ADDRESS=$address SERIES=$SERIES"
 
@@ -84,14 +86,17 @@ start_guest() {
 }
 SHARE=security_model=none,multidevs=remap
 
-# await GUEST TEST...: waits for a condition of test(1), as long as the guest lives.
+# await TEST...: waits for a condition of test(1), as long as all guests live.
 await() {
-	until test "${@:2}"; do
-		if ! kill -0 "${QEMU_PID[$1]}" 2>/dev/null; then
-			echo "guest $1 has died:" >&2
-			tail -n 60 "$WORK/$1/console" >&2
+	local name
+
+	until test "$@"; do
+		for name in "${!QEMU_PID[@]}"; do
+			kill -0 "${QEMU_PID[$name]}" 2>/dev/null && continue
+			echo "guest $name has died:" >&2
+			kernel_logs_are_clean && tail -n 25 "$WORK/$name/console" >&2
 			return 1
-		fi
+		done
 		sleep 0.1
 	done
 }
@@ -100,20 +105,21 @@ await() {
 # A guest on its own, with rxe0 at 192.0.2.1, and no ib_cm loaded yet.
 boot() {
 	start_guest "$1" 192.0.2.1 '' "${@:2}"
-	await "$1" -e "$WORK/$1/ready"
+	await -e "$WORK/$1/ready"
 	on "$1" add_rxe
 }
 
 # boot_pair NAME NAME [OPTION]...: two guests on one cable, 192.0.2.1 and 192.0.2.2.
+# If the test sets CAPTURE=1, what crosses it is in $WORK/link.pcap.
 boot_pair() {
 	local name
 
 	rm -f "$WORK/link"
 	start_guest "$1" 192.0.2.1 server=on "${@:3}"
-	await "$1" -S "$WORK/link"
+	await -S "$WORK/link"
 	start_guest "$2" 192.0.2.2 server=off "${@:3}"
 	for name in "$1" "$2"; do
-		await "$name" -e "$WORK/$name/ready"
+		await -e "$WORK/$name/ready"
 		on "$name" add_rxe
 	done
 }
@@ -128,7 +134,7 @@ on() {
 	printf '%q ' "${@:2}" >"$job"
 	echo "[$SECONDS s] $1: ${*:2}" >>"$WORK/commands"
 	echo "${job##*/}" 1<>"$WORK/$1/jobs.in"
-	await "$1" -s "$job.status" || return
+	await -s "$job.status" || return
 	cat "$job.out"
 	cat "$job.err" >&2
 	return "$(<"$job.status")"
