@@ -63,6 +63,7 @@ fails_on_stock() {
 
 @test "lossy-wait: lost MADs do not use up a long wait" {
 	holds lossy-wait
+	fails_on_stock lossy-wait '.connections.failed > 0'
 }
 
 @test "slow-mesh: all up, in the time of the accepts" {

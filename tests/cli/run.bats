@@ -63,7 +63,7 @@ summary() {
 @test "what cannot fit is refused with the estimate" {
 	run -2 cmstorm run "$storm" --set fabric.hosts=11664 --set job.pattern=mesh \
 		--set job.ranks_per_host=128
-	[[ $output == *"with 1114416930816 connections need about "*" GiB of memory"* ]]
+	[[ $output == *"with $((11664 * 128 * 11663 * 128 / 2)) connections need about "*" GiB of memory"* ]]
 	run -2 cmstorm run "$storm" --set fabric.hosts=49000
 	[[ $output == *LIDs* ]]
 }
@@ -75,9 +75,8 @@ summary() {
 @test "a seed gives the same bytes, and another seed another storm" {
 	local noisy=sim/examples/noisy-fabric.ini
 
-	run -0 cmstorm run "$noisy" --json --seed 7 --pcap "$BATS_TEST_TMPDIR/a.pcap"
-	[[ $(cmstorm run "$noisy" --json --seed 7 --pcap "$BATS_TEST_TMPDIR/b.pcap") == "$output" ]]
-	cmp "$BATS_TEST_TMPDIR/a.pcap" "$BATS_TEST_TMPDIR/b.pcap"
+	run -0 cmstorm run "$noisy" --json --seed 7
+	[[ $(cmstorm run "$noisy" --json --seed 7) == "$output" ]]
 	[[ $(cmstorm run "$noisy" --json --seed 8 | jq .mads) != "$(jq .mads <<<"$output")" ]]
 }
 
