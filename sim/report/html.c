@@ -34,7 +34,7 @@ static const char style[] =
 	".figures{display:flex;flex-wrap:wrap;gap:24px;margin:16px 0}\n"
 	"figure{margin:0;flex:0 1 560px}\n"
 	"figure:has(.ladder){flex-basis:368px}\n"
-	"figcaption{font-weight:600;margin-bottom:6px}\n"
+	"figcaption{font-weight:600;white-space:pre-line;margin-bottom:6px}\n"
 	"svg{display:block;width:100%;height:auto}\n"
 	"pre{background:#f6f6f6;padding:12px;overflow-x:auto}\n";
 

@@ -48,7 +48,19 @@ static bool is_up(const struct storm_fate *fate)
 	return fate->outcome == STORM_ESTABLISHED && fate->up_ns != STORM_NEVER;
 }
 
-static struct plot *plot_connections(const struct page_run *runs, unsigned int count)
+static long long up_ns(const struct storm_fate *fate)
+{
+	return is_up(fate) ? fate->up_ns : STORM_NEVER;
+}
+
+static long long accepted_ns(const struct storm_fate *fate)
+{
+	return is_up(fate) ? fate->answered_ns : STORM_NEVER;
+}
+
+/* The share of the connections whose @event has come. */
+static struct plot *plot_progress(const struct page_run *runs, unsigned int count,
+				  long long (*event_ns)(const struct storm_fate *fate))
 {
 	struct plot *plot = plot_new(PLOT_STEPS, (struct plot_axis){ .label = "seconds" },
 				     (struct plot_axis){ .label = "% of those requested",
@@ -58,21 +70,36 @@ static struct plot *plot_connections(const struct page_run *runs, unsigned int c
 	for (const struct page_run *run = runs; run < runs + count; run++) {
 		const struct storm_fate *fates = run->storm->outcome->fates;
 		unsigned int dials = run->storm->plan->n_dials;
-		unsigned int bins[TIME_BINS + 1] = {}, up = 0;
+		unsigned int bins[TIME_BINS + 1] = {}, sum = 0;
 
 		for (unsigned int i = 0; i < dials; i++)
-			if (is_up(&fates[i]))
-				bins[time_bin(fates[i].up_ns, span)]++;
+			if (event_ns(&fates[i]) != STORM_NEVER)
+				bins[time_bin(event_ns(&fates[i]), span)]++;
 		plot_series(plot, run->label, run->colour);
 		plot_point(plot, 0, 0);
 		for (unsigned int bin = 0; bin <= TIME_BINS; bin++) {
-			up += bins[bin];
+			sum += bins[bin];
 			if (bins[bin])
-				plot_point(plot, bin_time_s(bin, span), 100.0 * up / dials);
+				plot_point(plot, bin_time_s(bin, span), 100.0 * sum / dials);
 		}
-		plot_point(plot, span * 1.03e-9, 100.0 * up / dials);
+		plot_point(plot, span * 1.03e-9, 100.0 * sum / dials);
 	}
 	return plot;
+}
+
+/* Whether the two curves differ, as they do where RTUs wait behind requests. */
+static bool listeners_lag(const struct page_run *runs, unsigned int count)
+{
+	double bin_ns = span_ns(runs, count, false) / TIME_BINS;
+
+	for (const struct page_run *run = runs; run < runs + count; run++) {
+		const struct storm_fate *fates = run->storm->outcome->fates;
+
+		for (unsigned int i = 0; i < run->storm->plan->n_dials; i++)
+			if (up_ns(&fates[i]) - accepted_ns(&fates[i]) > bin_ns)
+				return true;
+	}
+	return false;
 }
 
 static struct plot *plot_mads(const struct page_run *runs, unsigned int count)
@@ -259,6 +286,14 @@ static long long duration_ns(const struct storm_fate *fate)
 									  end_ns - fate->dialled_ns;
 }
 
+/* RTUs that wait in one queue all come up at its end; then the latest answer is the slowest. */
+static bool is_slower(const struct storm_fate *fate, const struct storm_fate *other)
+{
+	if (duration_ns(fate) != duration_ns(other))
+		return duration_ns(fate) > duration_ns(other);
+	return fate->answered_ns > other->answered_ns;
+}
+
 static struct ladder_side side_of(const struct storm *storm, unsigned int rank)
 {
 	unsigned int host = rank / storm->plan->job.ranks_per_host;
@@ -283,7 +318,7 @@ static void add_ladder(struct page *page, const struct page_run *run, bool label
 	GError *error = NULL;
 
 	for (unsigned int i = 1; i < plan->n_dials; i++)
-		if (duration_ns(&fates[i]) > duration_ns(&fates[slowest]))
+		if (is_slower(&fates[i], &fates[slowest]))
 			slowest = i;
 	if (!plan->n_dials || duration_ns(&fates[slowest]) < 0)
 		return;
@@ -293,8 +328,8 @@ static void add_ladder(struct page *page, const struct page_run *run, bool label
 	}
 	ladder_draw(&exchange, side_of(run->storm, plan->dials[slowest].from),
 		    side_of(run->storm, plan->dials[slowest].to), svg);
-	caption = g_strdup_printf("%s%sank %u to rank %u, %s after %s", labelled ? run->label : "",
-				  labelled ? ": r" : "R", plan->dials[slowest].from,
+	caption = g_strdup_printf("%s%sRank %u to rank %u, %s after %s", labelled ? run->label : "",
+				  labelled ? "\n" : "", plan->dials[slowest].from,
 				  plan->dials[slowest].to, ends[fates[slowest].outcome],
 				  figure_seconds(duration_ns(&fates[slowest]) / 1e9).text);
 	page_figure(page, caption, svg->str);
@@ -303,7 +338,10 @@ static void add_ladder(struct page *page, const struct page_run *run, bool label
 void page_storms(struct page *page, const struct page_run *runs, unsigned int count)
 {
 	page_heading(page, "The storm");
-	page_plot(page, "Connections up over time", plot_connections(runs, count));
+	page_plot(page, "Connections up over time", plot_progress(runs, count, up_ns));
+	if (listeners_lag(runs, count))
+		page_plot(page, "The same connections, as their diallers saw them come up",
+			  plot_progress(runs, count, accepted_ns));
 	page_plot(page, "MADs by kind", plot_mads(runs, count));
 	page_plot(page, "Time to connect", plot_connect_times(runs, count));
 	page_plot(page, "Queue depth of the worst hosts", plot_queues(runs, count));
@@ -315,8 +353,8 @@ void page_storms(struct page *page, const struct page_run *runs, unsigned int co
 
 void page_storm(struct page *page, const struct storm *storm, struct trace *trace)
 {
-	const struct page_run run = { "this run", VARIANT_PATCHED, storm, trace };
-	struct table *table = verdict_table(&storm->result, &run.label, 1);
+	const struct page_run run = { "", VARIANT_PATCHED, storm, trace };
+	struct table *table = verdict_table(&storm->result, (const char *[]){ "this run" }, 1);
 	g_autofree char *summary = verdict_summary(storm->result);
 
 	page_verdict(page, summary);

@@ -6,8 +6,8 @@
 
 #define WIDTH 380
 #define TIME_X 66
-#define ACTIVE_X 100
-#define PASSIVE_X 305
+#define ACTIVE_X 95
+#define PASSIVE_X 285
 #define MIDDLE_X ((ACTIVE_X + PASSIVE_X) / 2)
 #define TOP 44
 #define RUNG 24

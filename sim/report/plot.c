@@ -97,7 +97,8 @@ void plot_category(struct plot *plot, const char *label)
 
 void plot_series(struct plot *plot, const char *label, unsigned int colour)
 {
-	struct series series = { g_string_new(NULL), token_for(plot, label), colour };
+	struct series series = { g_string_new(NULL), *label ? token_for(plot, label) : g_strdup(""),
+				 colour };
 
 	g_array_append_val(plot->series, series);
 }
@@ -141,7 +142,7 @@ static void script_series(GString *script, const struct plot *plot, unsigned int
 	unsigned int count = plot->series->len;
 	double width = BAR_GROUP_WIDTH / count;
 	/* Earlier series are drawn heavier, so that they show under one that coincides. */
-	double weight = count > 3 ? 1.8 : 1.8 + 1.2 * (count - 1 - index);
+	double weight = count > 3 ? 2 : 2.2 + 1.7 * (count - 1 - index);
 
 	g_string_append(script, "'-' ");
 	if (plot->style == PLOT_BARS)
@@ -151,30 +152,30 @@ static void script_series(GString *script, const struct plot *plot, unsigned int
 		g_string_append_printf(script, "with steps lw %g", weight);
 	else
 		g_string_append_printf(script, "with linespoints lw %g pt 7 ps %g", weight,
-				       0.3 + weight / 8);
+				       0.4 + weight / 12);
 	g_string_append_printf(script, " lc rgb '%s' title '%s', ",
 			       colours[series->colour % PLOT_COLOURS], series->token);
 }
 
 static char *script_new(const struct plot *plot)
 {
-	GString *script = g_string_new("set terminal svg size 560,340 dynamic noenhanced font 'sans-serif,13' background '#ffffff'\n"
-				       "set border 3 lc rgb '#777777'\n"
+	bool level = plot->n_categories * plot->longest_category <= LEVEL_LABELS_MAX;
+	GString *script = g_string_new("set border 3 lc rgb '#777777'\n"
 				       "set tics nomirror out scale 0.5,0 tc rgb '#333333'\n"
 				       "set grid ytics lt 1 lc rgb '#e4e4e4'\n"
 				       "set key above left Left reverse samplen 1.5\n"
 				       "set style fill solid noborder\n");
 
+	g_string_append_printf(script, "set terminal svg size 560,%d dynamic noenhanced %s\n",
+			       level ? 340 : 420, "font 'sans-serif,13' background '#ffffff'");
 	g_string_append(script, plot->setup->str);
 	script_axis(script, 'x', &plot->x, plot->x_min, plot->x_max);
 	script_axis(script, 'y', &plot->y, plot->y_min, plot->y_max);
-	if (plot->n_categories) {
-		bool level = plot->n_categories * plot->longest_category <= LEVEL_LABELS_MAX;
-
+	if (plot->n_categories)
 		g_string_append_printf(script, "set xrange [-0.5:%u.5]\nset xtics %s (%s)\n",
 				       plot->n_categories - 1, level ? "" : "rotate by 40 right",
 				       plot->categories->str);
-	}
+
 
 	g_string_append(script, "plot ");
 	for (unsigned int i = 0; i < plot->series->len; i++)

@@ -40,7 +40,7 @@ struct plot *plot_new(enum plot_style style, struct plot_axis x, struct plot_axi
 /* Names the next whole x value, from 0. A plot with categories has no other marks on that axis. */
 void plot_category(struct plot *plot, const char *label);
 
-/* Starts a series. @colour, from 0, gives a thing the same look in all plots. */
+/* Starts a series; "" keeps it out of the key. @colour gives a thing one look in all plots. */
 void plot_series(struct plot *plot, const char *label, unsigned int colour);
 
 /* Adds to the last series. A series with no point is left out. */

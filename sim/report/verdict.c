@@ -100,6 +100,8 @@ static void say_loss(GString *text, const json_t *result)
 
 	if (requested == 1)
 		g_string_append(text, lost ? "loses the connection" : "keeps the connection");
+	else if (requested == 2 && lost != 1)
+		g_string_append(text, lost ? "loses both connections" : "keeps both connections");
 	else if (!lost || lost == requested)
 		g_string_append_printf(text, "%s all %s connections", lost ? "loses" : "keeps",
 				       figure_count(requested).text);
