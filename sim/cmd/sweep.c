@@ -144,8 +144,11 @@ static int carry_out(struct sweep *sweep, const struct request *request, bool as
 	GError *error = NULL;
 	int stopped_by = 0;
 
-	fprintf(stderr, "%s: %u of %u runs are there already\n", sweep->folder, sweep->finished,
-		sweep->jobs->len);
+	if (sweep->finished)
+		fprintf(stderr, "%s: %u of %u runs are there already\n", sweep->folder,
+			sweep->finished, sweep->jobs->len);
+	else
+		fprintf(stderr, "Keeping the runs in %s\n", sweep->folder);
 	if (sweep->finished < sweep->jobs->len)
 		stopped_by = run_jobs(sweep, request, &error);
 	if (stopped_by > 0) {

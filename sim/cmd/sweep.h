@@ -108,7 +108,7 @@ char *sweep_label(const struct sweep *sweep, unsigned int run, unsigned int firs
  * sweep_open - make or lock the folder, read the finished jobs, and write out the others
  * @sweep: the sweep
  * @folder: its path, or NULL for a name made from the scenario
- * @scenario: the scenario that the runs vary; a folder of another is refused
+ * @scenario: the scenario that the runs vary; a folder of another, or of another guest, is refused
  * @error: set on failure
  *
  * Return: false on failure.

@@ -2,7 +2,7 @@
 /*
  * A sweep's folder:
  *
- *   sweep.json                    the format's version, and the digest of the scenario
+ *   sweep.json                    the format's version; digests of the scenario and the guest
  *   sweep.lock                    locked while a sweep works here
  *   runs/ID.ini, .json, .log      a job's scenario, result and standard error
  *   results.csv, results.json     all runs of the last sweep
@@ -20,6 +20,12 @@
 
 #define MANIFEST "sweep.json"
 #define FORMAT "cmstorm-sweep"
+
+/* What all runs of a folder have in common, as digests. */
+struct origin {
+	const char *scenario;
+	const char *guest;
+};
 
 static bool refuse(const struct sweep *sweep, const char *cause, GError **error)
 {
@@ -107,11 +113,12 @@ static bool lock(struct sweep *sweep, GError **error)
 	return true;
 }
 
-static bool check_manifest(const struct sweep *sweep, const char *path, const char *digest,
+static bool check_manifest(const struct sweep *sweep, const char *path, struct origin origin,
 			   GError **error)
 {
 	json_auto_t *manifest = json_load_file(path, 0, NULL);
-	const char *format, *its_digest, *release;
+	const char *format, *release;
+	struct origin its;
 	int version;
 
 	if (json_unpack(manifest, "{ss si}", "format", &format, "version", &version) ||
@@ -119,11 +126,15 @@ static bool check_manifest(const struct sweep *sweep, const char *path, const ch
 		return refuse(sweep, MANIFEST " is damaged, or not a sweep's; name another folder with --output",
 			      error);
 	if (version != SWEEP_VERSION ||
-	    json_unpack(manifest, "{ss ss}", "scenario", &its_digest, "cmstorm", &release))
+	    json_unpack(manifest, "{ss ss ss}", "scenario", &its.scenario, "guest", &its.guest,
+			"cmstorm", &release))
 		return refuse(sweep, "this cmstorm does not know the folder's format; use the one that made it, or name another folder with --output",
 			      error);
-	if (strcmp(its_digest, digest))
+	if (strcmp(its.scenario, origin.scenario))
 		return refuse(sweep, "this folder holds a sweep of another scenario, or of this one before a change; name another with --output",
+			      error);
+	if (strcmp(its.guest, origin.guest))
+		return refuse(sweep, "this folder holds runs of another build of the module or its kernel; name another with --output",
 			      error);
 	if (strcmp(release, VERSION))
 		fprintf(stderr, "%s: note: this sweep was begun with cmstorm %s\n", sweep->folder,
@@ -131,11 +142,11 @@ static bool check_manifest(const struct sweep *sweep, const char *path, const ch
 	return true;
 }
 
-static bool write_manifest(const struct sweep *sweep, const char *digest, GError **error)
+static bool write_manifest(const struct sweep *sweep, struct origin origin, GError **error)
 {
-	json_auto_t *manifest = json_pack("{ss si ss ss}", "format", FORMAT,
+	json_auto_t *manifest = json_pack("{ss si ss ss ss}", "format", FORMAT,
 					  "version", SWEEP_VERSION, "cmstorm", VERSION,
-					  "scenario", digest);
+					  "scenario", origin.scenario, "guest", origin.guest);
 	g_autofree char *text = json_dumps(manifest, JSON_INDENT(2));
 
 	return sweep_write(sweep, MANIFEST, text, error);
@@ -155,8 +166,10 @@ static bool write_job(const struct sweep *sweep, const struct sweep_job *job, GE
 	return sweep_write(sweep, ini, text, error) && sweep_write(sweep, json, "", error);
 }
 
-static char *default_folder(const struct scenario *scenario, const char *digest)
+static char *default_folder(const struct scenario *scenario, struct origin origin)
 {
+	g_autofree char *both = g_strconcat(origin.scenario, origin.guest, NULL);
+	g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
 	g_autofree char *name = g_path_get_basename(scenario_path(scenario));
 	char *dot = strrchr(name, '.');
 
@@ -165,7 +178,7 @@ static char *default_folder(const struct scenario *scenario, const char *digest)
 	return g_strdup_printf("%s-%.8s.sweep", name, digest);
 }
 
-static bool claim(struct sweep *sweep, const char *digest, GError **error)
+static bool claim(struct sweep *sweep, struct origin origin, GError **error)
 {
 	g_autofree char *manifest = g_build_filename(sweep->folder, MANIFEST, NULL);
 	g_autofree char *runs = g_build_filename(sweep->folder, "runs", NULL);
@@ -177,8 +190,8 @@ static bool claim(struct sweep *sweep, const char *digest, GError **error)
 			      error);
 	if (!lock(sweep, error))
 		return false;
-	if (access(manifest, F_OK) ? !write_manifest(sweep, digest, error) :
-				     !check_manifest(sweep, manifest, digest, error))
+	if (access(manifest, F_OK) ? !write_manifest(sweep, origin, error) :
+				     !check_manifest(sweep, manifest, origin, error))
 		return false;
 	return !g_mkdir_with_parents(runs, 0777) || refuse(sweep, g_strerror(errno), error);
 }
@@ -187,9 +200,13 @@ bool sweep_open(struct sweep *sweep, const char *folder, const struct scenario *
 		GError **error)
 {
 	g_autofree char *digest = scenario_digest(scenario);
+	g_autofree char *guest = guest_digest(sweep->debug_guest, error);
+	const struct origin origin = { digest, guest };
 
-	sweep->folder = folder ? g_strdup(folder) : default_folder(scenario, digest);
-	if (!claim(sweep, digest, error))
+	if (!guest)
+		return false;
+	sweep->folder = folder ? g_strdup(folder) : default_folder(scenario, origin);
+	if (!claim(sweep, origin, error))
 		return false;
 	for (unsigned int i = 0; i < sweep->jobs->len; i++) {
 		struct sweep_job *job = sweep->jobs->pdata[i];

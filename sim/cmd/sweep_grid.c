@@ -109,12 +109,10 @@ static bool apply(struct scenario *scenario, const char *key, const char *value,
 	return false;
 }
 
-static char *job_id(const struct scenario *scenario, const struct storm_options *options)
+static char *job_id(const struct scenario *scenario, uint64_t seed)
 {
 	g_autofree char *digest = scenario_digest(scenario);
-	g_autofree char *text = g_strdup_printf("%s %llu%s", digest,
-						(unsigned long long)options->seed,
-						options->debug_guest ? " debug" : "");
+	g_autofree char *text = g_strdup_printf("%s %llu", digest, (unsigned long long)seed);
 	char *id = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 
 	id[ID_LENGTH] = '\0';
@@ -137,7 +135,7 @@ static bool assign_job(struct sweep *sweep, unsigned int index, const struct sto
 		       GHashTable *known, GError **error)
 {
 	struct sweep_run *run = &sweep->runs[index];
-	g_autofree char *id = job_id(run->scenario, options);
+	g_autofree char *id = job_id(run->scenario, options->seed);
 	g_autofree char *label = sweep_label(sweep, index, 0);
 	struct storm *storm = storm_prepare(run->scenario, options, error);
 

@@ -29,13 +29,17 @@ static void csv_field(GString *csv, const char *text, char end)
 	g_string_append_printf(csv, "%s%s%s%c", quote, field->str, quote, end);
 }
 
+/* A spreadsheet must not take a host's name for a formula. */
 static void csv_value(GString *csv, const json_t *value)
 {
-	g_autofree char *number = NULL;
+	const char *word = json_string_value(value);
+	g_autofree char *text = NULL;
 
 	if (json_is_number(value))
-		number = json_dumps(value, JSON_ENCODE_ANY | RESULT_JSON_FLAGS);
-	csv_field(csv, number ? number : json_string_value(value), ',');
+		text = json_dumps(value, JSON_ENCODE_ANY | RESULT_JSON_FLAGS);
+	else if (word && strspn(word, "=+-@"))
+		text = g_strconcat("'", word, NULL);
+	csv_field(csv, text ? text : word, ',');
 }
 
 /* A key such as fabric.hosts is a path of the result too, and gets one column. */
@@ -121,7 +125,7 @@ static double measure_run(const struct sweep *sweep, unsigned int run,
 /* The values alone, as the keys would leave no room for them. */
 static char *series_label(const struct sweep *sweep, unsigned int run)
 {
-	GString *label = g_string_new(sweep->n_axes == 1 ? "all runs" : "");
+	GString *label = g_string_new(NULL);
 
 	for (unsigned int axis = 1; axis < sweep->n_axes; axis++)
 		g_string_append_printf(label, "%s%s", axis > 1 ? ", " : "",
