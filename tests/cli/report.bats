@@ -1,0 +1,43 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# --report. tests/cli/slow/browser.bats looks at the pages in Chromium.
+
+load sweeps
+
+setup() {
+	enter_scratch
+}
+
+captions() {
+	sed -n 's|^<figcaption>\(.*\)</figcaption>$|\1|p' "$1" | tr '\n' '|'
+}
+
+@test "run's report has four plots and the ladder, and changes no result" {
+	sed -i 's/120s/60s\n[job]\nranks_per_host = 2/' slow.ini
+	cmstorm run slow.ini --json --report page.html --pcap storm.pcap >with.json
+	cmstorm run slow.ini --json | cmp - with.json
+	[[ $(captions page.html) == "Connections up over time|MADs by kind|Time to connect|Queue depth of the worst hosts|Rank 3 to rank 0, up after 120.0 s|" ]]
+	[[ $(grep -o '>[A-Z]\{3\}</text><path' page.html | cut -c 2-4 | xargs) == "REQ REQ MRA REQ MRA REP RTU" ]]
+	[[ -s storm.pcap ]]
+	nothing_is_left
+}
+
+@test "a report is written when [expect] fails, and when nothing connects" {
+	run -1 cmstorm run slow.ini --report page.html --set expect.connections.established=1 \
+		--set 'script.at 0s=crash hosts 0-1'
+	grep 'This run loses the connection' page.html
+}
+
+@test "a report that cannot be written is refused before the run" {
+	cp slow.ini before
+	for path in missing/page.html . slow.ini ''; do
+		for command in run compare 'sweep --vary seed=1 -o out'; do
+			# shellcheck disable=SC2086
+			run -2 cmstorm $command slow.ini --report "$path"
+			[[ $output == "cmstorm: $path: cannot write the report: "* && ! -e out ]]
+		done
+	done
+	cmp slow.ini before
+	run -2 env PATH=/nonexistent "$(command -v cmstorm)" run slow.ini --report page.html
+	[[ $output == *"install gnuplot-nox"* ]]
+}

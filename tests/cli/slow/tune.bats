@@ -1,0 +1,35 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# The longer searches of cmstorm tune.
+
+load ../sweeps
+
+setup() {
+	enter_scratch
+}
+
+@test "a host that the scenario has stock stays so, and a margin of 1 takes less" {
+	run -0 --separate-stderr cmstorm tune slow.ini --json --margin 1 --set 'hosts 0.module=stock'
+	holds '.settings == { cm_response_timeout: 21 } and .patched_hosts == 1'
+	holds '.result.connections.established == 1 and .result.mads.mra == 0'
+}
+
+@test "a longer MRA is preferred to a longer timeout, as it hides no dead peer" {
+	run -0 --separate-stderr cmstorm tune slow.ini --json --set 'hosts 0.accept_time=20min'
+	holds '.settings == { mra_service_timeout: 25 }'
+	holds '.price.dead_peer_s == .stock_price.dead_peer_s'
+	run -0 --separate-stderr cmstorm run slow.ini --json --set 'hosts 0.accept_time=30min'
+	holds '.connections.established == 0'
+}
+
+@test "on a lossy fabric, tune gives back the retries that the ranks do not ask for" {
+	run -0 --separate-stderr cmstorm tune slow.ini --json --set 'hosts 0.accept_time=0' \
+		--set job.retries=0 --set job.ranks_per_host=50 --set fabric.loss=10%
+	holds '.settings | keys == ["max_cm_retries"]'
+	holds '.summary | test("under 3 seeds")'
+}
+
+@test "tune says when only the margin cannot be had" {
+	run -1 --separate-stderr cmstorm tune slow.ini --json --set 'script.at 150s=crash hosts 0'
+	holds '.answer == "no_margin" and .modprobe == null and .price == null'
+}

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# What the tests of compare, sweep, tune and their reports share.
+
+bats_require_minimum_version 1.5.0
+
+# Works in the test's own folder, with slow.ini: one accept that outlasts stock's 16 tries.
+enter_scratch() {
+	ROOT=$PWD
+	export TMPDIR=$BATS_TEST_TMPDIR/tmp
+	mkdir "$TMPDIR"
+	cd "$BATS_TEST_TMPDIR" || return
+	printf '[hosts 0]\nlistener = deferred\naccept_time = 120s\n' >slow.ini
+}
+
+# Usage: holds FILTER [FILE]. Fails, and shows the JSON, unless jq finds FILTER true of it.
+holds() {
+	local json=${output-}
+
+	[[ ! ${2-} ]] || json=$(cat "$2")
+	[[ $(jq "$1" <<<"$json") == true ]] || {
+		echo "not true: $1"
+		jq -c . <<<"$json"
+		return 1
+	}
+}
+
+# The output as one line, whatever its line breaks and comment signs.
+prose() {
+	sed 's/^# *//' <<<"${output-}" | tr -s ' \n' ' '
+}
+
+# Usage: eventually COMMAND...
+eventually() {
+	local deadline=$((SECONDS + 120))
+
+	until "$@"; do
+		((SECONDS < deadline)) || return 1
+		sleep 0.05
+	done
+}
+
+has_ended() {
+	[[ $(ps -o state= -p "$1") != [RSDT] ]]
+}
+
+# Usage: finished_runs FOLDER. The results that are whole.
+finished_runs() {
+	grep -lx '}' "$1"/runs/*.json 2>/dev/null
+}
+
+# Every process that a sweep starts inherits TMPDIR, which is this test's alone.
+storm_processes() {
+	local environ
+
+	grep -lszx "TMPDIR=$TMPDIR" /proc/[0-9]*/environ | while read -r environ; do
+		grep -sE '^(cmstorm|ibsim|opensm|linux|vmlinux)' "${environ%environ}comm"
+	done | grep .
+}
+
+nothing_is_left() {
+	[[ ! $(storm_processes) && ! $(ls -A "$TMPDIR") ]]
+}
