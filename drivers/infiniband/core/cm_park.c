@@ -16,6 +16,7 @@
  * Only a queue's own round takes requests off it, and rounds do not overlap.
  */
 #include <linux/jiffies.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
