@@ -128,7 +128,6 @@ static bool machine_boot(struct guest *guest, const char *folder, int fd, GError
 		"time-travel=inf-cpu", "time-travel-start=0",
 		"con=null", "con0=null,fd:1", "loglevel=5", "printk.devkmsg=on",
 		"panic_on_warn=1", "oops=panic", "panic=-1",
-		"initcall_blacklist=ib_cm_init",
 		/* A full queue drops nothing here, so its size only costs memory. */
 		"ib_core.recv_queue_size=64", "ib_core.send_queue_size=64",
 		coverage, NULL,

@@ -47,9 +47,12 @@ static void host_log(struct shim *shim, const char *line)
 static void host_attach(struct shim *shim)
 {
 	struct host *host = to_host(shim);
+	struct ib_device *device = hca_device(host->hca);
 
 	shim->client->client_id = HOST_CLIENT_ID;
-	host->attached = !shim->client->add(hca_device(host->hca));
+	host->attached = !shim->client->add(device);
+	if (!host->attached)
+		xa_erase(&device->client_data, HOST_CLIENT_ID);
 }
 
 static void host_detach(struct shim *shim)
@@ -63,7 +66,7 @@ static void host_detach(struct shim *shim)
 	wire_silence(host);
 	device = hca_device(host->hca);
 	shim->client->remove(device, ib_get_client_data(device, shim->client));
-	ib_set_client_data(device, shim->client, NULL);
+	xa_erase(&device->client_data, HOST_CLIENT_ID);
 }
 
 static void host_check_leaks(const struct host *host)
