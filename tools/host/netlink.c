@@ -2,14 +2,11 @@
 /* Asks the kernel for SMC's fallbacks, and for what "rdma resource" shows. */
 #include <string.h>
 
-#include <libmnl/libmnl.h>
-#include <linux/genetlink.h>
 #include <linux/smc.h>
 #include <rdma/rdma_netlink.h>
 
 #include "host/netlink.h"
 
-#define REQUEST_BYTES 256
 #define REPLY_BYTES 32768
 
 struct resource_query {
@@ -18,8 +15,16 @@ struct resource_query {
 	int64_t count;
 };
 
-/* Sends @request, and hands each reply to @take until the kernel is done. */
-static bool ask(int bus, const struct nlmsghdr *request, mnl_cb_t take, void *data)
+/**
+ * netlink_ask - send a request to the kernel
+ * @bus: a NETLINK_ number
+ * @request: the request
+ * @take: gets each reply
+ * @data: for @take
+ *
+ * Return: true if the kernel answered to the end, and @take had no error.
+ */
+bool netlink_ask(int bus, const struct nlmsghdr *request, mnl_cb_t take, void *data)
 {
 	struct mnl_socket *socket = mnl_socket_open(bus);
 	g_autofree char *reply = g_malloc(REPLY_BYTES);
@@ -38,7 +43,7 @@ static bool ask(int bus, const struct nlmsghdr *request, mnl_cb_t take, void *da
 	return status == MNL_CB_STOP;
 }
 
-static struct nlmsghdr *begin_request(void *buffer, int type, int flags)
+static struct nlmsghdr *begin_request(struct netlink_buffer *buffer, int type, int flags)
 {
 	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
 
@@ -55,7 +60,15 @@ static void put_command(struct nlmsghdr *request, int command)
 	header->version = 1;
 }
 
-static const struct nlattr *find(const struct nlmsghdr *reply, size_t offset, int type)
+/**
+ * netlink_find - look for an attribute
+ * @reply: a message
+ * @offset: the length of its family's header
+ * @type: the attribute's
+ *
+ * Return: the attribute, or NULL.
+ */
+const struct nlattr *netlink_find(const struct nlmsghdr *reply, size_t offset, int type)
 {
 	const struct nlattr *attr;
 
@@ -65,7 +78,14 @@ static const struct nlattr *find(const struct nlmsghdr *reply, size_t offset, in
 	return NULL;
 }
 
-static const struct nlattr *find_nested(const struct nlattr *nest, int type)
+/**
+ * netlink_find_nested - look for an attribute within another
+ * @nest: the outer one
+ * @type: the inner one's
+ *
+ * Return: the attribute, or NULL.
+ */
+const struct nlattr *netlink_find_nested(const struct nlattr *nest, int type)
 {
 	const struct nlattr *attr;
 
@@ -77,7 +97,7 @@ static const struct nlattr *find_nested(const struct nlattr *nest, int type)
 
 static int take_family(const struct nlmsghdr *reply, void *data)
 {
-	const struct nlattr *id = find(reply, GENL_HDRLEN, CTRL_ATTR_FAMILY_ID);
+	const struct nlattr *id = netlink_find(reply, GENL_HDRLEN, CTRL_ATTR_FAMILY_ID);
 
 	if (id)
 		*(int *)data = mnl_attr_get_u16(id);
@@ -85,33 +105,38 @@ static int take_family(const struct nlmsghdr *reply, void *data)
 }
 
 /**
- * netlink_family - look up a family of generic netlink
- * @name: its name
+ * netlink_smc_request - begin a request to SMC
+ * @buffer: where to build it
+ * @command: an SMC_NETLINK_ number
+ * @flags: NLM_F_DUMP or NLM_F_ACK
  *
- * Return: its message type, or -1.
+ * Return: the request, or NULL if the kernel has no SMC.
  */
-int netlink_family(const char *name)
+struct nlmsghdr *netlink_smc_request(struct netlink_buffer *buffer, int command, int flags)
 {
-	uint32_t buffer[REQUEST_BYTES / 4] = {};
 	struct nlmsghdr *request = begin_request(buffer, GENL_ID_CTRL, 0);
-	int family = -1;
+	int family = 0;
 
 	put_command(request, CTRL_CMD_GETFAMILY);
-	mnl_attr_put_strz(request, CTRL_ATTR_FAMILY_NAME, name);
-	return ask(NETLINK_GENERIC, request, take_family, &family) ? family : -1;
+	mnl_attr_put_strz(request, CTRL_ATTR_FAMILY_NAME, SMC_GENL_FAMILY_NAME);
+	if (!netlink_ask(NETLINK_GENERIC, request, take_family, &family))
+		return NULL;
+	request = begin_request(buffer, family, flags);
+	put_command(request, command);
+	return request;
 }
 
 static int take_fallback(const struct nlmsghdr *reply, void *data)
 {
-	const struct nlattr *nest = find(reply, GENL_HDRLEN, SMC_GEN_FBACK_STATS);
+	const struct nlattr *nest = netlink_find(reply, GENL_HDRLEN, SMC_GEN_FBACK_STATS);
 	const struct nlattr *side, *code, *count;
 	struct smc_fallback fallback;
 
 	if (!nest)
 		return MNL_CB_OK;
-	side = find_nested(nest, SMC_NLA_FBACK_STATS_TYPE);
-	code = find_nested(nest, SMC_NLA_FBACK_STATS_RSN_CODE);
-	count = find_nested(nest, SMC_NLA_FBACK_STATS_RSN_CNT);
+	side = netlink_find_nested(nest, SMC_NLA_FBACK_STATS_TYPE);
+	code = netlink_find_nested(nest, SMC_NLA_FBACK_STATS_RSN_CODE);
+	count = netlink_find_nested(nest, SMC_NLA_FBACK_STATS_RSN_CNT);
 	if (!side || !code || !count)
 		return MNL_CB_ERROR;
 
@@ -132,31 +157,27 @@ static int take_fallback(const struct nlmsghdr *reply, void *data)
 GArray *netlink_smc_fallbacks(void)
 {
 	g_autoptr(GArray) fallbacks = g_array_new(FALSE, FALSE, sizeof(struct smc_fallback));
-	int family = netlink_family(SMC_GENL_FAMILY_NAME);
-	uint32_t buffer[REQUEST_BYTES / 4] = {};
+	struct netlink_buffer buffer = {};
 	struct nlmsghdr *request;
 
-	if (family < 0)
-		return NULL;
-	request = begin_request(buffer, family, NLM_F_DUMP);
-	put_command(request, SMC_NETLINK_GET_FBACK_STATS);
-	if (!ask(NETLINK_GENERIC, request, take_fallback, fallbacks))
+	request = netlink_smc_request(&buffer, SMC_NETLINK_GET_FBACK_STATS, NLM_F_DUMP);
+	if (!request || !netlink_ask(NETLINK_GENERIC, request, take_fallback, fallbacks))
 		return NULL;
 	return g_steal_pointer(&fallbacks);
 }
 
 static int take_resources(const struct nlmsghdr *reply, void *data)
 {
-	const struct nlattr *summary = find(reply, 0, RDMA_NLDEV_ATTR_RES_SUMMARY);
-	const struct nlattr *device = find(reply, 0, RDMA_NLDEV_ATTR_DEV_NAME);
+	const struct nlattr *summary = netlink_find(reply, 0, RDMA_NLDEV_ATTR_RES_SUMMARY);
+	const struct nlattr *device = netlink_find(reply, 0, RDMA_NLDEV_ATTR_DEV_NAME);
 	const struct nlattr *entry, *kind, *count;
 	struct resource_query *query = data;
 
 	if (!summary || !device || strcmp(mnl_attr_get_str(device), query->device) != 0)
 		return MNL_CB_OK;
 	mnl_attr_for_each_nested(entry, summary) {
-		kind = find_nested(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME);
-		count = find_nested(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR);
+		kind = netlink_find_nested(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME);
+		count = netlink_find_nested(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR);
 		if (kind && count && !strcmp(mnl_attr_get_str(kind), query->kind))
 			query->count = (int64_t)mnl_attr_get_u64(count);
 	}
@@ -173,10 +194,10 @@ static int take_resources(const struct nlmsghdr *reply, void *data)
 int64_t netlink_rdma_resources(const char *device, const char *kind)
 {
 	struct resource_query query = { device, kind, -1 };
-	uint32_t buffer[REQUEST_BYTES / 4] = {};
+	struct netlink_buffer buffer = {};
 	struct nlmsghdr *request;
 
-	request = begin_request(buffer, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_RES_GET),
+	request = begin_request(&buffer, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_RES_GET),
 				NLM_F_DUMP);
-	return ask(NETLINK_RDMA, request, take_resources, &query) ? query.count : -1;
+	return netlink_ask(NETLINK_RDMA, request, take_resources, &query) ? query.count : -1;
 }
