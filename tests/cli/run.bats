@@ -75,8 +75,9 @@ summary() {
 @test "a seed gives the same bytes, and another seed another storm" {
 	local noisy=sim/examples/noisy-fabric.ini
 
-	run -0 cmstorm run "$noisy" --json --seed 7
-	[[ $(cmstorm run "$noisy" --json --seed 7) == "$output" ]]
+	run -0 cmstorm run "$noisy" --json --seed 7 --pcap "$BATS_TEST_TMPDIR/a.pcap"
+	[[ $(cmstorm run "$noisy" --json --seed 7 --pcap "$BATS_TEST_TMPDIR/b.pcap") == "$output" ]]
+	cmp "$BATS_TEST_TMPDIR/a.pcap" "$BATS_TEST_TMPDIR/b.pcap"
 	[[ $(cmstorm run "$noisy" --json --seed 8 | jq .mads) != "$(jq .mads <<<"$output")" ]]
 }
 

@@ -96,7 +96,9 @@ s64 clock_now(void)
 {
 	s64 now_ns = ktime_get_ns() - start_ns;
 
-	return max(last_cue_ns, now_ns - now_ns % CLOCK_GRAIN_NS);
+	if (now_ns - last_cue_ns < CLOCK_GRAIN_NS)
+		return last_cue_ns;
+	return now_ns - now_ns % CLOCK_GRAIN_NS;
 }
 
 void clock_init(void)
