@@ -120,8 +120,8 @@ summary() {
 }
 
 @test "a stored scenario still runs, and its stored result keeps every key" {
-	run -0 --separate-stderr cmstorm run tests/samples/scenario-v1.ini --json
-	jq -e --slurpfile old tests/samples/result-v1.json '
+	run -0 --separate-stderr cmstorm run tests/cli/samples/scenario-v1.ini --json
+	jq -e --slurpfile old tests/cli/samples/result-v1.json '
 		def shape: [paths(type != "object" and type != "array") | select(.[0] != "log")];
 		.version == 1 and ($old[0] | shape) - shape == [] and
 		.connections.requested == $old[0].connections.requested and

@@ -22,7 +22,7 @@ same_result() {
 }
 
 @test "the carriages agree on the examples" {
-	same_result sim/examples/*.ini tests/samples/scenario-v1.ini
+	same_result sim/examples/*.ini tests/cli/samples/scenario-v1.ini
 }
 
 @test "the carriages agree on the acceptance scenarios, the two largest aside" {
