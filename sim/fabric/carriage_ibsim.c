@@ -65,13 +65,51 @@ static bool receive_packet(struct subnet *subnet, const struct batch *batch, GEr
 	}
 	node = subnet->sim->clients[slot].node;
 	/* A packet that runs out of hops is left at a switch, where we may have a client. */
-	if (wire.status || node->type == NODE_SWITCH)
+	if (wire.status || !node || node->type == NODE_SWITCH)
 		return true;
 	packet = batch->packets[be32toh(wire.sqp)];
 	packet->to = node->index - subnet->topology->n_switches;
 	memcpy(wire.mad + TID_OFFSET, packet->mad + TID_OFFSET, TID_OVERWRITTEN);
 	memcpy(packet->mad, wire.mad, sizeof(wire.mad));
 	return true;
+}
+
+static bool exchange(struct subnet *subnet, const struct batch *batch, GError **error)
+{
+	for (unsigned int i = 0; i < batch->count; i++)
+		if (!send_packet(subnet->sim, batch, i, error))
+			return false;
+	for (unsigned int i = 0; i < batch->count; i++)
+		if (!receive_packet(subnet, batch, error))
+			return false;
+	return true;
+}
+
+/*
+ * Storms often yield a MAD or two at a time, each for a host that has no slot,
+ * and waiting for ibsim then costs more than its work. So where free slots
+ * suffice, the MADs follow the requests for them at once. One that overtakes
+ * its receiver's request comes back, and is sent again.
+ */
+static bool carry_batch(struct subnet *subnet, struct batch *batch, GError **error)
+{
+	struct ibsim *sim = subnet->sim;
+	unsigned int returned = 0;
+
+	if (sim->moving || !sim->unanswered)
+		return ibsim_free_spares(sim, error) && ibsim_settle(sim, error) &&
+		       exchange(subnet, batch, error);
+	if (!ibsim_free_spares(sim, error) || !exchange(subnet, batch, error) ||
+	    !ibsim_settle(sim, error))
+		return false;
+	for (unsigned int i = 0; i < batch->count; i++) {
+		if (batch->packets[i]->to < 0) {
+			batch->packets[returned] = batch->packets[i];
+			batch->slots[returned++] = batch->slots[i];
+		}
+	}
+	batch->count = returned;
+	return exchange(subnet, batch, error);
 }
 
 bool carry_through_ibsim(struct subnet *subnet, struct fabric_packet *packets, unsigned int count,
@@ -84,14 +122,8 @@ bool carry_through_ibsim(struct subnet *subnet, struct fabric_packet *packets, u
 		       ibsim_room(subnet->sim) >= 2)
 			if (!add_packet(subnet, &batch, &packets[next++], error))
 				return false;
-		if (!ibsim_settle(subnet->sim, error))
+		if (!carry_batch(subnet, &batch, error))
 			return false;
-		for (unsigned int i = 0; i < batch.count; i++)
-			if (!send_packet(subnet->sim, &batch, i, error))
-				return false;
-		for (unsigned int i = 0; i < batch.count; i++)
-			if (!receive_packet(subnet, &batch, error))
-				return false;
 	}
 	return true;
 }

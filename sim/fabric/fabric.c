@@ -208,8 +208,7 @@ static bool reroute(struct fabric *fabric, GError **error)
 		return sm_is_cut_off(fabric) || opensm_sweep(fabric->sm, error);
 	g_clear_pointer(&fabric->sm, opensm_stop);
 	fabric->sm_node = node;
-	if (ibsim_release_sm(fabric->subnet.sim, error))
-		fabric->sm = opensm_start(fabric->subnet.sim, node, fabric->routing, error);
+	fabric->sm = opensm_start(fabric->subnet.sim, node, fabric->routing, error);
 	return fabric->sm;
 }
 

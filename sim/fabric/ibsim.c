@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -115,7 +116,11 @@ static bool start(struct ibsim *sim, const struct topology *topology, GError **e
 		   g_rand_int(random));
 	g_rand_free(random);
 	pid = spawn(sim, topology, n_ports, error);
-	return pid > 0 && ibsim_connect(sim, pid, topology_node(topology, 0), error);
+	if (pid < 0)
+		return false;
+	/* It then lets a sender finish its batch before it takes the CPU. Failing costs only time. */
+	sched_setscheduler(pid, SCHED_BATCH, &(struct sched_param){});
+	return ibsim_connect(sim, pid, error);
 }
 
 struct ibsim *ibsim_start(const struct topology *topology, GError **error)

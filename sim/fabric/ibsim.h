@@ -35,7 +35,7 @@ struct ibsim_packet {
 
 /**
  * struct ibsim_client - one slot
- * @node: where it is attached, or will be after ibsim_settle()
+ * @node: where it is attached, or will be after ibsim_settle(); NULL if it is free
  * @used: the round in which it was last asked for
  */
 struct ibsim_client {
@@ -50,6 +50,7 @@ struct ibsim_client {
  * @console: a pipe to its standard input
  * @control: the socket for attaching clients
  * @unanswered: control messages that await their answer
+ * @moving: a slot is being moved, so that what it sends may yet leave from its old node
  * @round: counts calls of ibsim_settle()
  * @clients: by slot
  * @sockets: each slot's socket
@@ -61,6 +62,7 @@ struct ibsim {
 	int console[2];
 	int control;
 	unsigned int unanswered;
+	bool moving;
 	uint64_t round;
 	struct ibsim_client clients[IBSIM_CLIENTS];
 	int sockets[IBSIM_CLIENTS];
@@ -85,8 +87,8 @@ unsigned int ibsim_port(const struct node *node, unsigned int port);
 /* The GUID that ibsim gives the port at which a node's clients attach. */
 uint64_t ibsim_port_guid(const struct node *node);
 
-/* Waits until a new ibsim listens, and takes our slots, all at @node. */
-bool ibsim_connect(struct ibsim *sim, int pid, const struct node *node, GError **error);
+/* Waits until a new ibsim listens, and opens our sockets. */
+bool ibsim_connect(struct ibsim *sim, int pid, GError **error);
 
 /* Closes what ibsim_connect() opened. */
 void ibsim_disconnect(struct ibsim *sim);
@@ -97,12 +99,16 @@ void ibsim_disconnect(struct ibsim *sim);
  * @node: a switch, or an adapter for its lowest cabled port
  * @error: set on failure
  *
- * A slot is moved if none is there. It may be used after ibsim_settle(), and
- * at most IBSIM_CLIENTS nodes may be asked for before that.
+ * If none is there, a free slot is taken, or else one is moved. At most
+ * IBSIM_CLIENTS nodes may be asked for before ibsim_settle(). Until then a packet
+ * for the node may be returned, and while @sim is moving none may be sent.
  *
  * Return: the slot, or -1.
  */
 int ibsim_attach(struct ibsim *sim, const struct node *node, GError **error);
+
+/* Frees a few idle slots, so that the next round need not move any. Settle before it. */
+bool ibsim_free_spares(struct ibsim *sim, GError **error);
 
 /* How many more nodes ibsim_attach() is sure to take before ibsim_settle(). */
 unsigned int ibsim_room(const struct ibsim *sim);
@@ -110,11 +116,11 @@ unsigned int ibsim_room(const struct ibsim *sim);
 /* Waits until ibsim has attached all clients that were asked for. */
 bool ibsim_settle(struct ibsim *sim, GError **error);
 
-/* Waits until ibsim has been round its main loop once more. */
+/* Waits until ibsim has been round its main loop once more. OpenSM must be attached. */
 bool ibsim_ping(struct ibsim *sim, GError **error);
 
-/* Frees the slot of an OpenSM that was ended. */
-bool ibsim_release_sm(struct ibsim *sim, GError **error);
+/* Frees OpenSM's slot and fills all others, at @node, so that the next OpenSM gets that one. */
+bool ibsim_reserve_sm(struct ibsim *sim, const struct node *node, GError **error);
 
 /* Sends a packet from a slot's node. Its length is filled in. */
 bool ibsim_send(struct ibsim *sim, int slot, struct ibsim_packet *packet, GError **error);

@@ -4,8 +4,8 @@
  * client library would do for one node a process, and cuts MADs short.
  *
  * There are far more hosts than slots, so slots move to where they are needed.
- * ibsim gives a new client the lowest free slot. We hold all of ours at all
- * times, so one that is given up and taken again keeps its number and socket.
+ * ibsim gives a new client the lowest free slot, so we know which it will be,
+ * and each slot keeps its socket for good.
  */
 #include <endian.h>
 #include <errno.h>
@@ -27,6 +27,9 @@
 
 /* ibsim's control socket queues net.unix.max_dgram_qlen messages, which is 10 by default. */
 #define MAX_UNANSWERED 10
+
+#define SPARE_SLOTS 3
+#define SHORT_WAIT_MS 20
 
 /* How long a process that has closed its sockets may take to be seen dead. */
 #define DYING_MS 2000
@@ -172,30 +175,72 @@ static bool send_connect(struct ibsim *sim, int slot, const struct node *node, G
 bool ibsim_settle(struct ibsim *sim, GError **error)
 {
 	sim->round++;
+	sim->moving = false;
 	while (sim->unanswered)
 		if (!take_answer(sim, error))
 			return false;
 	return true;
 }
 
-int ibsim_attach(struct ibsim *sim, const struct node *node, GError **error)
+static bool send_disconnect(struct ibsim *sim, int slot, GError **error)
 {
-	int oldest = 0;
+	sim->clients[slot] = (struct ibsim_client){};
+	return send_plain(sim, CONTROL_DISCONNECT, slot, error);
+}
+
+static int find_slot(const struct ibsim *sim, const struct node *node)
+{
+	for (int slot = 0; slot < IBSIM_CLIENTS; slot++)
+		if (sim->clients[slot].node == node)
+			return slot;
+	return -1;
+}
+
+/* The attached slot that has gone unused the longest, and not in this round; or -1. */
+static int oldest_slot(const struct ibsim *sim)
+{
+	uint64_t used = sim->round;
+	int oldest = -1;
 
 	for (int slot = 0; slot < IBSIM_CLIENTS; slot++) {
-		if (sim->clients[slot].node == node) {
-			sim->clients[slot].used = sim->round;
-			return slot;
-		}
-		if (sim->clients[slot].used < sim->clients[oldest].used)
+		if (sim->clients[slot].node && sim->clients[slot].used < used) {
+			used = sim->clients[slot].used;
 			oldest = slot;
+		}
 	}
-	g_assert(sim->clients[oldest].used < sim->round);
-	sim->clients[oldest].used = sim->round;
-	if (!send_plain(sim, CONTROL_DISCONNECT, oldest, error) ||
-	    !send_connect(sim, oldest, node, error))
-		return -1;
 	return oldest;
+}
+
+int ibsim_attach(struct ibsim *sim, const struct node *node, GError **error)
+{
+	int slot = find_slot(sim, node);
+
+	if (slot < 0) {
+		slot = find_slot(sim, NULL);
+		if (slot < 0) {
+			slot = oldest_slot(sim);
+			g_assert(slot >= 0);
+			sim->moving = true;
+			if (!send_disconnect(sim, slot, error))
+				return -1;
+		}
+		if (!send_connect(sim, slot, node, error))
+			return -1;
+	}
+	sim->clients[slot].used = sim->round;
+	return slot;
+}
+
+bool ibsim_free_spares(struct ibsim *sim, GError **error)
+{
+	int spares = 0;
+
+	for (int slot = 0; slot < IBSIM_CLIENTS; slot++)
+		spares += !sim->clients[slot].node;
+	for (; spares < SPARE_SLOTS && oldest_slot(sim) >= 0; spares++)
+		if (!send_disconnect(sim, oldest_slot(sim), error))
+			return false;
+	return true;
 }
 
 unsigned int ibsim_room(const struct ibsim *sim)
@@ -209,11 +254,14 @@ unsigned int ibsim_room(const struct ibsim *sim)
 
 bool ibsim_ping(struct ibsim *sim, GError **error)
 {
-	return send_plain(sim, CONTROL_GET_PORT, 0, error) && ibsim_settle(sim, error);
+	return send_plain(sim, CONTROL_GET_PORT, IBSIM_SM_SLOT, error) && ibsim_settle(sim, error);
 }
 
-bool ibsim_release_sm(struct ibsim *sim, GError **error)
+bool ibsim_reserve_sm(struct ibsim *sim, const struct node *node, GError **error)
 {
+	for (int slot = 0; slot < IBSIM_CLIENTS; slot++)
+		if (!sim->clients[slot].node && !send_connect(sim, slot, node, error))
+			return false;
 	return send_plain(sim, CONTROL_DISCONNECT, IBSIM_SM_SLOT, error) &&
 	       ibsim_settle(sim, error);
 }
@@ -228,7 +276,7 @@ static bool open_client(struct ibsim *sim, int slot)
 	       !epoll_ctl(sim->ready, EPOLL_CTL_ADD, fd, &event);
 }
 
-bool ibsim_connect(struct ibsim *sim, int pid, const struct node *node, GError **error)
+bool ibsim_connect(struct ibsim *sim, int pid, GError **error)
 {
 	struct daemon_watch watch = { .box = sim->box, .name = "ibsim", .pid = pid };
 
@@ -243,13 +291,10 @@ bool ibsim_connect(struct ibsim *sim, int pid, const struct node *node, GError *
 	/* It answers only when it has opened its other sockets too. */
 	if (!send_plain(sim, CONTROL_DISCONNECT, 0, error) || !ibsim_settle(sim, error))
 		return false;
-	for (int slot = 0; slot < IBSIM_CLIENTS; slot++) {
+	for (int slot = 0; slot < IBSIM_CLIENTS; slot++)
 		if (!open_client(sim, slot))
 			return daemon_fail_errno("open a socket for ibsim", error);
-		if (!send_connect(sim, slot, node, error))
-			return false;
-	}
-	return ibsim_settle(sim, error);
+	return true;
 }
 
 void ibsim_disconnect(struct ibsim *sim)
@@ -274,7 +319,7 @@ int ibsim_receive(struct ibsim *sim, struct ibsim_packet *packet, GError **error
 {
 	struct epoll_event event;
 
-	while (epoll_wait(sim->ready, &event, 1, 0) < 1)
+	while (epoll_wait(sim->ready, &event, 1, SHORT_WAIT_MS) < 1)
 		if (!await(sim, sim->ready, error))
 			return -1;
 	if (recv(sim->sockets[event.data.u32], packet, sizeof(*packet), 0) == sizeof(*packet))

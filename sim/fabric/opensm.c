@@ -170,7 +170,7 @@ static bool await_subnet_up(struct opensm *sm, GError **error)
 	return false;
 }
 
-static bool start(struct opensm *sm, const struct ibsim *sim, const struct node *node,
+static bool start(struct opensm *sm, struct ibsim *sim, const struct node *node,
 		  const char *routing, GError **error)
 {
 	g_autofree char *config = g_strdup_printf("%srouting_engine %s\n", settings, routing);
@@ -180,13 +180,13 @@ static bool start(struct opensm *sm, const struct ibsim *sim, const struct node 
 		return false;
 	if (pipe2(sm->console, O_CLOEXEC))
 		return daemon_fail_errno("make a pipe", error);
-	if (!spawn(sm, sim, node, error))
+	if (!ibsim_reserve_sm(sim, node, error) || !spawn(sm, sim, node, error))
 		return false;
 	sm->log = open_file(sm, "opensm.log", error);
 	return sm->log && await_subnet_up(sm, error);
 }
 
-struct opensm *opensm_start(const struct ibsim *sim, const struct node *node, const char *routing,
+struct opensm *opensm_start(struct ibsim *sim, const struct node *node, const char *routing,
 			    GError **error)
 {
 	struct opensm *sm = g_new0(struct opensm, 1);

@@ -9,7 +9,7 @@ struct opensm;
 
 /**
  * opensm_start - start OpenSM and wait for SUBNET UP
- * @sim: the ibsim that it manages
+ * @sim: the ibsim that it manages, on which no other OpenSM runs
  * @node: the switch or adapter that it runs on
  * @routing: its routing engine
  * @error: set on failure
@@ -18,7 +18,7 @@ struct opensm;
  *
  * Return: OpenSM, or NULL.
  */
-struct opensm *opensm_start(const struct ibsim *sim, const struct node *node, const char *routing,
+struct opensm *opensm_start(struct ibsim *sim, const struct node *node, const char *routing,
 			    GError **error);
 
 /* Ends it. @sm may be NULL. */
