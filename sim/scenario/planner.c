@@ -116,6 +116,22 @@ static GArray *section_hosts(const struct draft *draft, const struct section *se
 	return hosts;
 }
 
+/* Who types --set hosts.KEY often means every host. */
+static void note_overruled(const struct draft *draft, const struct section *range)
+{
+	for (unsigned int i = 0; i < range->entries->len; i++) {
+		const struct entry *own = entry_at(range, i);
+		const struct entry *all = find(draft->planner->scenario, SECTION_HOSTS, own->name);
+
+		if (all && entry_was_set(all) && !entry_was_set(own) &&
+		    g_ascii_strcasecmp(all->value, own->value))
+			g_ptr_array_add(draft->planner->notes,
+					g_strdup_printf("%s: [hosts %s] keeps its own %s, from %s",
+							all->origin, range->hosts, own->name,
+							own->origin));
+	}
+}
+
 static bool finish_hosts(struct draft *draft, const struct entry **options, GError **error)
 {
 	g_autoptr(GHashTable) noted = g_hash_table_new(NULL, NULL);
@@ -159,6 +175,8 @@ static bool plan_hosts(struct draft *draft, GError **error)
 		if (!hosts)
 			return false;
 		apply_section(draft, section, hosts, options);
+		if (section->hosts)
+			note_overruled(draft, section);
 	}
 	return finish_hosts(draft, options, error);
 }

@@ -271,7 +271,7 @@ static bool assign(struct scenario *scenario, const char *heading, const char *n
 
 bool scenario_set(struct scenario *scenario, const char *assignment, GError **error)
 {
-	g_autofree char *origin = g_strconcat("--set ", assignment, NULL);
+	g_autofree char *origin = g_strconcat(ORIGIN_SET, assignment, NULL);
 	g_autofree char *text = g_strchug(g_strdup(assignment));
 	char *equals = strchr(text, '=');
 	char *dot = NULL;

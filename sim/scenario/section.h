@@ -56,6 +56,14 @@ static inline struct entry *entry_at(const struct section *section, unsigned int
 	return g_ptr_array_index(section->entries, index);
 }
 
+#define ORIGIN_SET "--set "
+
+/* Whether an entry comes from the command line. */
+static inline bool entry_was_set(const struct entry *entry)
+{
+	return g_str_has_prefix(entry->origin, ORIGIN_SET);
+}
+
 /* A scenario with no key. */
 struct scenario *scenario_new(const char *path);
 

@@ -28,6 +28,13 @@ summary() {
 	run -0 cmstorm run "$storm" --set hosts.module=stock --set expect.connections.established=
 }
 
+@test "a range wins over --set hosts.KEY, and a note says so" {
+	run -0 cmstorm run "$storm" --set hosts.accept_time=1s
+	[[ $output == *"[hosts 0] keeps its own accept_time, from "*"storm.ini:3"*"after 120.0 s"* ]]
+	run -0 cmstorm run "$storm" --set 'hosts 0.accept_time=1s'
+	[[ $output == Cluster*"after 1.0 s"* ]]
+}
+
 @test "with --json, standard output is the result alone" {
 	run -1 --separate-stderr cmstorm run "$storm" --json --set hosts.module=stock \
 		--set hosts.options=auto_mra=N
