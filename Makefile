@@ -20,9 +20,6 @@ JOBS := $(shell nproc)
 .PHONY: all programs clean
 MAKEFLAGS += --no-print-directory
 
-# Every C file of user space that is not a test, for the type checkers.
-USER_SOURCES :=
-
 all: programs
 
 $(BUILD)/obj/%.o: %.c

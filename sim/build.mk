@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 SIM_SOURCES := $(wildcard $(foreach stage,base scenario fabric guest report cmd,sim/$(stage)/*.c))
-USER_SOURCES += $(SIM_SOURCES) $(wildcard sim/main.c)
 
 programs: $(BUILD)/bin/cmstorm
 

@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 CMSTAT_SOURCES := $(filter-out tools/main.c,$(wildcard tools/*.c tools/*/*.c))
-USER_SOURCES += $(CMSTAT_SOURCES) tools/main.c
 LIBRARIES += libibverbs libmnl
 
 programs: $(BUILD)/bin/cmstat

@@ -6,7 +6,6 @@ GUEST_INPUTS := $(wildcard sim/guest/kernel/* sim/guest/linux/* sim/guest/init/*
 			   /usr/src/linux-source-6.12.tar.xz) \
 		drivers/infiniband/core/Kbuild sim/guest/protocol.h \
 		scripts/build-guest scripts/guest-kernel scripts/stage-module
-USER_SOURCES += sim/guest/init/init.c
 
 all: guest
 guest: $(BUILD)/lib/cmstorm/initramfs
