@@ -124,7 +124,7 @@ static unsigned int kind_of(const struct storm_packet *packet)
 }
 
 static void count_mad(struct bridge *bridge, const struct storm_packet *packet, bool lost,
-		      long long now_ns)
+		      bool doubled, long long now_ns)
 {
 	struct mad_record record = {
 		.at_ns = now_ns,
@@ -134,6 +134,7 @@ static void count_mad(struct bridge *bridge, const struct storm_packet *packet, 
 		.to = bridge->host_of_lid[packet->lid],
 		.dlid = packet->lid,
 		.lost = lost,
+		.doubled = doubled,
 	};
 
 	bridge->outcome->mads[record.kind]++;
@@ -188,12 +189,12 @@ const struct bridge_arrivals *bridge_carry(struct bridge *bridge, struct storm_p
 		uint64_t luck = draw_luck(bridge, packets[i].host);
 		bool lost = (unsigned int)carried[i].to >= bridge->plan->n_hosts ||
 			    happens(luck, DRAW_LOSS, noise->loss_ppm);
+		bool doubled = !lost && happens(luck, DRAW_DUPLICATE, noise->duplicate_ppm);
 
-		count_mad(bridge, &packets[i], lost, now_ns);
-		if (lost)
-			continue;
-		arrive(bridge, &carried[i], luck, false);
-		if (happens(luck, DRAW_DUPLICATE, noise->duplicate_ppm))
+		count_mad(bridge, &packets[i], lost, doubled, now_ns);
+		if (!lost)
+			arrive(bridge, &carried[i], luck, false);
+		if (doubled)
 			arrive(bridge, &carried[i], luck, true);
 	}
 	return &bridge->arrivals;

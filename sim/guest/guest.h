@@ -33,6 +33,7 @@ enum mad_kind {
  * @dlid: the receiver's
  * @dial: the index in the plan of the connection that it belongs to, or -1
  * @lost: the fabric lost it or had no route; the receiver may yet drop one that is not lost
+ * @doubled: the fabric delivers it twice
  */
 struct mad_record {
 	long long at_ns;
@@ -44,6 +45,7 @@ struct mad_record {
 	uint16_t dlid;
 	int dial;
 	bool lost;
+	bool doubled;
 };
 
 /**
@@ -119,6 +121,9 @@ struct guest *guest_start(const struct guest_options *options, GError **error);
  */
 struct outcome *guest_run(struct guest *guest, struct fabric *fabric, const struct plan *plan,
 			  const struct guest_observer *observer, GError **error);
+
+/* The CPU time that the guest has used so far. */
+long long guest_cpu_ns(const struct guest *guest);
 
 /* Has a reusable debug guest look for leaks, after its last storm. False if it broke. */
 bool guest_finish(struct guest *guest, GError **error);

@@ -135,7 +135,7 @@ static bool machine_boot(struct guest *guest, const char *folder, int fd, GError
 	const struct sandbox_command command = {
 		.name = "guest", .argv = argv, .fds = &fd, .n_fds = 1,
 	};
-	int persona, pid;
+	int persona;
 
 	/* The kernel's command line cannot hold every path. */
 	if (symlink(folder, files))
@@ -143,9 +143,9 @@ static bool machine_boot(struct guest *guest, const char *folder, int fd, GError
 	/* A random heap address adds up to 1 GiB of unusable pages to the guest's memory. */
 	persona = personality(PERSONALITY_QUERY);
 	personality(persona | ADDR_NO_RANDOMIZE);
-	pid = sandbox_spawn(guest->box, &command, error);
+	guest->pid = sandbox_spawn(guest->box, &command, error);
 	personality(persona);
-	return pid > 0;
+	return guest->pid > 0;
 }
 
 struct guest *guest_start(const struct guest_options *options, GError **error)
@@ -171,6 +171,16 @@ struct guest *guest_start(const struct guest_options *options, GError **error)
 		return guest;
 	guest_stop(guest);
 	return NULL;
+}
+
+long long guest_cpu_ns(const struct guest *guest)
+{
+	struct timespec used = { 0 };
+	clockid_t clock;
+
+	if (!clock_getcpuclockid(guest->pid, &clock))
+		clock_gettime(clock, &used);
+	return used.tv_sec * 1000000000LL + used.tv_nsec;
 }
 
 void guest_stop(struct guest *guest)

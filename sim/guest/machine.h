@@ -9,6 +9,7 @@
  * struct guest - a running guest
  * @options: what it was started with
  * @box: holds its process
+ * @pid: that process
  * @fd: the socket
  * @ready: its STORM_READY has been read
  * @in: bytes that it has sent
@@ -18,6 +19,7 @@
 struct guest {
 	struct guest_options options;
 	struct sandbox *box;
+	int pid;
 	int fd;
 	bool ready;
 	uint8_t in[1 << 17];

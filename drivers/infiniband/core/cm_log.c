@@ -38,10 +38,10 @@ void cm_log_lost_req(struct ib_device *device, const struct cm_lost_req *lost)
 
 	if (!lost->noted || !__ratelimit(&limit))
 		return;
-	pr_warn("%s: REQ to %pI6c for service 0x%llx timed out after %u.%03u s, %s\n",
+	pr_warn("%s: REQ to %pI6c for service 0x%llx timed out after %u.%03u s, %s; if the peer is only slow, raise %s\n",
 		dev_name(&device->dev), lost->peer.raw, lost->service_id,
 		lost->waited_ms / 1000, lost->waited_ms % 1000,
-		lost->after_mra ?
-		"despite an MRA; if the peer is only slow, raise its mra_service_timeout, or cm_response_timeout here" :
-		"with no reply; if the peer is only slow, raise cm_response_timeout");
+		lost->after_mra ? "despite an MRA" : "with no reply",
+		lost->after_mra ? "its mra_service_timeout, or cm_response_timeout here" :
+				  "cm_response_timeout");
 }

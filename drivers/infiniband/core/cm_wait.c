@@ -56,19 +56,18 @@ u32 cm_wait_mra(struct cm_wait *wait, u32 mra_ms, int retries_done, bool lease, 
 {
 	unsigned long end;
 
-	if (lease)
-		mra_ms = max(mra_ms, wait->try_ms);
-	else if (wait->longest_mra_ms)
-		return 0;
-	else
-		wait->try_ms = mra_ms;
-	wait->longest_mra_ms = max(wait->longest_mra_ms, mra_ms);
-
 	if (lease) {
+		mra_ms = max(mra_ms, wait->try_ms);
+		wait->longest_mra_ms = max(wait->longest_mra_ms, mra_ms);
 		if (cm_wait_too_old(wait, now))
 			return 0;
 		wait->retries_left = wait->retries;
 		wait->retries_mark = retries_done;
+	} else {
+		if (wait->longest_mra_ms)
+			return 0;
+		wait->longest_mra_ms = mra_ms;
+		wait->try_ms = mra_ms;
 	}
 
 	end = now + msecs_to_jiffies(mra_ms);

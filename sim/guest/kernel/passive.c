@@ -23,6 +23,11 @@ static void passive_answer(struct conn *conn)
 	struct host *host = conn_host(conn);
 	const struct cm_calls *cm = host->shim.cm;
 	u32 qpn = PASSIVE_FIRST_QPN + host->next_qpn++ % PASSIVE_QPNS;
+	struct ib_cm_rep_param rep = {
+		.qp_num = qpn,
+		.starting_psn = (qpn * 0x9e3779 + host->boots) & 0xffffff,
+		.rnr_retry_count = 7,
+	};
 
 	conn->held = false;
 	if (storm.setup.job.datagram) {
@@ -32,11 +37,7 @@ static void passive_answer(struct conn *conn)
 		});
 	} else if (!accept) {
 		cm->send_rej(conn->id, IB_CM_REJ_CONSUMER_DEFINED, NULL, 0, NULL, 0);
-	} else if (!conn->ended && !cm->send_rep(conn->id, &(struct ib_cm_rep_param){
-			.qp_num = qpn,
-			.starting_psn = (qpn * 0x9e3779 + host->boots) & 0xffffff,
-			.rnr_retry_count = 7,
-		})) {
+	} else if (!conn->ended && !cm->send_rep(conn->id, &rep)) {
 		return;
 	}
 	conn_end(conn);

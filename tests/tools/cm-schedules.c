@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Runs seeded random schedules over the module, and checks its invariants. A
+ * schedule is a scenario, which --print shows. The guest itself stops at a leak,
+ * or at a dial that never ends.
+ *
+ * Each schedule also runs on stock, and on our module with auto_mra=N mra_lease=N.
+ * Those two must send the same MADs at the same times.
+ */
+#include <stdio.h>
+
+#include "cmd/storm.h"
+
+#define HOSTS 3
+#define GUEST_MEMORY (256ULL << 20)
+#define DEBUG_GUEST_MEMORY (1ULL << 30)
+/* lockdep never frees the stack traces of a module that has gone. */
+#define DEBUG_GUEST_SCHEDULES 40
+
+#define PICK(...) pick(dice, (const char *const[]){ __VA_ARGS__ }, \
+		       G_N_ELEMENTS(((const char *const[]){ __VA_ARGS__ })))
+
+struct bench {
+	struct fabric *fabric;
+	struct guest *guest;
+	uint64_t totals[MAD_KINDS];
+};
+
+/**
+ * struct watch - what one run has put on the wire
+ * @digest: of every MAD and its time
+ * @unanswered: by message, how many of its copies have arrived and drawn no MRA
+ * @excess_mras: those that answered a first copy, or one that had had its MRA
+ */
+struct watch {
+	GChecksum *digest;
+	GHashTable *unanswered;
+	unsigned int excess_mras;
+};
+
+static const char *pick(GRand *dice, const char *const *choices, int count)
+{
+	return choices[g_rand_int_range(dice, 0, count)];
+}
+
+static const char *pick_parameter(GRand *dice)
+{
+	return PICK("auto_mra=N", "auto_mra=Y", "mra_lease=N", "mra_lease=Y",
+		    "cm_response_timeout=14", "cm_response_timeout=17s", "cm_response_timeout=-1",
+		    "max_cm_retries=0", "max_cm_retries=3", "max_timeout=18", "max_timeout=21",
+		    "mra_service_timeout=8", "mra_service_timeout=22", "mra_service_timeout=26",
+		    "max_pending=1", "max_pending=3", "max_pending=65536");
+}
+
+static void add_key(GString *text, const char *key, const char *value)
+{
+	if (*value)
+		g_string_append_printf(text, "%s = %s\n", key, value);
+}
+
+static void write_host(GString *text, GRand *dice, int host)
+{
+	const char *module = PICK("patched", "patched", "patched", "stock");
+	const char *listener = PICK("kernel", "kernel", "deferred", "user", "user");
+
+	g_string_append_printf(text, "\n[hosts %d]\n", host);
+	add_key(text, "module", module);
+	if (*module == 'p' && g_rand_boolean(dice))
+		add_key(text, "options", pick_parameter(dice));
+	add_key(text, "listener", listener);
+	if (*listener == 'u')
+		add_key(text, "backlog", PICK("1", "2", "1024"));
+	add_key(text, "accept_time", PICK("", "0..1s", "0..15s", "6400ms", "0..2min", "40s"));
+	add_key(text, "rtu_time", PICK("", "", "", "5s", "90s"));
+	add_key(text, "lanes", PICK("", "", "2", "8"));
+	add_key(text, "reject", PICK("", "", "", "20%"));
+	add_key(text, "reject_enomem", PICK("", "", "", "20%"));
+	add_key(text, "refuse", PICK("", "", "", "", "", "", "", "20%"));
+	add_key(text, "alloc_failure", PICK("", "", "", "", "", "", "3%", "20%"));
+	if (g_rand_int_range(dice, 0, 8) == 0)
+		g_string_append(text, "mad_rate = 1\nring_size = 4\n");
+}
+
+static void write_event(GString *text, GRand *dice)
+{
+	const char *verb = PICK("stall", "stall", "stall", "reboot", "reboot", "set", "set", "set",
+				"crash", "disconnect", "disconnect", "abort", "unload", "unplug");
+	/* Many fall on a retry, or on the end of an accept. */
+	int at_ms = g_rand_boolean(dice) ? 3200 * g_rand_int_range(dice, 0, 40) :
+					   g_rand_int_range(dice, 0, 200000);
+
+	g_string_append_printf(text, "at %dms = %s hosts %d", at_ms, verb,
+			       g_rand_int_range(dice, 0, HOSTS));
+	if (g_str_equal(verb, "set"))
+		g_string_append_printf(text, " %s", pick_parameter(dice));
+	if (g_str_equal(verb, "stall") || g_str_equal(verb, "reboot"))
+		g_string_append_printf(text, " for %s", PICK("1ms", "5s", "30s", "150s", "5min"));
+	if (g_str_equal(verb, "reboot"))
+		g_string_append(text, PICK("", " reusing ids", " reusing ids"));
+	g_string_append_c(text, '\n');
+}
+
+static char *write_schedule(unsigned int seed)
+{
+	GRand *dice = g_rand_new_with_seed(seed);
+	GString *text = g_string_new(NULL);
+	int i;
+
+	g_string_printf(text, "# Run this with --seed %u.\n[fabric]\nhosts = %d\n", seed, HOSTS);
+	add_key(text, "loss", PICK("", "", "5%", "30%"));
+	add_key(text, "duplicate", PICK("", "", "10%", "60%"));
+	add_key(text, "delay", PICK("", "", "10%", "60%"));
+	add_key(text, "max_delay", PICK("10ms", "5s", "100s"));
+	g_string_append(text, "\n[job]\n");
+	add_key(text, "pattern", PICK("incast", "mesh", "mesh"));
+	add_key(text, "ranks_per_host", PICK("1", "2", "3"));
+	add_key(text, "dial", PICK("", "", "both"));
+	add_key(text, "skew", PICK("", "", "20s"));
+	add_key(text, "response_timeout", PICK("", "", "", "14", "22"));
+	add_key(text, "retries", PICK("", "", "", "0", "1", "4"));
+	add_key(text, "redials", PICK("", "", "2"));
+	add_key(text, "transport", g_rand_int_range(dice, 0, 20) ? "" : "datagram");
+	for (i = 0; i < HOSTS; i++)
+		write_host(text, dice, i);
+	g_string_append(text, "\n[script]\n");
+	for (i = g_rand_int_range(dice, 0, 6); i > 0; i--)
+		write_event(text, dice);
+	g_rand_free(dice);
+	return g_string_free(text, FALSE);
+}
+
+/* Names a REQ or REP by its two hosts and its sender's communication ID. */
+static gpointer message_key(unsigned int sender, unsigned int receiver, bool rep, const uint8_t *id)
+{
+	uint32_t comm_id;
+
+	memcpy(&comm_id, id, sizeof(comm_id));
+	return GSIZE_TO_POINTER((gsize)comm_id << 32 | sender << 16 | receiver << 1 | rep);
+}
+
+static void watch_mad(void *data, const struct mad_record *record)
+{
+	const uint8_t *mad = record->mad;
+	struct watch *watch = data;
+	gpointer key;
+	int copies;
+
+	g_checksum_update(watch->digest, (const guchar *)&record->at_ns, sizeof(record->at_ns));
+	g_checksum_update(watch->digest, (const guchar *)&record->dlid, sizeof(record->dlid));
+	/* Bytes 8 to 11 number the MAD agent, and so count the guest's earlier runs. */
+	g_checksum_update(watch->digest, mad, 8);
+	g_checksum_update(watch->digest, mad + 12, STORM_MAD_SIZE - 12);
+
+	if (record->kind == MAD_MRA)
+		key = message_key(record->to, record->from, mad[32] >> 6, mad + 28);
+	else if (record->kind == MAD_REQ || record->kind == MAD_REP)
+		key = message_key(record->from, record->to, record->kind == MAD_REP, mad + 24);
+	else
+		return;
+	copies = GPOINTER_TO_INT(g_hash_table_lookup(watch->unanswered, key));
+	if (record->kind != MAD_MRA)
+		copies += !record->lost + record->doubled;
+	else if (--copies < 1)
+		watch->excess_mras++;
+	g_hash_table_insert(watch->unanswered, key, GINT_TO_POINTER(copies));
+}
+
+static const char *broken_invariant(const struct plan *plan, const struct outcome *outcome)
+{
+	unsigned int i;
+
+	for (i = 0; i < plan->n_dials; i++)
+		if (outcome->fates[i].dials && outcome->fates[i].answered_ns == STORM_NEVER)
+			return "a request never ended";
+	for (i = 0; i < plan->n_hosts; i++) {
+		const struct storm_host_stats *host = &outcome->hosts[i];
+
+		if (host->double_ends)
+			return "a request ended twice";
+		if (host->redelivered && plan->hosts[i].module == STORM_PATCHED)
+			return "a request was delivered again while pending or connected";
+		if (host->counters[STORM_MRA_SENT] > host->counters[STORM_DUPLICATES])
+			return "a host sent more MRAs than it had duplicates";
+		if (host->counters[STORM_CURRENT])
+			return "a pending table did not end empty";
+	}
+	return NULL;
+}
+
+/* Returns the digest of the run's MADs, or NULL with @error set. */
+static char *run(struct bench *bench, const struct plan *plan, GError **error)
+{
+	g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
+	g_autoptr(GHashTable) unanswered = g_hash_table_new(NULL, NULL);
+	struct watch watch = { .digest = digest, .unanswered = unanswered };
+	const struct guest_observer observer = { .mad = watch_mad, .data = &watch };
+	struct outcome *outcome = guest_run(bench->guest, bench->fabric, plan, &observer, error);
+	const char *broken;
+	int kind;
+
+	if (!outcome)
+		return NULL;
+	broken = watch.excess_mras ? "an MRA answered no duplicate of its own" :
+				     broken_invariant(plan, outcome);
+	for (kind = 0; kind < MAD_KINDS; kind++)
+		bench->totals[kind] += outcome->mads[kind];
+	outcome_free(outcome);
+	if (broken)
+		g_set_error_literal(error, G_FILE_ERROR, 0, broken);
+	return broken ? NULL : g_strdup(g_checksum_get_string(digest));
+}
+
+/* Without parameters, and without failing allocations, of which the two make different ones. */
+static void make_uniform(struct plan *plan, enum storm_module module, const char *options)
+{
+	unsigned int i, kept = 0;
+
+	for (i = 0; i < plan->n_hosts; i++) {
+		plan->hosts[i].module = module;
+		plan->hosts[i].alloc_failure_ppm = 0;
+		g_strlcpy(plan->hosts[i].options, options, STORM_OPTIONS_SIZE);
+	}
+	for (i = 0; i < plan->n_events; i++)
+		if (plan->events[i].action != STORM_SET)
+			plan->events[kept++] = plan->events[i];
+	plan->n_events = kept;
+}
+
+static bool off_equals_stock(struct bench *bench, struct plan *plan, GError **error)
+{
+	g_autofree char *stock = NULL;
+	g_autofree char *off = NULL;
+
+	make_uniform(plan, STORM_STOCK, "");
+	stock = run(bench, plan, error);
+	make_uniform(plan, STORM_PATCHED, "auto_mra=N mra_lease=N");
+	off = stock ? run(bench, plan, error) : NULL;
+	if (off && !g_str_equal(stock, off))
+		g_set_error(error, G_FILE_ERROR, 0, "auto_mra=N mra_lease=N differs from stock");
+	return !*error;
+}
+
+static bool try_schedule(struct bench *bench, unsigned int seed, bool compare, GError **error)
+{
+	const struct storm_options options = { .seed = seed };
+	g_autofree char *text = write_schedule(seed);
+	struct scenario *scenario = scenario_parse(text, "schedule", error);
+	struct storm *storm = scenario ? storm_prepare(scenario, &options, error) : NULL;
+	g_autofree char *digest = storm ? run(bench, storm->plan, error) : NULL;
+	bool held = digest && (!compare || off_equals_stock(bench, storm->plan, error));
+
+	storm_free(storm);
+	scenario_free(scenario);
+	return held;
+}
+
+static int first = 1, count = 1;
+static gboolean debug, print, no_compare;
+
+static const GOptionEntry entries[] = {
+	{ "seed", 0, 0, G_OPTION_ARG_INT, &first, "The first schedule (1)", "N" },
+	{ "count", 0, 0, G_OPTION_ARG_INT, &count, "How many (1)", "N" },
+	{ "debug-guest", 0, 0, G_OPTION_ARG_NONE, &debug, "Use the debug guest", NULL },
+	{ "no-compare", 0, 0, G_OPTION_ARG_NONE, &no_compare, "Skip the runs beside stock", NULL },
+	{ "print", 0, 0, G_OPTION_ARG_NONE, &print, "Print the first schedule and exit", NULL },
+	G_OPTION_ENTRY_NULL
+};
+
+/* Runs schedules from *@seed in one guest. Returns false at the first that fails. */
+static bool run_guest(struct bench *bench, int *seed, int end, GError **error)
+{
+	const struct guest_options options = {
+		.memory = debug ? DEBUG_GUEST_MEMORY : GUEST_MEMORY,
+		.debug = debug,
+		.reusable = true,
+	};
+	int from = *seed;
+
+	bench->guest = guest_start(&options, error);
+	while (bench->guest && *seed < end && try_schedule(bench, *seed, !no_compare, error))
+		++*seed;
+	if (*error) {
+		g_prefix_error(error, "replay with: cm-schedules --seed %d%s\n", *seed,
+			       debug ? " --debug-guest" : "");
+		++*seed;
+	} else if (!guest_finish(bench->guest, error)) {
+		g_prefix_error(error, "replay with: cm-schedules --seed %d --count %d --debug-guest\n",
+			       from, end - from);
+	}
+	guest_stop(bench->guest);
+	return !*error;
+}
+
+int main(int argc, char **argv)
+{
+	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+	g_autoptr(GError) error = NULL;
+	struct topology *topology = topology_fat_tree(HOSTS, NULL);
+	struct bench bench = { 0 };
+	int seed, end, failures = 0;
+
+	g_option_context_add_main_entries(context, entries, NULL);
+	if (g_option_context_parse(context, &argc, &argv, &error) && print) {
+		g_autofree char *text = write_schedule(first);
+
+		return fputs(text, stdout) < 0;
+	}
+	if (!error)
+		bench.fabric = fabric_start(topology, "minhop", FABRIC_TABLES, &error);
+	if (error) {
+		fprintf(stderr, "%s\n", error->message);
+		return 2;
+	}
+
+	for (seed = first, end = first + count; seed < end && failures < 5;) {
+		if (run_guest(&bench, &seed, debug ? MIN(end, seed + DEBUG_GUEST_SCHEDULES) : end,
+			      &error))
+			continue;
+		printf("%s\n", error->message);
+		g_clear_error(&error);
+		failures++;
+	}
+	printf("%d schedules, %d failed; %" G_GUINT64_FORMAT " REQs, %" G_GUINT64_FORMAT " MRAs\n",
+	       seed - first, failures, bench.totals[MAD_REQ], bench.totals[MAD_MRA]);
+	fabric_stop(bench.fabric);
+	topology_free(topology);
+	return failures > 0;
+}
