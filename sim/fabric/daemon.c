@@ -2,6 +2,7 @@
 #include "fabric/daemon.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <time.h>
 
 #include "base/error.h"
@@ -57,6 +58,16 @@ char *daemon_find(const char *program, const char *package, GError **error)
 	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
 		    "cannot find %s; install the package %s", program, package);
 	return NULL;
+}
+
+int daemon_spawn(struct sandbox *box, const struct sandbox_command *command, GError **error)
+{
+	int pid = sandbox_spawn(box, command, error);
+
+	/* It then lets a sender finish a batch before it takes the CPU. Failing costs only time. */
+	if (pid > 0)
+		sched_setscheduler(pid, SCHED_BATCH, &(struct sched_param){});
+	return pid;
 }
 
 bool daemon_write_file(const struct sandbox *box, const char *name, const char *contents,

@@ -32,6 +32,9 @@ bool daemon_pause(struct daemon_watch *watch, GError **error);
 /* A program's path, for g_free(), also from sbin. NULL, with @error naming @package, if absent. */
 char *daemon_find(const char *program, const char *package, GError **error);
 
+/* As sandbox_spawn(), for a process that trades many small messages. */
+int daemon_spawn(struct sandbox *box, const struct sandbox_command *command, GError **error);
+
 /* Writes a file into a sandbox. */
 bool daemon_write_file(const struct sandbox *box, const char *name, const char *contents,
 		       GError **error);

@@ -8,7 +8,6 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sched.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -90,7 +89,7 @@ static int spawn(struct ibsim *sim, const struct topology *topology, unsigned in
 		.name = "ibsim", .argv = argv, .env = env, .stdin_fd = sim->console[0]
 	};
 
-	return program ? sandbox_spawn(sim->box, &command, error) : -1;
+	return program ? daemon_spawn(sim->box, &command, error) : -1;
 }
 
 static bool start(struct ibsim *sim, const struct topology *topology, GError **error)
@@ -116,11 +115,7 @@ static bool start(struct ibsim *sim, const struct topology *topology, GError **e
 		   g_rand_int(random));
 	g_rand_free(random);
 	pid = spawn(sim, topology, n_ports, error);
-	if (pid < 0)
-		return false;
-	/* It then lets a sender finish its batch before it takes the CPU. Failing costs only time. */
-	sched_setscheduler(pid, SCHED_BATCH, &(struct sched_param){});
-	return ibsim_connect(sim, pid, error);
+	return pid > 0 && ibsim_connect(sim, pid, error);
 }
 
 struct ibsim *ibsim_start(const struct topology *topology, GError **error)

@@ -95,7 +95,7 @@ static bool spawn(struct opensm *sm, const struct ibsim *sim, const struct node 
 		.name = "opensm", .argv = argv, .env = env, .stdin_fd = sm->console[0]
 	};
 
-	sm->pid = preload ? sandbox_spawn(sm->box, &command, error) : -1;
+	sm->pid = preload ? daemon_spawn(sm->box, &command, error) : -1;
 	return sm->pid > 0;
 }
 
