@@ -4,6 +4,7 @@
  * The MAD and the LIDs are the real ones; the headers around them are those of a
  * UD send from QP1 to QP1, and the CRCs are left zero.
  */
+#include <arpa/inet.h>
 #include <errno.h>
 #include <pcap/pcap.h>
 #include <string.h>
@@ -87,17 +88,17 @@ void capture_add(struct capture *capture, const struct mad_record *record)
 		.erf.timestamp = GUINT64_TO_LE(seconds << 32 | (ns << 32) / NS_PER_S),
 		.erf.type = ERF_TYPE_INFINIBAND,
 		.erf.flags = ERF_VARYING_LENGTH,
-		.erf.record_length = g_htons(FRAME_BYTES),
-		.erf.wire_length = g_htons(WIRE_BYTES),
+		.erf.record_length = htons(FRAME_BYTES),
+		.erf.wire_length = htons(WIRE_BYTES),
 		.lrh.next_header = LRH_NEXT_IS_BTH,
-		.lrh.dlid = g_htons(record->dlid),
-		.lrh.words = g_htons(WIRE_BYTES / 4),
-		.lrh.slid = g_htons(record->slid),
+		.lrh.dlid = htons(record->dlid),
+		.lrh.words = htons(WIRE_BYTES / 4),
+		.lrh.slid = htons(record->slid),
 		.bth.opcode = OPCODE_UD_SEND_ONLY,
-		.bth.pkey = g_htons(DEFAULT_PKEY),
-		.bth.dest_qp = g_htonl(GSI_QPN),
-		.deth.qkey = g_htonl(GSI_QKEY),
-		.deth.source_qp = g_htonl(GSI_QPN),
+		.bth.pkey = htons(DEFAULT_PKEY),
+		.bth.dest_qp = htonl(GSI_QPN),
+		.deth.qkey = htonl(GSI_QKEY),
+		.deth.source_qp = htonl(GSI_QPN),
 	};
 
 	memcpy(frame.mad, record->mad, STORM_MAD_SIZE);
