@@ -88,9 +88,9 @@ struct node *dump_add_node(struct dump *dump, unsigned int line, enum node_type 
 }
 
 bool dump_add_port(struct dump *dump, unsigned int line, struct node *node, uint64_t port,
-		   char *peer_id, uint64_t peer_port, GError **error)
+		   const char *peer_id, uint64_t peer_port, GError **error)
 {
-	const struct claim claim = { node, peer_id, peer_port, port, line };
+	const struct claim claim = { node, g_strdup(peer_id), peer_port, port, line };
 
 	if (peer_id)
 		g_array_append_val(dump->claims, claim);
@@ -195,26 +195,32 @@ static bool read_nodes(struct dump *dump, GError **error)
 }
 
 /* Mail programs and wikis curl quotes and lengthen dashes. ibnetdiscover prints only ASCII. */
+static gunichar straight(gunichar c)
+{
+	switch (c) {
+	case 0x2013:
+	case 0x2014:
+		return '-';
+	case 0x2018:
+	case 0x2019:
+		return '\'';
+	case 0x201c:
+	case 0x201d:
+		return '"';
+	default:
+		return c;
+	}
+}
+
 static void straighten(char *line)
 {
-	static const char *const swaps[][2] = {
-		{ "\u2018", "'" },  { "\u2019", "'" }, { "\u201c", "\"" },
-		{ "\u201d", "\"" }, { "\u2013", "-" }, { "\u2014", "-" },
-	};
 	char *out = line;
 
 	while (*line) {
-		char plain = *line;
-		size_t length = 1;
+		gunichar c = g_utf8_get_char(line);
 
-		for (size_t i = 0; (plain & 0x80) && i < G_N_ELEMENTS(swaps); i++) {
-			if (!strncmp(line, swaps[i][0], strlen(swaps[i][0]))) {
-				plain = *swaps[i][1];
-				length = strlen(swaps[i][0]);
-			}
-		}
-		*out++ = plain;
-		line += length;
+		line = g_utf8_next_char(line);
+		out += g_unichar_to_utf8(straight(c), out);
 	}
 	*out = '\0';
 }

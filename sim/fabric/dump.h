@@ -50,14 +50,14 @@ struct node *dump_add_node(struct dump *dump, unsigned int line, enum node_type 
  * @line: the line
  * @node: the port's node
  * @port: its number, which is checked
- * @peer_id: the node at the other end, taken over; NULL if there is no cable
+ * @peer_id: the node at the other end; NULL if there is no cable
  * @peer_port: the port there
  * @error: set on failure
  *
  * Return: false if the node has no such port, or an earlier line listed it.
  */
 bool dump_add_port(struct dump *dump, unsigned int line, struct node *node, uint64_t port,
-		   char *peer_id, uint64_t peer_port, GError **error);
+		   const char *peer_id, uint64_t peer_port, GError **error);
 
 /* Each of these passes over blanks, and moves *@at on only if it finds what it looks for. */
 bool scan_text(const char **at, const char *expected);

@@ -103,6 +103,7 @@ static struct node *find_adapter(const struct dump *dump, const struct entry *en
 
 static bool add_entry(struct dump *dump, const struct entry *entry, GError **error)
 {
+	g_autofree char *peer_id = entry->cabled ? id_of(entry->peer.guid) : NULL;
 	struct node *node = node_with_port(dump, entry->own.guid);
 	const struct end *own = &entry->own;
 
@@ -124,9 +125,7 @@ static bool add_entry(struct dump *dump, const struct entry *entry, GError **err
 	g_hash_table_insert(dump->nodes, id_of(own->guid), node);
 	node_grow(node, own->port);
 	node->ports[own->port].guid = own->guid;
-	return dump_add_port(dump, entry->line, node, own->port,
-			     entry->cabled ? id_of(entry->peer.guid) : NULL, entry->peer.port,
-			     error);
+	return dump_add_port(dump, entry->line, node, own->port, peer_id, entry->peer.port, error);
 }
 
 /*

@@ -161,8 +161,8 @@ static bool read_port(struct reader *reader, uint64_t port, const char *at, GErr
 	if (!reader->node)
 		return text_fail(reader->dump->text, reader->line, error,
 				 "this port belongs to no Switch or Ca line; is the dump's start cut off?");
-	if (!dump_add_port(reader->dump, reader->line, reader->node, port,
-			   g_steal_pointer(&peer_id), peer_port, error))
+	if (!dump_add_port(reader->dump, reader->line, reader->node, port, peer_id, peer_port,
+			   error))
 		return false;
 	reader->node->ports[port].guid = guid;
 	return true;
