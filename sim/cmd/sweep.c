@@ -182,8 +182,20 @@ static int sweep_scenario(const struct request *request, const struct cmd_args *
 	return status;
 }
 
+/* GLib does not read -j4, as make and xargs have it. */
+static char **spell_out_jobs(int argc, char **argv)
+{
+	char **words = g_new0(char *, argc + 1);
+
+	for (int i = 0; i < argc; i++)
+		words[i] = g_regex_match_simple("^-j[0-9]+$", argv[i], G_REGEX_RAW, 0) ?
+			   g_strconcat("--jobs=", argv[i] + 2, NULL) : g_strdup(argv[i]);
+	return words;
+}
+
 int cmd_sweep(int argc, char **argv)
 {
+	g_auto(GStrv) words = spell_out_jobs(argc, argv);
 	struct request request = {};
 	const GOptionEntry entries[] = {
 		{ "vary", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request.vary,
@@ -204,7 +216,7 @@ int cmd_sweep(int argc, char **argv)
 	struct cmd_args args;
 	int status;
 
-	if (cmd_parse(argc, argv,
+	if (cmd_parse(argc, words,
 		      "Run a storm for every choice of the varied keys, and print CSV. The same command resumes a sweep that was stopped.",
 		      entries, &args, &error)) {
 		status = sweep_scenario(&request, &args);

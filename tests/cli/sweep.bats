@@ -25,7 +25,7 @@ stored_folder() {
 
 # Usage: stop_and_resume SIGNAL STATUS
 stop_and_resume() {
-	local sweep=(cmstorm sweep slow.ini --vary 'seed=1,2,3,4' -j 1 -o out) status=0
+	local sweep=(cmstorm sweep slow.ini --vary 'seed=1,2,3,4' -j1 -o out) status=0
 
 	# A shell starts its background jobs with SIGINT ignored.
 	env --default-signal=INT "${sweep[@]}" >/dev/null 2>said 3>&- &
