@@ -117,6 +117,11 @@ setup() {
 	[[ $output == *"No options help"*"99 fit"* ]]
 }
 
+@test "nvme: advice does not count on a device's very last regions" {
+	run -1 cmstat nvme --subsystems 8 --queues 2 --max-mr 1024 --json
+	is '.choices[0].queue_size == 47'
+}
+
 @test "nvme: there is a queue for each online CPU" {
 	put sys/devices/system/cpu/online 0-3,8,10-11
 	run -0 cmstat nvme --root "$ROOT" --subsystems 1 --max-mr 1000 --json

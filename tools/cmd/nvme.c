@@ -8,6 +8,11 @@
 
 #define MAX_CHOICES 2
 
+/* What advice leaves to the kernel's other users, when no device was asked about them. */
+#define SPARE_REGIONS 16
+
+static const struct nvme_shape least = { 1, NVME_MIN_QUEUE_SIZE };
+
 /**
  * struct budget - the question and its answer
  * @device: the device that was asked, or NULL
@@ -107,7 +112,9 @@ static bool fits(const struct budget *budget)
 
 static void solve(struct budget *budget)
 {
-	int64_t share = budget->room / budget->subsystems;
+	bool spares = !budget->device && !fits(budget) &&
+		      needed(budget, least) + SPARE_REGIONS <= budget->room;
+	int64_t share = (budget->room - (spares ? SPARE_REGIONS : 0)) / budget->subsystems;
 	struct nvme_shape shorter = nvme_shorter_queues(budget->shape, share);
 	struct nvme_shape fewer = nvme_fewer_queues(budget->shape, share);
 
@@ -125,8 +132,6 @@ static char *connect_options(struct nvme_shape shape)
 
 static void print_text(const struct budget *budget, int64_t queues_asked)
 {
-	static const struct nvme_shape least = { 1, NVME_MIN_QUEUE_SIZE };
-
 	if (queues_asked > budget->shape.queues)
 		printf("The kernel makes only %" PRId64 " I/O queues here, one for each CPU.\n",
 		       budget->shape.queues);

@@ -136,16 +136,22 @@ bool device_regions_read(struct tree *tree, const char *device, struct device_re
 			 GError **error)
 {
 	int cause = regions->max_mr ? 0 : query_max_mr(device, &regions->max_mr);
-	int64_t by_nvme = regions_of_controllers(tree);
+	int64_t listed = netlink_rdma_resources(device, "mr");
+	int64_t domains = netlink_rdma_resources(device, "pd");
 
 	if (cause)
 		return cmstat_fail(error,
 				   "cannot ask %s for its max_mr (%s); that takes ib_uverbs and the device's libibverbs provider",
 				   device, g_strerror(cause));
-	regions->in_use = netlink_rdma_resources(device, "mr");
-	if (regions->in_use < 0)
-		return cmstat_fail(error, "the kernel does not say how many regions of %s are in use",
-				   device);
-	regions->by_nvme = MIN(by_nvme, regions->in_use);
+	if (listed < 0 || domains < 0)
+		return cmstat_fail(error, "the kernel does not say what is in use on %s", device);
+
+	/*
+	 * On some devices, each protection domain of the kernel's takes a region
+	 * that is not listed. nvme-rdma makes its domain with its first queue.
+	 */
+	regions->by_nvme = regions_of_controllers(tree);
+	regions->by_nvme = MIN(regions->by_nvme, listed);
+	regions->in_use = listed + domains + !regions->by_nvme;
 	return true;
 }

@@ -20,7 +20,7 @@ struct nvme_shape {
 /**
  * struct device_regions - a device's memory regions
  * @max_mr: how many it has
- * @in_use: how many are taken
+ * @in_use: how many are taken, or may be by protection domains
  * @by_nvme: how many of those NVMe over RDMA holds
  */
 struct device_regions {
