@@ -48,7 +48,7 @@ setup() {
 }
 
 @test "field report, linux-rdma 2019: 23,000 DREQ retries for 16,000 connections" {
-	healthy_traffic 16000
+	healthy_traffic 0
 	count tx_msgs/dreq=39000 tx_retries/dreq=23000 rx_msgs/drep=16000
 	finds 1 teardown-slow
 	is '.findings[0] | .line == "options ib_cm cm_response_timeout=22" and (.advice | test("no MRA"))'

@@ -45,6 +45,7 @@ causes() {
 }
 
 @test "a listener that hangs" {
-	storm hosts.listener=deferred 'script.at 0s=stall hosts 0 for 60min'
-	is '.summary.failed == 1'
+	storm hosts.listener=deferred 'script.at 0s=stall hosts 0 for 60min' \
+		'script.at 50min=crash hosts 0'
+	causes never-accepted
 }

@@ -11,7 +11,7 @@ setup() {
 	count tx_msgs/req=395 tx_retries/req=270 rx_msgs/req=7 rx_duplicates/req=2
 	run -0 cmstat --root "$ROOT"
 	[[ $output == "ib_cm: stock"*"mlx5_0 port 1: InfiniBand, ACTIVE"* ]]
-	[[ $output == *"20 (4.096 s): a REQ waits 16 x 6.144 s = 98.3 s"* ]]
+	[[ $output == *"20 (4.096 s): a silent peer has 16 x 6.144 s = 98.3 s"* ]]
 	[[ $output =~ REQ\ +395\ +270\ +7\ +2 && $output != *Pending* ]]
 }
 
@@ -155,7 +155,8 @@ setup() {
 }
 
 @test "output that cannot be written is an error" {
-	run -2 bash -c 'cmstat --root "$1" --prometheus >/dev/full' - "$ROOT"
+	to_full_disk() { "$@" >/dev/full; }
+	run -2 to_full_disk cmstat --root "$ROOT" --prometheus
 	[[ $output == *"No space left"* ]]
 }
 

@@ -205,7 +205,7 @@ static pcap_t *open_capture(const char *path, GError **error)
 	pcap = pcap_fopen_offline(file, message);
 	if (!pcap) {
 		cmstat_fail(error, "%s: not a pcap or pcapng file (%s)%s", path, message,
-			    g_str_has_suffix(path, ".gz") ? "; try zcat FILE | cmstat capture -" : "");
+			    g_str_has_suffix(path, ".gz") ? "; pipe it through zcat" : "");
 		fclose(file);
 		return NULL;
 	}
@@ -240,7 +240,8 @@ struct cm_trace *cm_trace_read(const char *path, GError **error)
 		int64_t seconds = CLAMP((int64_t)header->ts.tv_sec, 0, MAX_SECONDS);
 
 		cm_trace_frame(trace, pcap_datalink(pcap),
-			       seconds * G_USEC_PER_SEC + header->ts.tv_usec, frame, header->caplen);
+			       seconds * G_USEC_PER_SEC + header->ts.tv_usec, frame,
+			       header->caplen);
 	}
 	if (status == PCAP_ERROR)
 		trace->damage = cmstat_printable(pcap_geterr(pcap));

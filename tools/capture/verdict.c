@@ -210,8 +210,8 @@ static void judge_teardown(const struct connection *connection, struct verdict *
 	/* One from each side is no retry. */
 	if (verdict->cause || MAX(connection->dreqs[0], connection->dreqs[1]) < 2)
 		return;
-	rule(verdict, verdict->outcome, "slow-teardown", "%u DREQs over %.1f s, and %s", dreq->count,
-	     seconds(dreq->last_us - dreq->first_us),
+	rule(verdict, verdict->outcome, "slow-teardown", "%u DREQs over %.1f s, and %s",
+	     dreq->count, seconds(dreq->last_us - dreq->first_us),
 	     connection->seen[CM_DREP].count ? "then a DREP" : "no DREP");
 }
 

@@ -60,7 +60,8 @@ static void check_port_mtu(struct diagnosis *diagnosis, const struct cm_port *po
 
 	finding = finding_add(diagnosis, FINDING_PROBLEM, "roce-mtu", port,
 			      "the link's MTU keeps RoCE under 4096");
-	finding_evidence(finding, "%s has an MTU of %" PRId64 ", so a RoCE packet carries %d bytes.",
+	finding_evidence(finding,
+			 "%s has an MTU of %" PRId64 ", so a RoCE packet carries %d bytes.",
 			 interface, link_mtu, roce_mtu);
 	finding_advice(finding,
 		       "That costs throughput%s; it is no fault of the CM. Raise the MTU on the switches first, and on every host of the link.",

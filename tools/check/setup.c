@@ -57,7 +57,8 @@ static bool check_installed(struct diagnosis *diagnosis)
 
 	finding = finding_add(diagnosis, FINDING_PROBLEM, "module-not-loaded", NULL,
 			      "the patched ib_cm is installed, but the stock one is loaded");
-	finding_evidence(finding, "%s exists, and the loaded ib_cm has no parameter auto_mra.", path);
+	finding_evidence(finding, "%s exists, and the loaded ib_cm has no parameter auto_mra.",
+			 path);
 	if (for_this_kernel) {
 		finding_advice(finding,
 			       "The module was loaded before the installation, or from an older initramfs or node image. Rebuild that and reboot. Under Secure Boot, enrol the DKMS key first.");
@@ -135,7 +136,8 @@ static void report_bad_value(struct diagnosis *diagnosis, const struct module_op
 			      "a bad value will keep the patched ib_cm from loading");
 	cite_option(finding, option);
 	if (info->type == PARAM_IS_TIMEOUT)
-		finding_advice(finding, "Give an exponent from %d to %d, or a duration such as 17s.",
+		finding_advice(finding,
+			       "Give an exponent from %d to %d, or a duration such as 17s.",
 			       IBA_TIME_MIN, IBA_TIME_MAX);
 	else if (info->type == PARAM_IS_SWITCH)
 		finding_advice(finding, "Give Y or N.");

@@ -183,7 +183,8 @@ static void check_own_pace(struct diagnosis *diagnosis, const struct cm_port *po
 		       host->module == MODULE_PATCHED ? "auto_mra is off" :
 		       "The stock ib_cm sends an MRA only once the listener has seen the request");
 	if (host->module != MODULE_PATCHED)
-		finding_advice(finding, "Install the patched ib_cm here; the line below is its default.");
+		finding_advice(finding,
+			       "Install the patched ib_cm here; the line below is its default.");
 	finding_option(finding, PARAM_AUTO_MRA, 1);
 }
 
@@ -231,7 +232,8 @@ static void check_backlog(struct diagnosis *diagnosis, const struct cm_port *por
 	finding = finding_add(diagnosis, FINDING_PROBLEM, "backlog-overflow", port,
 			      "a listener's backlog overflows");
 	if (parked)
-		finding_evidence(finding, "%" PRIu64 " REQ%s had to be parked behind a full backlog.",
+		finding_evidence(finding,
+				 "%" PRIu64 " REQ%s had to be parked behind a full backlog.",
 				 parked, plural(parked));
 	if (vanished)
 		finding_evidence(finding,
@@ -309,7 +311,8 @@ static void report_unseen(struct diagnosis *diagnosis, const struct cm_port *por
 void check_traffic(struct diagnosis *diagnosis)
 {
 	const struct cm_host *host = diagnosis->host;
-	bool used = false, unseen = false, served = false;
+	guint findings_before = diagnosis->findings->len;
+	bool used = false, served = false;
 
 	if (host->module == MODULE_ABSENT &&
 	    (tree_is_live(&host->tree) || tree_has(&host->tree, "/sys/module/ib_core"))) {
@@ -323,10 +326,8 @@ void check_traffic(struct diagnosis *diagnosis)
 		if (!port->has_counters && (port->link == LINK_IWARP || tree_is_live(&host->tree)))
 			continue;
 		served = true;
-		if (!port->has_counters || port->missing) {
+		if (!port->has_counters || port->missing)
 			report_unseen(diagnosis, port);
-			unseen = true;
-		}
 		used |= made_connections(port);
 		check_peers(diagnosis, port);
 		check_own_pace(diagnosis, port);
@@ -334,7 +335,7 @@ void check_traffic(struct diagnosis *diagnosis)
 		check_pending_table(diagnosis, port);
 		check_teardown(diagnosis, port);
 	}
-	if (!used && !unseen)
+	if (!used && diagnosis->findings->len == findings_before)
 		report_unused(diagnosis, served ? "No port sent or received a connection request." :
 						  "ib_cm serves none of this host's ports.");
 }

@@ -141,7 +141,8 @@ static void print_blame(const struct tally *tally)
 		}
 	}
 	if (most > 1 && 2 * most > tally->troubled)
-		printf("%zu of the %" PRIu64 " troubled connections lead to %s: run \"cmstat check\" there.\n",
+		printf("%zu of the %" PRIu64
+		       " troubled connections lead to %s: run \"cmstat check\" there.\n",
 		       most, tally->troubled, worst);
 }
 
@@ -228,10 +229,12 @@ static void find_gap(const struct cm_trace *trace, const char *path, GError **ga
 		cmstat_fail(gap, "%s: frame %" PRIu64 ": %s; the rest was not read", path,
 			    trace->frames + 1, trace->damage);
 	else if (trace->cut)
-		cmstat_fail(gap, "%s: %" PRIu64 " MADs are cut short; capture whole frames (tcpdump -s 0)",
+		cmstat_fail(gap,
+			    "%s: %" PRIu64 " MADs are cut short; capture whole frames (tcpdump -s 0)",
 			    path, trace->cut);
 	else if (!trace->connections->len)
-		cmstat_fail(gap, "%s: no CM connection in %" PRIu64 " frames; either the job does not use the CM, or the capture missed it",
+		cmstat_fail(gap,
+			    "%s: no CM connection in %" PRIu64 " frames; either the job does not use the CM, or the capture missed it",
 			    path, trace->frames);
 }
 

@@ -70,7 +70,8 @@ static bool choose_device(const struct cmstat_options *options, struct tree *tre
 	if (*list)
 		return cmstat_fail(error, "no RDMA device \"%s\"; this host has %s",
 				   options->device, list);
-	return cmstat_fail(error, "this host has no RDMA device; give --max-mr alone to plan for another");
+	return cmstat_fail(error,
+			   "this host has no RDMA device; give --max-mr alone to plan for another");
 }
 
 static bool pose(const struct cmstat_options *options, struct budget *budget, GError **error)
@@ -79,10 +80,9 @@ static bool pose(const struct cmstat_options *options, struct budget *budget, GE
 	int64_t cpus = nvme_default_queues(&tree);
 	bool found = true;
 
-	if (!options->subsystems)
-		return cmstat_fail(error, "nvme needs --subsystems N");
 	if (!options->queues && !cpus)
-		return cmstat_fail(error, "cannot count the CPUs in %s/sys/devices/system/cpu/online; give --queues",
+		return cmstat_fail(error,
+				   "cannot count the CPUs in %s/sys/devices/system/cpu/online; give --queues",
 				   options->root);
 
 	budget->regions.max_mr = options->max_mr;
@@ -90,7 +90,6 @@ static bool pose(const struct cmstat_options *options, struct budget *budget, GE
 		found = choose_device(options, &tree, budget, error);
 	g_clear_error(&tree.error);
 
-	budget->subsystems = options->subsystems;
 	budget->shape.queue_size = options->queue_size;
 	budget->shape.queues = options->queues ? options->queues : cpus;
 	/* The kernel makes no more than one for each CPU; a plan may be for a larger host. */
@@ -157,7 +156,7 @@ static void print_text(const struct budget *budget, int64_t queues_asked)
 		printf("%s  nvme connect -t rdma %s ...\n", i ? "or\n" : "", words);
 	}
 	if (!budget->choice_count)
-		printf("No options help: with one queue of %d, %" PRId64 " fit. Use more devices.\n",
+		printf("No options help: with one queue of %d, %" PRId64 " fit.\n",
 		       NVME_MIN_QUEUE_SIZE, budget->room / nvme_regions(least));
 }
 
@@ -178,7 +177,8 @@ static void print_json(const struct budget *budget)
 	};
 
 	json_object_update_new(document,
-			       json_pack("{sb ss?}", "fits", fits(budget), "device", budget->device));
+			       json_pack("{sb ss?}", "fits", fits(budget),
+					 "device", budget->device));
 	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
 		json_object_set_new(document, numbers[i].key, json_integer(numbers[i].value));
 	for (int i = 0; i < budget->choice_count; i++) {
@@ -205,9 +205,11 @@ static void print_json(const struct budget *budget)
 enum cmstat_exit cmstat_nvme(const struct cmstat_options *options, GError **error)
 {
 	enum cmstat_exit status = CMSTAT_CANNOT_TELL;
-	struct budget budget = {};
+	struct budget budget = { .subsystems = options->subsystems };
 
-	if (pose(options, &budget, error)) {
+	if (!options->subsystems) {
+		cmstat_fail(error, "nvme needs --subsystems N");
+	} else if (pose(options, &budget, error)) {
 		solve(&budget);
 		if (options->json)
 			print_json(&budget);

@@ -88,13 +88,15 @@ struct invocation {
 	bool version;
 };
 
-static void print_settings(unsigned int wanted, bool shared)
+/* Those that only @command takes; for 0, those that several do. */
+static void print_settings(unsigned int command)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
 		const struct setting *setting = &settings[i];
 		g_autofree char *usage = g_strjoin(" ", setting->name, setting->value, NULL);
 
-		if (shared ? __builtin_popcount(setting->commands) > 1 : setting->commands == wanted)
+		if (command ? setting->commands == command :
+			      __builtin_popcount(setting->commands) > 1)
 			printf("    --%-17s %s\n", usage, setting->help);
 	}
 }
@@ -108,10 +110,10 @@ static void print_help(const struct command *only)
 		if (only && each != only)
 			continue;
 		printf("cmstat %s%s: %s\n", each->name, each->operand, each->help);
-		print_settings(each->bit, false);
+		print_settings(each->bit);
 	}
 	puts("\nCommon options:");
-	print_settings(0, true);
+	print_settings(0);
 	puts("    --help, --version\n\n"
 	     "Exit status: 0 healthy, 1 findings, 2 cannot tell. See cmstat(1).");
 }
@@ -145,8 +147,10 @@ static bool apply(const struct setting *setting, const char *text, struct cmstat
 		*(const char **)field = text;
 		return *text || cmstat_fail(error, "--%s: the value is empty", setting->name);
 	case NUMBER:
-		return g_ascii_string_to_signed(text, 10, setting->min, setting->max, field, NULL) ||
-		       cmstat_fail(error, "--%s: \"%s\" is not a number from %" PRId64 " to %" PRId64,
+		if (g_ascii_string_to_signed(text, 10, setting->min, setting->max, field, NULL))
+			return true;
+		return cmstat_fail(error,
+				   "--%s: \"%s\" is not a number from %" PRId64 " to %" PRId64,
 				   setting->name, text, setting->min, setting->max);
 	default:
 		return parse_duration(setting, text, field, error);
@@ -191,7 +195,8 @@ static bool parse_command(const char *word, struct invocation *call, GError **er
 		if (!strcmp(word, commands[i].name))
 			call->command = &commands[i];
 	return call->command || call->help ||
-	       cmstat_fail(error, "unknown command \"%s\"; there are show, watch, check, capture and nvme",
+	       cmstat_fail(error,
+			   "unknown command \"%s\"; there are show, watch, check, capture and nvme",
 			   word);
 }
 

@@ -60,10 +60,11 @@ static void print_port(const struct cm_host *host, const struct cm_port *port)
 	printf("\n%s port %u: %s, %s\n", port->name, port->number, port_link_names[port->link],
 	       port->state);
 	if (!port->has_counters) {
-		puts(port->link == LINK_IWARP ? "  iWARP does not use ib_cm." : "  No CM counters.");
+		puts(port->link == LINK_IWARP ? "  iWARP does not use ib_cm." :
+						"  No CM counters.");
 		return;
 	}
-	printf("  Response timeout %d (%.4g s): a REQ waits %d x %.4g s = %.1f s for a silent peer.\n",
+	printf("  Response timeout %d (%.4g s): a silent peer has %d x %.4g s = %.1f s to answer.\n",
 	       waits.timeout_exp, iba_time_to_ms(waits.timeout_exp) / 1e3, waits.tries,
 	       waits.try_s, waits.total_s);
 	print_counters(port);

@@ -64,7 +64,8 @@ static json_t *port_json(const struct cm_port *port, double interval_s)
 	rates = json_object();
 	for (int i = 0; i < PENDING_COUNTERS; i++) {
 		const struct pending_info *info = &pending_counters[i];
-		g_autofree char *key = g_strconcat(info->name, info->cumulative ? "_per_s" : "", NULL);
+		const char *unit = info->cumulative ? "_per_s" : "";
+		g_autofree char *key = g_strconcat(info->name, unit, NULL);
 
 		json_object_set_new(rates, key, info->cumulative ?
 				    json_real((double)port->pending[i] / interval_s) :
