@@ -6,7 +6,7 @@
 #include "storm.h"
 
 /* Ranks take turns at this many dials, in no time. */
-#define ACTIVE_TURN 64
+#define ACTIVE_TURN 16
 /* A host's dials have the upper half of its QPNs. */
 #define ACTIVE_QPNS BIT(23)
 

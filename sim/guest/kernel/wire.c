@@ -15,7 +15,7 @@
  * Ranks stop dialling at this many MADs, for no time, until those are delivered.
  * It bounds the memory, and the lists that the MAD layer walks.
  */
-#define WIRE_CROWD 4096
+#define WIRE_CROWD 256
 
 struct frame {
 	union {
