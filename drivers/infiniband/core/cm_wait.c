@@ -64,10 +64,11 @@ u32 cm_wait_mra(struct cm_wait *wait, u32 mra_ms, int retries_done, bool lease, 
 		wait->retries_left = wait->retries;
 		wait->retries_mark = retries_done;
 	} else {
-		if (wait->longest_mra_ms)
+		if (wait->try_set)
 			return 0;
-		wait->longest_mra_ms = mra_ms;
+		wait->try_set = true;
 		wait->try_ms = mra_ms;
+		wait->lease_end = now;
 	}
 
 	end = now + msecs_to_jiffies(mra_ms);

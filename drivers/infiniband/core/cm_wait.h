@@ -12,11 +12,12 @@
  * @sent_at: when the message was first sent, in jiffies
  * @lease_end: until when the peer's MRAs have asked us to wait
  * @try_ms: the wait after a try that gets no MRA
- * @longest_mra_ms: the longest that an MRA has asked for; 0 before the first
+ * @longest_mra_ms: the longest lease so far; 0 before the first
  * @holds: answers that have arrived and wait in the workqueue
  * @retries: the message's retry count
  * @retries_left: of those, as of @retries_mark; 0 until an MRA gives them back
  * @retries_mark: how many retries the MAD layer had counted then
+ * @try_set: an MRA that was no lease has set @try_ms
  */
 struct cm_wait {
 	unsigned long sent_at;
@@ -27,6 +28,7 @@ struct cm_wait {
 	u8 retries;
 	u8 retries_left;
 	u8 retries_mark;
+	bool try_set;
 };
 
 /* A message is about to be sent. */

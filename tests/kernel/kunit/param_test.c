@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The module's parameters, and what the timeouts among them do to messages. */
+#include <linux/module.h>
+#include <rdma/ib_mad.h>
+
+#include "cm_msgs.h"
+#include "cm_timeout.h"
+#include "test.h"
+
+struct saved_param {
+	const struct kernel_param *param;
+	char *text;
+};
+
+static const struct kernel_param *find_param(const char *name)
+{
+	unsigned int i;
+
+	for (i = 0; i < THIS_MODULE->num_kp; i++)
+		if (!strcmp(THIS_MODULE->kp[i].name, name))
+			return &THIS_MODULE->kp[i];
+	return NULL;
+}
+
+static char *get_param(struct kunit *test, const char *name)
+{
+	const struct kernel_param *param = find_param(name);
+	char *text = kunit_kzalloc(test, PAGE_SIZE, GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, param);
+	KUNIT_ASSERT_NOT_NULL(test, text);
+	param->ops->get(text, param);
+	return strim(text);
+}
+
+static void restore_param(void *data)
+{
+	const struct saved_param *saved = data;
+
+	saved->param->ops->set(saved->text, saved->param);
+}
+
+int set_param(struct kunit *test, const char *name, const char *text)
+{
+	struct saved_param *saved = kunit_kzalloc(test, sizeof(*saved), GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, saved);
+	saved->text = get_param(test, name);
+	saved->param = find_param(name);
+	KUNIT_ASSERT_EQ(test, kunit_add_action(test, restore_param, saved), 0);
+	return saved->param->ops->set(text, saved->param);
+}
+
+static void defaults_are_as_documented(struct kunit *test)
+{
+	KUNIT_EXPECT_STREQ(test, get_param(test, "cm_response_timeout"), "-1");
+	KUNIT_EXPECT_STREQ(test, get_param(test, "max_cm_retries"), "-1");
+	KUNIT_EXPECT_STREQ(test, get_param(test, "max_timeout"), "-1");
+	KUNIT_EXPECT_STREQ(test, get_param(test, "auto_mra"), "Y");
+	KUNIT_EXPECT_STREQ(test, get_param(test, "mra_lease"), "Y");
+	KUNIT_EXPECT_STREQ(test, get_param(test, "mra_service_timeout"), "24");
+	KUNIT_EXPECT_STREQ(test, get_param(test, "max_pending"), "65536");
+}
+
+static void a_duration_reads_back_as_its_exponent(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, set_param(test, "cm_response_timeout", "17s\n"), 0);
+	KUNIT_EXPECT_STREQ(test, get_param(test, "cm_response_timeout"), "22");
+	KUNIT_EXPECT_EQ(test, set_param(test, "cm_response_timeout", "-1\n"), 0);
+	KUNIT_EXPECT_STREQ(test, get_param(test, "cm_response_timeout"), "-1");
+}
+
+static void a_bad_value_leaves_the_old_one(struct kunit *test)
+{
+	static const char *const cases[][3] = {
+		{ "cm_response_timeout", "8", "7" },
+		{ "cm_response_timeout", "31", "32" },
+		{ "cm_response_timeout", "22", "-2" },
+		{ "max_timeout", "21", "soon" },
+		{ "mra_service_timeout", "25", "-1" },
+		{ "max_cm_retries", "15", "16" },
+		{ "max_cm_retries", "0", "3s" },
+		{ "max_pending", "1", "0" },
+		{ "max_pending", "2147483647", "2147483648" },
+		{ "max_pending", "9", "-1" },
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(cases); i++) {
+		KUNIT_EXPECT_EQ(test, set_param(test, cases[i][0], cases[i][1]), 0);
+		KUNIT_EXPECT_EQ_MSG(test, set_param(test, cases[i][0], cases[i][2]), -EINVAL,
+				    "%s=%s", cases[i][0], cases[i][2]);
+		KUNIT_EXPECT_STREQ(test, get_param(test, cases[i][0]), cases[i][1]);
+	}
+}
+
+static void what_we_send_is_replaced(struct kunit *test)
+{
+	struct ib_cm_req_param req = {
+		.remote_cm_response_timeout = 20, .local_cm_response_timeout = 19,
+		.max_cm_retries = 15,
+	};
+	int sidr_ms = 4096;
+	u8 sidr_retries = 15;
+
+	cm_timeout_override_req(&req);
+	cm_timeout_override_sidr(&sidr_ms, &sidr_retries);
+	KUNIT_EXPECT_EQ(test, req.remote_cm_response_timeout, 20);
+	KUNIT_EXPECT_EQ(test, req.local_cm_response_timeout, 19);
+	KUNIT_EXPECT_EQ(test, req.max_cm_retries, 15);
+	KUNIT_EXPECT_EQ(test, sidr_ms, 4096);
+
+	set_param(test, "cm_response_timeout", "16");
+	set_param(test, "max_cm_retries", "0");
+	cm_timeout_override_req(&req);
+	cm_timeout_override_sidr(&sidr_ms, &sidr_retries);
+	KUNIT_EXPECT_EQ(test, req.remote_cm_response_timeout, 16);
+	KUNIT_EXPECT_EQ(test, req.local_cm_response_timeout, 16);
+	KUNIT_EXPECT_EQ(test, req.max_cm_retries, 0);
+	KUNIT_EXPECT_EQ(test, sidr_ms, 256);
+	KUNIT_EXPECT_EQ(test, sidr_retries, 0);
+}
+
+/* Returns what a REQ's timeout becomes, and checks that its neighbours stay. */
+static int received_timeout(struct kunit *test, int imposed)
+{
+	struct ib_mad mad = { .mad_hdr.attr_id = CM_REQ_ATTR_ID };
+	struct cm_req_msg *req = (struct cm_req_msg *)&mad;
+
+	IBA_SET(CM_REQ_LOCAL_CM_RESPONSE_TIMEOUT, req, imposed);
+	IBA_SET(CM_REQ_REMOTE_CM_RESPONSE_TIMEOUT, req, 30);
+	IBA_SET(CM_REQ_PRIMARY_LOCAL_ACK_TIMEOUT, req, 29);
+	IBA_SET(CM_REQ_RETRY_COUNT, req, 5);
+	cm_timeout_override_recv(&mad);
+	KUNIT_EXPECT_EQ(test, (int)IBA_GET(CM_REQ_REMOTE_CM_RESPONSE_TIMEOUT, req), 30);
+	KUNIT_EXPECT_EQ(test, (int)IBA_GET(CM_REQ_PRIMARY_LOCAL_ACK_TIMEOUT, req), 29);
+	KUNIT_EXPECT_EQ(test, (int)IBA_GET(CM_REQ_RETRY_COUNT, req), 5);
+	return IBA_GET(CM_REQ_LOCAL_CM_RESPONSE_TIMEOUT, req);
+}
+
+static void the_least_wait_applies_after_the_cap(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, received_timeout(test, 31), 31);
+	KUNIT_EXPECT_EQ(test, received_timeout(test, 0), 0);
+	set_param(test, "max_timeout", "21");
+	KUNIT_EXPECT_EQ(test, received_timeout(test, 31), 21);
+	KUNIT_EXPECT_EQ(test, received_timeout(test, 14), 14);
+	set_param(test, "cm_response_timeout", "18");
+	KUNIT_EXPECT_EQ(test, received_timeout(test, 14), 18);
+	KUNIT_EXPECT_EQ(test, received_timeout(test, 20), 20);
+	set_param(test, "cm_response_timeout", "23");
+	KUNIT_EXPECT_EQ(test, received_timeout(test, 31), 23);
+}
+
+static struct kunit_case param_cases[] = {
+	KUNIT_CASE(defaults_are_as_documented),
+	KUNIT_CASE(a_duration_reads_back_as_its_exponent),
+	KUNIT_CASE(a_bad_value_leaves_the_old_one),
+	KUNIT_CASE(what_we_send_is_replaced),
+	KUNIT_CASE(the_least_wait_applies_after_the_cap),
+	{}
+};
+
+static struct kunit_suite param_suite = { .name = "cm_param", .test_cases = param_cases };
+
+kunit_test_suite(param_suite);
+
+MODULE_DESCRIPTION("Unit tests of ib_cm");
+MODULE_LICENSE("Dual BSD/GPL");
