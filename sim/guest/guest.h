@@ -100,7 +100,7 @@ struct guest_options {
 	bool reusable;
 };
 
-/* Bytes of guest memory that a plan can need. */
+/* Bytes of guest memory that a plan can need; a lower bound while it has no @dials yet. */
 uint64_t guest_memory_estimate(const struct plan *plan, bool debug);
 
 /* A checksum of the guest's modules, to free; NULL, with @error set, if there is no guest. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Finds the guest's files, sizes its memory, boots it, and moves bytes to and from it. */
+/* Finds the guest's files, boots it, and moves bytes to and from it. */
 #include <errno.h>
 #include <poll.h>
 #include <sys/personality.h>
@@ -15,62 +15,6 @@
 #define MACHINE_EXIT_MS 10000
 #define MACHINE_REPORT_LINES 120
 #define PERSONALITY_QUERY 0xffffffff
-
-/*
- * What the guest needs at most, from its /proc/slabinfo. Memory that it never
- * touches costs nothing.
- */
-#define MEMORY_BASE (64 * MIB)
-#define MEMORY_HOST (400 * 1024ULL)
-#define MEMORY_LANE (32 * 1024ULL)
-#define MEMORY_RANK 1280ULL
-#define MEMORY_DIAL 3400ULL
-#define MEMORY_MESSAGE 1100ULL
-#define MEMORY_DEBUG_BASE (512 * MIB)
-#define MEMORY_DEBUG_FACTOR 4
-
-/* The most messages of one dial that can wait in @host's queues at a time. */
-static unsigned int waiting_messages(const struct plan *plan, const struct storm_host *host)
-{
-	bool queues_duplicates = host->module == STORM_STOCK || plan->n_events ||
-				 strstr(host->options, "auto") || plan->job.datagram;
-
-	/* Those of a blocked queue, with the ghosts that they become. */
-	if (queues_duplicates && host->listener == STORM_LISTENER_KERNEL)
-		return 2 * (plan->job.retries + 1) * (plan->job.redials + 1);
-	return 2 * (plan->job.redials + 1);
-}
-
-/* Whether any message can wait for any time. Where the dials are not known yet, no. */
-static bool anything_waits(const struct plan *plan)
-{
-	unsigned int i;
-
-	for (i = 0; plan->dials && i < plan->n_dials; i++)
-		if (plan->dials[i].accept_ns || plan->dials[i].answer == STORM_ANSWER_ENOMEM)
-			return true;
-	for (i = 0; i < plan->n_hosts; i++)
-		if (plan->hosts[i].mad_rate || plan->hosts[i].rtu_ns)
-			return true;
-	return plan->n_events || plan->noise.delay_ppm;
-}
-
-uint64_t guest_memory_estimate(const struct plan *plan, bool debug)
-{
-	uint64_t bytes = plan->n_dials * MEMORY_DIAL, messages = 0;
-	unsigned int i;
-
-	for (i = 0; i < plan->n_hosts; i++) {
-		bytes += MEMORY_HOST + plan->hosts[i].lanes * MEMORY_LANE +
-			 plan->job.ranks_per_host * MEMORY_RANK;
-		messages = MAX(messages, waiting_messages(plan, &plan->hosts[i]));
-	}
-	if (anything_waits(plan))
-		bytes += plan->n_dials * messages * MEMORY_MESSAGE;
-	/* The guest keeps a struct page for each page, and a reserve. */
-	bytes += bytes / 16;
-	return debug ? MEMORY_DEBUG_BASE + bytes * MEMORY_DEBUG_FACTOR : MEMORY_BASE + bytes;
-}
 
 /* The guest is in ../lib/cmstorm, as seen from bin/ or from the tests' own folders. */
 static char *guest_folder(bool debug, GError **error)

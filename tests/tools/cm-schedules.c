@@ -138,6 +138,11 @@ static gpointer message_key(unsigned int sender, unsigned int receiver, bool rep
 	return GSIZE_TO_POINTER((gsize)comm_id << 32 | sender << 16 | receiver << 1 | rep);
 }
 
+static guint hash_key(gconstpointer key)
+{
+	return (guint)(GPOINTER_TO_SIZE(key) >> 32) * 31 + GPOINTER_TO_UINT(key);
+}
+
 static void watch_mad(void *data, const struct mad_record *record)
 {
 	const uint8_t *mad = record->mad;
@@ -191,7 +196,7 @@ static const char *broken_invariant(const struct plan *plan, const struct outcom
 static char *run(struct bench *bench, const struct plan *plan, GError **error)
 {
 	g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
-	g_autoptr(GHashTable) unanswered = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) unanswered = g_hash_table_new(hash_key, NULL);
 	struct watch watch = { .digest = digest, .unanswered = unanswered };
 	const struct guest_observer observer = { .mad = watch_mad, .data = &watch };
 	struct outcome *outcome = guest_run(bench->guest, bench->fabric, plan, &observer, error);
@@ -254,7 +259,8 @@ static bool try_schedule(struct bench *bench, unsigned int seed, bool compare, G
 	return held;
 }
 
-static int first = 1, count = 1;
+static int first = 1, count = 1, most_dials = G_MAXINT;
+static char *scenario_file;
 static gboolean debug, print, no_compare;
 
 static const GOptionEntry entries[] = {
@@ -263,6 +269,10 @@ static const GOptionEntry entries[] = {
 	{ "debug-guest", 0, 0, G_OPTION_ARG_NONE, &debug, "Use the debug guest", NULL },
 	{ "no-compare", 0, 0, G_OPTION_ARG_NONE, &no_compare, "Skip the runs beside stock", NULL },
 	{ "print", 0, 0, G_OPTION_ARG_NONE, &print, "Print the first schedule and exit", NULL },
+	{ "scenario", 0, 0, G_OPTION_ARG_FILENAME, &scenario_file,
+	  "Only run this scenario beside stock", "FILE" },
+	{ "most-dials", 0, 0, G_OPTION_ARG_INT, &most_dials,
+	  "Exit 77 if that has more connections", "N" },
 	G_OPTION_ENTRY_NULL
 };
 
@@ -291,6 +301,32 @@ static bool run_guest(struct bench *bench, int *seed, int end, GError **error)
 	return !*error;
 }
 
+static int compare_scenario(GError **error)
+{
+	const struct storm_options options = { .seed = first };
+	struct scenario *scenario = scenario_read(scenario_file, error);
+	struct storm *storm = scenario ? storm_prepare(scenario, &options, error) : NULL;
+	struct guest_options guest = { .reusable = true };
+	struct bench bench = { 0 };
+
+	if (storm && storm->plan->n_dials > (unsigned int)most_dials)
+		return 77;
+	if (storm) {
+		make_uniform(storm->plan, STORM_STOCK, "");
+		guest.memory = guest_memory_estimate(storm->plan, false);
+		bench.fabric = fabric_start(storm->topology, storm->routing, FABRIC_TABLES, error);
+	}
+	if (bench.fabric)
+		bench.guest = guest_start(&guest, error);
+	if (bench.guest)
+		off_equals_stock(&bench, storm->plan, error);
+	if (*error)
+		printf("%s\n", (*error)->message);
+	guest_stop(bench.guest);
+	fabric_stop(bench.fabric);
+	return *error != NULL;
+}
+
 int main(int argc, char **argv)
 {
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -305,6 +341,8 @@ int main(int argc, char **argv)
 
 		return fputs(text, stdout) < 0;
 	}
+	if (!error && scenario_file)
+		return compare_scenario(&error);
 	if (!error)
 		bench.fabric = fabric_start(topology, "minhop", FABRIC_TABLES, &error);
 	if (error) {
