@@ -317,7 +317,9 @@ bool cm_pending_duplicate(struct cm_pending_table *table, const struct cm_pendin
 		trace_icm_pending_duplicate(msg, jiffies_to_msecs(now - entry->arrived));
 		table->counters[CM_PENDING_DUPLICATES]++;
 		/* The sender's own parameters can make it slower than it states. */
-		entry->period_ms = max(entry->period_ms, jiffies_to_msecs(now - entry->heard));
+		if (entry->period_ms)
+			entry->period_ms = max(entry->period_ms,
+					       jiffies_to_msecs(now - entry->heard));
 		entry->heard = now;
 		if (!entry->replying) {
 			entry->replying = true;

@@ -190,7 +190,13 @@ static void three_silent_periods_drop_an_entry(struct kunit *test)
 
 static void a_rep_of_unknown_period_is_kept(struct kunit *test)
 {
-	add(test, 0, (struct cm_pending_msg){ .comm_id = cpu_to_be32(1) }, 0);
+	const struct cm_pending_msg rep = { .comm_id = cpu_to_be32(1) };
+	struct cm_pending *entry;
+
+	/* A duplicate whose MRA cannot be sent tells nothing of it. */
+	add(test, 0, rep, 0);
+	KUNIT_ASSERT_TRUE(test, cm_pending_duplicate(table, &rep, seconds(1), &entry));
+	cm_pending_mra_done(entry, false);
 	KUNIT_EXPECT_TRUE(test, cm_pending_wanted(entries[0], seconds(5000)));
 }
 
