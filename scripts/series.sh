@@ -30,7 +30,7 @@ insert() {
 
 # apply_hook HOOK, to $scratch.
 apply_hook() {
-	local side=before file files objects=''
+	local side=before file files objects='' flags=''
 
 	if grep -q '^--- a/' "$1"; then
 		patch -d "$scratch" -s -f -p1 -F0 --no-backup-if-mismatch -r - <"$1" >&2 ||
@@ -40,13 +40,14 @@ apply_hook() {
 	# The timeouts go on the far side of a line that both halves of the series
 	# have, so that neither half is in the context of the other's hunks.
 	[[ $1 != *-timeouts.patch ]] || side=after
-	read -ra files < <(sed -n 's/^Files: //p' "$1" | xargs)
+	read -ra files <<<"$(sed -n 's/^Files://p' "$1")"
 	for file in "${files[@]}"; do
 		if [[ $file == Kconfig ]]; then
 			insert "$KCONFIG" before '^config INFINIBAND_VIRT_DMA' "$(sed 1d "$TOP/Kconfig")"$'\n'
 			continue
 		fi
 		install -D -m 644 "$TOP/$file" "$scratch/$file"
+		[[ $file != *_trace.c ]] || flags="CFLAGS_$(basename "$file" .c).o +="$'\t-I$(src)\n'
 		case $file in
 		*.c) objects+=" $(basename "$file" .c).o" ;;
 		*.rst) insert "$INDEX" "$side" '^   core_locking' "   $(basename "$file" .rst)" ;;
@@ -58,6 +59,6 @@ apply_hook() {
 	if [[ $objects == *cm_param.o* ]]; then
 		insert "$CORE/Makefile" after '^ib_cm-y :=' "$objects"
 	else
-		insert "$CORE/Makefile" "$side" 'cm_param[.]o' "$objects"
+		insert "$CORE/Makefile" "$side" 'cm_param[.]o' "$flags$objects"
 	fi
 }

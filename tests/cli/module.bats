@@ -52,12 +52,13 @@ builds_for() {
 	cp -rs "$KDIR" "$kdir"
 	rm "$kdir/Module.symvers"
 	cp "$KDIR/Module.symvers" "$kdir"
-	make module KDIR="$kdir" KSRC="$(source_tree 6.1)" O="$out"
+	out=build/module/$RELEASE
+	make module KDIR="$kdir" O="$out"
 
 	sed -i 's/^0x[0-9a-f]*\(\tib_send_cm_req\t\)/0x12345678\1/' "$kdir/Module.symvers"
-	refused "stock: ib_send_cm_req 0x12345678" KSRC="$(source_tree 6.1)"
+	refused "stock: ib_send_cm_req 0x12345678"
 	grep -v ib_cm_notify "$KDIR/Module.symvers" >"$kdir/Module.symvers"
-	refused "ours:  ib_cm_notify" KSRC="$(source_tree 6.1)"
+	refused "ours:  ib_cm_notify"
 }
 
 @test "it refuses a KDIR that is missing or unprepared" {

@@ -84,7 +84,7 @@ DEFINE_EVENT_PRINT(icm_pending_class, icm_pending_drop,
 #endif /* CM_PENDING_TRACE_H */
 
 #undef TRACE_INCLUDE_PATH
-#define TRACE_INCLUDE_PATH ../../drivers/infiniband/core
+#define TRACE_INCLUDE_PATH .
 #undef TRACE_INCLUDE_FILE
 #define TRACE_INCLUDE_FILE cm_pending_trace
 

@@ -1,0 +1,87 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# make apply and make patches. That each patch builds is in slow/series.bats.
+
+bats_require_minimum_version 1.5.0
+load kernel
+
+export GIT_{AUTHOR,COMMITTER}_NAME=test GIT_{AUTHOR,COMMITTER}_EMAIL=test@example.org
+
+setup() {
+	need_source 6.12
+	tree=$BATS_TEST_TMPDIR/linux
+	patches=$BATS_TEST_TMPDIR/patches
+}
+
+# new_tree SERIES: a repository at $tree, and the series for it in $patches.
+new_tree() {
+	rm -rf "$tree"
+	cp -r "$(source_tree "$1")" "$tree"
+	git -C "$tree" init -q
+	git -C "$tree" add .
+	git -C "$tree" commit -qm base
+	git -C "$tree" tag base
+	make patches KSRC="$tree" O="$patches"
+}
+
+@test "git am of the series and make apply give the same tree, with all our files" {
+	need_source 6.1
+	for series in 6.1 6.12; do
+		new_tree $series
+		git -C "$tree" am "$patches"/*.patch
+		git -C "$tree" tag series
+		git -C "$tree" checkout -q base
+		make apply KSRC="$tree"
+		git -C "$tree" add .
+		git -C "$tree" diff --cached --exit-code series
+	done
+	for file in drivers/infiniband/core/cm_*.[ch] include/rdma/*.h; do
+		cmp "$file" "$tree/$file"
+		[[ $file != *.c ]] ||
+			grep -qw "$(basename "$file" .c).o" "$tree/drivers/infiniband/core/Makefile"
+	done
+	grep -q '^config INFINIBAND_CM_AUTO_MRA' "$tree/drivers/infiniband/Kconfig"
+	grep -q '^   cm-mra$' "$tree/Documentation/infiniband/index.rst"
+}
+
+@test "the timeouts and the MRA apply without each other" {
+	new_tree 6.12
+	git -C "$tree" am "$patches"/*-{Add-module-parameter,Let-the-administrator}*
+	run ! grep -q cm_pending "$tree"/drivers/infiniband/core/{cm.c,Makefile}
+
+	git -C "$tree" reset -q --hard base
+	rm "$patches"/*-{Let-the-administrator,Log-a-REQ}*
+	git -C "$tree" am "$patches"/*.patch
+	run ! grep -qE 'cm_timeout[._]' "$tree"/drivers/infiniband/core/{cm.c,Makefile}
+}
+
+# MAINTAINERS covers the new files' folders already.
+@test "the series is clean under checkpatch --strict, and signed off only on request" {
+	new_tree 6.12
+	run ! grep -q Signed-off-by "$patches"/*
+	GIT_CONFIG_COUNT=2 GIT_CONFIG_KEY_0=user.name GIT_CONFIG_VALUE_0="A Tester" \
+		GIT_CONFIG_KEY_1=user.email GIT_CONFIG_VALUE_1=test@example.org \
+		env -u GIT_AUTHOR_NAME -u GIT_COMMITTER_NAME \
+		make patches KSRC="$tree" O="$patches" SIGNOFF=1
+	cd "$tree"
+	scripts/checkpatch.pl --no-tree --strict -q --ignore FILE_PATH_CHANGES "$patches"/*
+}
+
+@test "make apply changes nothing in a tree that it cannot change wholly" {
+	new_tree 6.12
+	sed -i '/INFINIBAND_VIRT_DMA/d' "$tree/drivers/infiniband/Kconfig"
+	run ! make apply KSRC="$tree"
+	[[ $output == *"Kconfig has no line like"* ]]
+	[ "$(git -C "$tree" status --porcelain)" = " M drivers/infiniband/Kconfig" ]
+}
+
+@test "make apply refuses a second time, no tree and a tarball" {
+	new_tree 6.12
+	make apply KSRC="$tree"
+	run ! make apply KSRC="$tree"
+	[[ $output == *"has the change already"* ]]
+	run ! make apply
+	[[ $output == *"make apply KSRC=DIR"* ]]
+	run ! make apply KSRC=/usr/src/linux-source-6.12.tar.xz
+	[[ $output == *"needs an unpacked tree"* ]]
+}
