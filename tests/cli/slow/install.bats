@@ -1,0 +1,55 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# What is installed works for an ordinary user, with no checkout and no cache.
+
+setup() {
+	unset MAKEFLAGS MAKELEVEL
+	# Not bats's folder, which only its owner may enter.
+	scratch=$(mktemp -d)
+	chmod 755 "$scratch"
+}
+
+teardown() {
+	rm -rf "$scratch"
+}
+
+as_user() {
+	local switch=()
+
+	((EUID)) || switch=(setpriv --reuid nobody --regid nogroup --clear-groups)
+	"${switch[@]}" env -i -C / HOME=/nonexistent PATH=/usr/bin:/bin "$@"
+}
+
+# works_in PREFIX
+works_in() {
+	run as_user "$1/bin/cmstorm" run "$1/share/doc/cmstorm/examples/slow-responder.ini" --json
+	[ "$status" -eq 0 ]
+	[[ $output =~ \"established\":\ *[1-9] ]]
+	for name in cmstorm cmstat; do
+		as_user "$1/bin/$name" --version
+		zgrep -qi "^\.TH \"\?$name" "$1/share/man/man1/$name".1*
+		grep -q "^complete .* $name" "$1/share/bash-completion/completions/$name"
+	done
+	[ -s "$1/share/doc/cmstorm/cm-cluster.rst" ]
+}
+
+@test "git clone and make install, under a strict umask; make uninstall leaves no file" {
+	git rev-parse HEAD || skip "this is not a git checkout"
+	git clone -q . "$scratch/clone"
+	(umask 077 && make -s -j"$(nproc)" -C "$scratch/clone" install PREFIX="$scratch/my prefix")
+	rm -rf "$scratch/clone"
+	works_in "$scratch/my prefix"
+
+	make uninstall PREFIX="$scratch/my prefix"
+	[ -z "$(find "$scratch/my prefix" ! -type d)" ]
+}
+
+@test "make deb: lintian finds no error, and the packaged programs work" {
+	command -v lintian || skip "lintian is not installed"
+	make deb BUILD="$scratch/build"
+	lintian --fail-on error "$scratch"/build/deb/*.changes
+	for name in cmstorm cmstat; do
+		dpkg-deb -x "$scratch/build/deb/$name"_*.deb "$scratch/root"
+	done
+	works_in "$scratch/root/usr"
+}
