@@ -4,6 +4,13 @@
 # programs, the checkout (read-only; its working directory), $WORK (shared with
 # the host), and its own $GUEST name, $ADDRESS and kernel $SERIES.
 
+RXE_PORT=/sys/class/infiniband/rxe0/ports/1
+
+# pause SECONDS: sleep without a new process, which is dear under emulation.
+pause() {
+	read -r -t "$1" <>/run/silence || true
+}
+
 # add_rxe: the Soft-RoCE device rxe0, on eth0 with $ADDRESS. "boot" calls it.
 add_rxe() {
 	local host
@@ -48,7 +55,7 @@ load_cm() {
 
 # counter GROUP/NAME: one of rxe0's, such as cm_tx_retries/req or cm_pending/parked.
 counter() {
-	echo "$(<"/sys/class/infiniband/rxe0/ports/1/$1")"
+	echo "$(<"$RXE_PORT/$1")"
 }
 
 # wait_until SECONDS COMMAND...: fails if COMMAND has not succeeded by then.
@@ -60,7 +67,7 @@ wait_until() {
 			echo "still false after $1 s: ${*:2}" >&2
 			return 1
 		fi
-		sleep 0.2
+		pause 0.2
 	done
 }
 
