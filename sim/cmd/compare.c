@@ -81,7 +81,8 @@ static char *describe(const struct comparison *comparison)
 				       figure_seconds(limit_s).text);
 	g_string_append_c(text, '.');
 	if (comparison->patched_hosts && comparison->patched_hosts < plan->n_hosts)
-		g_string_append_printf(text, " In the last column, the module is on %s of the hosts.",
+		g_string_append_printf(text,
+				       " In the last column, the module is on %s of the hosts.",
 				       figure_count(comparison->patched_hosts).text);
 	return g_string_free(text, false);
 }
@@ -173,7 +174,8 @@ int cmd_compare(int argc, char **argv)
 	int status;
 
 	if (!cmd_parse(argc, argv,
-		       "Run a storm with every host stock, then stock with a long timeout, then as written.",
+		       "Run a storm with every host stock, then stock with a long timeout, then as "
+		       "written.",
 		       entries, &args, &error))
 		return cmd_fail(error);
 

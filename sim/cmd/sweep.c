@@ -34,7 +34,8 @@ static bool check_request(const struct request *request, GError **error)
 		cause = "--output needs the name of a folder";
 	for (char **option = request->sbatch; !cause && option && *option; option++)
 		if (**option != '-')
-			cause = "--sbatch takes one option with its value, as in --sbatch=--time=30";
+			cause = "--sbatch takes one option with its value, as in "
+				"--sbatch=--time=30";
 	if (cause)
 		g_set_error_literal(error, STORM_ERROR, STORM_EXIT_INPUT, cause);
 	return !cause;
@@ -68,7 +69,8 @@ static int run_jobs(struct sweep *sweep, const struct request *request, GError *
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &blocked, &before);
 	if (request->slurm)
-		stopped_by = sweep_run_slurm(sweep, request->parallel, request->sbatch, &stop, error);
+		stopped_by =
+			sweep_run_slurm(sweep, request->parallel, request->sbatch, &stop, error);
 	else
 		stopped_by = sweep_run_local(sweep, request->parallel ?
 					     (unsigned int)request->parallel : usable_cores(),
@@ -170,7 +172,8 @@ static int sweep_scenario(const struct request *request, const struct cmd_args *
 	int status;
 
 	if (check_request(request, &error) && request->report)
-		page = page_new(request->report, "sweep", args->scenario, args->options.seed, &error);
+		page = page_new(request->report, "sweep", args->scenario, args->options.seed,
+				&error);
 	if (!error)
 		sweep = sweep_new(args, request->vary, request->compare, &error);
 	if (sweep && sweep_open(sweep, request->folder, args->scenario, &error))
@@ -207,7 +210,8 @@ int cmd_sweep(int argc, char **argv)
 		{ "output", 'o', 0, G_OPTION_ARG_FILENAME, &request.folder,
 		  "Keep the runs here (SCENARIO-DIGEST.sweep)", "DIR" },
 		PAGE_OPTION(&request.report),
-		{ "slurm", 0, 0, G_OPTION_ARG_NONE, &request.slurm, "Run as a Slurm job array", NULL },
+		{ "slurm", 0, 0, G_OPTION_ARG_NONE, &request.slurm, "Run as a Slurm job array",
+		  NULL },
 		{ "sbatch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request.sbatch,
 		  "Pass an option on, as in --sbatch=--time=30", "OPTION" },
 		G_OPTION_ENTRY_NULL
@@ -217,7 +221,8 @@ int cmd_sweep(int argc, char **argv)
 	int status;
 
 	if (cmd_parse(argc, words,
-		      "Run a storm for every choice of the varied keys, and print CSV. The same command resumes a sweep that was stopped.",
+		      "Run a storm for every choice of the varied keys, and print CSV. The same "
+		      "command resumes a sweep that was stopped.",
 		      entries, &args, &error)) {
 		status = sweep_scenario(&request, &args);
 		scenario_free(args.scenario);

@@ -144,7 +144,7 @@ int sweep_run_local(struct sweep *sweep, unsigned int parallel, const sigset_t *
 int sweep_run_slurm(struct sweep *sweep, unsigned int parallel, char *const *options,
 		    const sigset_t *stop, GError **error);
 
-/* A GSpawnChildSetupFunc for a child that must not outlive the sweep, whose pid_t @data points at. */
+/* A GSpawnChildSetupFunc for a child that must not outlive the sweep; @data points at its PID. */
 void sweep_child_setup(void *data);
 
 /* "held", "failed", or NULL for a run that is unfinished or has no [expect]. */

@@ -33,6 +33,13 @@ static bool refuse(const struct sweep *sweep, const char *cause, GError **error)
 	return false;
 }
 
+static bool turn_away(const struct sweep *sweep, const char *cause, GError **error)
+{
+	g_autofree char *advice = g_strconcat(cause, "; name another with --output", NULL);
+
+	return refuse(sweep, advice, error);
+}
+
 static char *job_name(const struct sweep_job *job, const char *suffix)
 {
 	return g_strdup_printf("runs/%s.%s", job->id, suffix);
@@ -51,8 +58,9 @@ char **sweep_job_command(const struct sweep *sweep, const struct sweep_job *job)
 	g_autofree char *seed = g_strdup_printf("%llu", (unsigned long long)job->seed);
 	g_autofree char *scenario = job_name(job, "ini");
 
-	return g_strdupv((char *[]){ program ? program : "cmstorm", "run", scenario, "--json", "--seed",
-				     seed, sweep->debug_guest ? "--debug-guest" : NULL, NULL });
+	return g_strdupv((char *[]){ program ? program : "cmstorm", "run", scenario, "--json",
+				     "--seed", seed, sweep->debug_guest ? "--debug-guest" : NULL,
+				     NULL });
 }
 
 bool sweep_write(const struct sweep *sweep, const char *name, const char *text, GError **error)
@@ -123,19 +131,21 @@ static bool check_manifest(const struct sweep *sweep, const char *path, struct o
 
 	if (json_unpack(manifest, "{ss si}", "format", &format, "version", &version) ||
 	    strcmp(format, FORMAT))
-		return refuse(sweep, MANIFEST " is damaged, or not a sweep's; name another folder with --output",
-			      error);
+		return turn_away(sweep, "this folder's " MANIFEST " is damaged", error);
 	if (version != SWEEP_VERSION ||
 	    json_unpack(manifest, "{ss ss ss}", "scenario", &its.scenario, "guest", &its.guest,
 			"cmstorm", &release))
-		return refuse(sweep, "this cmstorm does not know the folder's format; use the one that made it, or name another folder with --output",
-			      error);
+		return turn_away(sweep, "this cmstorm does not know the folder's format", error);
 	if (strcmp(its.scenario, origin.scenario))
-		return refuse(sweep, "this folder holds a sweep of another scenario, or of this one before a change; name another with --output",
-			      error);
+		return turn_away(sweep,
+				 "this folder holds a sweep of another scenario, or of this one "
+				 "before a change",
+				 error);
 	if (strcmp(its.guest, origin.guest))
-		return refuse(sweep, "this folder holds runs of another build of the module or its kernel; name another with --output",
-			      error);
+		return turn_away(sweep,
+				 "this folder holds runs of another build of the module or its "
+				 "kernel",
+				 error);
 	if (strcmp(release, VERSION))
 		fprintf(stderr, "%s: note: this sweep was begun with cmstorm %s\n", sweep->folder,
 			release);
@@ -186,8 +196,7 @@ static bool claim(struct sweep *sweep, struct origin origin, GError **error)
 	if (g_mkdir_with_parents(sweep->folder, 0777))
 		return refuse(sweep, g_strerror(errno), error);
 	if (access(manifest, F_OK) && holds_other_files(sweep->folder))
-		return refuse(sweep, "this folder holds other files and no sweep; name a new one with --output",
-			      error);
+		return turn_away(sweep, "this folder holds other files and no sweep", error);
 	if (!lock(sweep, error))
 		return false;
 	if (access(manifest, F_OK) ? !write_manifest(sweep, origin, error) :

@@ -148,7 +148,8 @@ static struct plot *plot_runs(const struct sweep *sweep, const char *unit,
 		most = fmax(most, measure_run(sweep, run, measure));
 	}
 	plot = plot_new(PLOT_POINTS, (struct plot_axis){ .label = x->key },
-			(struct plot_axis){ .label = unit, .log = least > 0 && most > 100 * least });
+			(struct plot_axis){ .label = unit,
+					    .log = least > 0 && most > 100 * least });
 	for (unsigned int i = 0; i < x->count; i++)
 		plot_category(plot, i % label_step ? "" : x->values[i]);
 	for (unsigned int line = 0; line < MIN(lines, PLOT_COLOURS); line++) {
@@ -251,9 +252,9 @@ void sweep_to_page(const struct sweep *sweep, struct page *page)
 		clean += measure_run(sweep, run, result_lost) == 0;
 		lossy += measure_run(sweep, run, result_lost) > 0;
 	}
-	summary = g_strdup_printf("Runs that keep every connection: %u of %u.%s", clean,
-				  sweep->n_runs,
-				  clean + lossy < sweep->n_runs ? " Some runs gave no result." : "");
+	summary = g_strdup_printf(
+		"Runs that keep every connection: %u of %u.%s", clean, sweep->n_runs,
+		clean + lossy < sweep->n_runs ? " Some runs gave no result." : "");
 	page_verdict(page, summary);
 	add_plots(sweep, page);
 	add_table(sweep, page);

@@ -29,6 +29,15 @@ struct array {
 	uint64_t memory;
 };
 
+/* Each line after this is "task N cmstorm run SCENARIO ...". */
+static const char script_head[] =
+	"#!/bin/sh\n"
+	"task() {\n"
+	"\t[ \"$1\" = \"$SLURM_ARRAY_TASK_ID\" ] || return 0\n"
+	"\tshift\n"
+	"\t\"$@\" >\"${3%.ini}.json\" 2>\"${3%.ini}.log\"\n"
+	"}\n";
+
 static char **slurm_environment(void)
 {
 	g_auto(GStrv) names = g_listenv();
@@ -74,12 +83,7 @@ static void script_job(GString *script, const struct sweep *sweep, const struct 
 
 static bool write_script(const struct sweep *sweep, struct array *array, GError **error)
 {
-	g_autoptr(GString) script = g_string_new("#!/bin/sh\n"
-						 "task() {\n"
-						 "\t[ \"$1\" = \"$SLURM_ARRAY_TASK_ID\" ] || return 0\n"
-						 "\tshift\n"
-						 "\t\"$@\" >\"${3%.ini}.json\" 2>\"${3%.ini}.log\"\n"
-						 "}\n");
+	g_autoptr(GString) script = g_string_new(script_head);
 	unsigned int count = 0;
 
 	for (unsigned int i = 0; i < sweep->jobs->len; i++) {
@@ -104,8 +108,9 @@ static char *sbatch(const struct sweep *sweep, const struct array *array, unsign
 	g_ptr_array_add(argv, g_strdup("--output=slurm.log"));
 	g_ptr_array_add(argv, g_strdup("--open-mode=append"));
 	if (array->memory)
-		g_ptr_array_add(argv, g_strdup_printf("--mem=%lluM",
-						      (unsigned long long)(array->memory >> 20) + 1));
+		g_ptr_array_add(argv,
+				g_strdup_printf("--mem=%lluM",
+						(unsigned long long)(array->memory >> 20) + 1));
 	/* The last of an option counts: the user's override those above, and not those below. */
 	for (; options && *options; options++)
 		g_ptr_array_add(argv, g_strdup(*options));
@@ -177,7 +182,8 @@ static void leave_session(void *data G_GNUC_UNUSED)
  */
 static int start_canceller(const struct array *array, GPid *pid, GError **error)
 {
-	char *argv[] = { "sh", "-c", "read -r line || exec scancel --name \"$0\"", array->name, NULL };
+	char *argv[] = { "sh", "-c", "read -r line || exec scancel --name \"$0\"", array->name,
+			 NULL };
 	int fd;
 
 	if (!g_spawn_async_with_pipes(NULL, argv, array->env,

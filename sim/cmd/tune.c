@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* cmstorm tune: prints a file for /etc/modprobe.d, whose comments give the reasons and the price. */
+/* cmstorm tune: prints a file for modprobe.d, whose comments give the reasons and the price. */
 #include "base/error.h"
 #include "cmd/cmd.h"
 #include "cmd/tune.h"
@@ -43,7 +43,7 @@ static void say_where(const struct tuning *tuning, GString *text)
 				       figure_count(tuning->n_changeable).text,
 				       figure_count(tuning->n_hosts).text,
 				       tuning->diallers_only ? "those that dial" :
-							       "those that the scenario has patched");
+							       "the scenario's patched ones");
 }
 
 static void say_margin(const struct tuning *tuning, GString *text)
@@ -74,20 +74,24 @@ static char *summarize(const struct tuning *tuning)
 				". Its defaults are enough: they lose" :
 				". These are the smallest settings that lose");
 		say_margin(tuning, text);
-		g_string_append_printf(text, " The storm then takes %s.",
-				       figure_seconds(result_number(tuning->result, "time_s")).text);
+		g_string_append_printf(
+			text, " The storm then takes %s.",
+			figure_seconds(result_number(tuning->result, "time_s")).text);
 		break;
 	case TUNE_NO_MARGIN:
-		g_string_printf(text, "No setting helps if the hosts are %g times as slow. The highest keep every connection of the storm as written: try a smaller --margin.",
+		g_string_printf(text,
+				"No setting helps if the hosts are %g times as slow. The highest "
+				"keep every connection of the storm as written: try a smaller "
+				"--margin.",
 				tuning->margin);
 		break;
 	case TUNE_HOPELESS:
 		g_string_append(text, "No setting helps. With the module ");
 		say_where(tuning, text);
-		g_string_append_printf(text, " and the highest settings, connections are still lost: %s of %s.",
-				       figure_count(result_lost(tuning->result)).text,
-				       figure_count(result_number(tuning->result,
-								  "connections.requested")).text);
+		g_string_append_printf(
+			text, " and the highest settings, connections are still lost: %s of %s.",
+			figure_count(result_lost(tuning->result)).text,
+			figure_count(result_number(tuning->result, "connections.requested")).text);
 		verdict_say_cause(text, tuning->cause);
 		break;
 	}
@@ -168,7 +172,7 @@ static int tune(struct tuning *tuning, bool as_json)
 
 	if (!(tuning->margin >= 1 && tuning->margin <= MAX_MARGIN))
 		return cmd_fail(g_error_new(STORM_ERROR, STORM_EXIT_INPUT,
-					    "--margin %g: expected a factor from 1 to %d, such as 1.5",
+					    "--margin %g: expected a factor from 1 to %d",
 					    tuning->margin, MAX_MARGIN));
 	if (!tune_search(tuning, &error) || (needs_module(tuning) && !tune_price(tuning, &error)))
 		return cmd_fail(error);
@@ -196,7 +200,8 @@ int cmd_tune(int argc, char **argv)
 	int status;
 
 	if (!cmd_parse(argc, argv,
-		       "Find the smallest module settings that lose no connection, and print them for modprobe.d.",
+		       "Find the smallest module settings that lose no connection, and print them "
+		       "for modprobe.d.",
 		       entries, &args, &error))
 		return cmd_fail(error);
 

@@ -36,8 +36,8 @@ static char *probe_text(const struct tuning *tuning, enum tune_peer peer, bool t
 	GString *text = g_string_new(NULL);
 
 	g_string_printf(text, probe_template, tuning->job.response_timeout, tuning->job.retries,
-			listeners[tuning->listener], both ? "patched" : "stock", both ? options : "",
-			tuned ? "patched" : "stock", options);
+			listeners[tuning->listener], both ? "patched" : "stock",
+			both ? options : "", tuned ? "patched" : "stock", options);
 	/* Between the first retry, which may draw an MRA, and the second. */
 	if (peer != TUNE_PEER_HANGS)
 		g_string_append_printf(text, "[script]\nat %ums = crash hosts 0\n",

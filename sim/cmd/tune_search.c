@@ -226,7 +226,8 @@ static void choose_hosts(struct tuning *tuning, const struct plan *plan)
 		if (tuning->diallers_only)
 			tuning->changeable[i] = dials[i];
 		else
-			tuning->changeable[i] = !any_patched || plan->hosts[i].module == STORM_PATCHED;
+			tuning->changeable[i] = !any_patched ||
+						plan->hosts[i].module == STORM_PATCHED;
 		tuning->n_changeable += tuning->changeable[i];
 	}
 }

@@ -17,6 +17,12 @@ struct page {
 	bool in_figures;
 };
 
+static const char head[] =
+	"<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
+	"<meta name='viewport' content='width=device-width,initial-scale=1'>\n"
+	"<meta http-equiv='Content-Security-Policy' "
+	"content=\"default-src 'none'; style-src 'unsafe-inline'\">\n";
+
 static const char style[] =
 	"body{font:15px/1.5 system-ui,sans-serif;color:#1c1c1c;background:#fff;"
 	"max-width:1160px;margin:0 auto;padding:24px;overflow-wrap:anywhere}\n"
@@ -97,15 +103,14 @@ struct page *page_new(const char *path, const char *command, const struct scenar
 	page = g_new0(struct page, 1);
 	page->path = g_strdup(path);
 	page->scenario_text = g_utf8_make_valid(text, -1);
-	page->html = g_string_new("<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'>\n"
-				  "<meta name='viewport' content='width=device-width,initial-scale=1'>\n"
-				  "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src 'unsafe-inline'\">\n");
+	page->html = g_string_new(head);
 	append(page, "<title>%s: cmstorm %s</title>\n", name, command);
 	g_string_append_printf(page->html, "<style>\n%s</style>\n</head>\n<body>\n", style);
 	append(page, "<header>\n<h1>%s</h1>\n", name);
 	if (*scenario_title(scenario))
 		append(page, "<p>%s</p>\n", scenario_title(scenario));
-	append(page, "<p>cmstorm %s, version %s, seed %llu. All times are virtual.</p>\n</header>\n",
+	append(page,
+	       "<p>cmstorm %s, version %s, seed %llu. All times are virtual.</p>\n</header>\n",
 	       command, VERSION, (unsigned long long)seed);
 	return page;
 }

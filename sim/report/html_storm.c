@@ -24,7 +24,8 @@ static double span_ns(const struct page_run *runs, unsigned int count, bool of_q
 		const GArray *samples = outcome->samples;
 
 		for (unsigned int i = 0; i < run->storm->plan->n_dials; i++)
-			span = MAX(span, MAX(outcome->fates[i].up_ns, outcome->fates[i].answered_ns));
+			span = MAX(span,
+				   MAX(outcome->fates[i].up_ns, outcome->fates[i].answered_ns));
 		if (of_queues && samples->len)
 			span = MAX(span, g_array_index(samples, struct storm_sample,
 						       samples->len - 1).at_ns);
@@ -144,7 +145,8 @@ static struct plot *plot_connect_times(const struct page_run *runs, unsigned int
 	unsigned int n_bins;
 
 	for (unsigned int i = 0; i < count; i++)
-		longest_s = fmax(longest_s, result_number(runs[i].storm->result, "connect_time_s.max"));
+		longest_s = fmax(longest_s,
+				 result_number(runs[i].storm->result, "connect_time_s.max"));
 	width_s = longest_s ? round_up(longest_s / HISTOGRAM_BINS) : 0.001;
 	n_bins = CLAMP(ceil(longest_s / width_s), 5, HISTOGRAM_BINS);
 	for (unsigned int bin = 0; bin < n_bins; bin++) {
@@ -181,7 +183,8 @@ static unsigned int deepest_hosts(const struct storm *storm, unsigned int *hosts
 
 		if (!stats[host].peak_queue)
 			continue;
-		for (; place && stats[hosts[place - 1]].peak_queue < stats[host].peak_queue; place--)
+		for (; place && stats[hosts[place - 1]].peak_queue < stats[host].peak_queue;
+		     place--)
 			if (place < max)
 				hosts[place] = hosts[place - 1];
 		if (place < max)
@@ -226,7 +229,8 @@ static struct plot *plot_queues(const struct page_run *runs, unsigned int count)
 
 	for (const struct page_run *run = runs; run < runs + count; run++) {
 		unsigned int hosts[WORST_HOSTS];
-		unsigned int n_hosts = deepest_hosts(run->storm, hosts, count > 1 ? 1 : WORST_HOSTS);
+		unsigned int n_hosts =
+			deepest_hosts(run->storm, hosts, count > 1 ? 1 : WORST_HOSTS);
 
 		for (unsigned int i = 0; i < n_hosts; i++) {
 			const char *name = topology_host_name(run->storm->topology, hosts[i]);
@@ -257,12 +261,12 @@ static void add_worst_hosts(struct page *page, const struct page_run *runs, unsi
 
 		for (const unsigned int *host = hosts; host < hosts + n_hosts; host++) {
 			const struct storm_host_stats *stats = &storm->outcome->hosts[*host];
+			bool stock = storm->plan->hosts[*host].module == STORM_STOCK;
 
 			if (labelled)
 				table_add(table, "%s", run->label);
 			table_add(table, "%s", topology_host_name(storm->topology, *host));
-			table_add(table, storm->plan->hosts[*host].module == STORM_STOCK ? "stock" :
-											   "patched");
+			table_add(table, stock ? "stock" : "patched");
 			table_add(table, "%u", *host);
 			table_add(table, "%s", figure_count(stats->peak_queue).text);
 			table_add(table, "%s", figure_count(stats->refused).text);

@@ -73,15 +73,18 @@ void ladder_draw(const struct exchange *exchange, struct ladder_side active,
 	int bottom = TOP + RUNG * (exchange->count + !!exchange->omitted) + RUNG / 2;
 	int y = TOP;
 
-	g_string_append_printf(out, "<svg class='ladder' viewBox='0 0 %d %d' font-size='12' text-anchor='middle'>\n",
+	g_string_append_printf(out,
+			       "<svg class='ladder' viewBox='0 0 %d %d' font-size='12' "
+			       "text-anchor='middle'>\n",
 			       WIDTH, bottom);
 	draw_side(active, "dials", ACTIVE_X, bottom, out);
 	draw_side(passive, "listens", PASSIVE_X, bottom, out);
 	for (unsigned int i = 0; i < exchange->count; i++) {
 		if (exchange->omitted && i == EXCHANGE_MAX / 2) {
 			y += RUNG;
-			g_string_append_printf(out, "<text x='%d' y='%d' font-style='italic'>%s more</text>\n",
-					       MIDDLE_X, y - 2, figure_count(exchange->omitted).text);
+			g_string_append_printf(
+				out, "<text x='%d' y='%d' font-style='italic'>%s more</text>\n",
+				MIDDLE_X, y - 2, figure_count(exchange->omitted).text);
 		}
 		y += RUNG;
 		draw_rung(&exchange->mads[i], exchange->mads[i].from == active.host, y, out);

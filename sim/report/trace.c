@@ -45,7 +45,8 @@ void trace_observe(void *data, const struct mad_record *record)
 				 record->lost };
 	struct trace *trace = data;
 
-	if (record->dial >= 0 && !trace->error && !fwrite_unlocked(&mad, sizeof(mad), 1, trace->file))
+	if (record->dial >= 0 && !trace->error &&
+	    !fwrite_unlocked(&mad, sizeof(mad), 1, trace->file))
 		trace->error = errno;
 }
 

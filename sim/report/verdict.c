@@ -169,7 +169,8 @@ static void say_long_timeout(GString *text, json_t *const results[VARIANTS])
 	if (lost)
 		g_string_append_c(text, '.');
 	else
-		g_string_append_printf(text, "%s, with %s MADs, but waits longer for every dead peer.",
+		g_string_append_printf(text,
+				       "%s, with %s MADs, but waits longer for every dead peer.",
 				       result_lost(results[VARIANT_PATCHED]) ? "" : " too",
 				       count_at(result, "mads.total").text);
 }
@@ -188,7 +189,8 @@ void verdict_say_cause(GString *text, struct cause cause)
 		return;
 	g_string_append(text, " The main cause: ");
 	if (cause.hosts > 1)
-		g_string_append_printf(text, "host %u, like %u more, ", cause.host, cause.hosts - 1);
+		g_string_append_printf(text, "host %u, like %u more, ", cause.host,
+				       cause.hosts - 1);
 	else if (cause.hosts)
 		g_string_append_printf(text, "host %u ", cause.host);
 	g_string_append(text, cause_text(cause.kind));
@@ -207,7 +209,8 @@ char *verdict_text(json_t *const results[VARIANTS], unsigned int patched_hosts, 
 		say_outcomes(text, results);
 		say_traffic(text, results);
 	} else {
-		g_string_append(text, "No host of this scenario has the module, so the last column is stock too. Stock ");
+		g_string_append(text, "No host of this scenario has the module, so the last column "
+				      "is stock too. Stock ");
 		say_loss(text, results[VARIANT_STOCK]);
 		g_string_append_c(text, '.');
 	}
@@ -245,7 +248,8 @@ struct table *verdict_table(json_t *const *results, const char *const *labels, u
 			continue;
 		table_add(table, "%s", row->label);
 		for (unsigned int i = 0; i < count; i++)
-			table_add(table, "%s", row->format(result_number(results[i], row->path)).text);
+			table_add(table, "%s",
+				  row->format(result_number(results[i], row->path)).text);
 	}
 	return table;
 }

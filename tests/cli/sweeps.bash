@@ -5,7 +5,7 @@ bats_require_minimum_version 1.5.0
 
 # Works in the test's own folder, with slow.ini: one accept that outlasts stock's 16 tries.
 enter_scratch() {
-	ROOT=$PWD
+	export ROOT=$PWD
 	export TMPDIR=$BATS_TEST_TMPDIR/tmp
 	mkdir "$TMPDIR"
 	cd "$BATS_TEST_TMPDIR" || return
@@ -26,7 +26,7 @@ holds() {
 
 # The output as one line, whatever its line breaks and comment signs.
 prose() {
-	sed 's/^# *//' <<<"${output-}" | tr -s ' \n' ' '
+	tr -d "#" <<<"${output-}" | tr -s ' \n' ' ' | sed 's/^ //'
 }
 
 # Usage: eventually COMMAND...

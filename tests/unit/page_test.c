@@ -73,7 +73,8 @@ static void a_long_exchange_keeps_both_ends(void **state G_GNUC_UNUSED)
 		assert_int_equal(exchange.mads[i].at_ns,
 				 i < EXCHANGE_MAX / 2 ? i : 100 - EXCHANGE_MAX + i);
 
-	ladder_draw(&exchange, (struct ladder_side){ 0, "<a>" }, (struct ladder_side){ 1, "b" }, svg);
+	ladder_draw(&exchange, (struct ladder_side){ 0, "<a>" }, (struct ladder_side){ 1, "b" },
+		    svg);
 	assert_has(svg->str, ">76 more<");
 	assert_has(svg->str, ">REQ, lost<");
 	assert_has(svg->str, ">&lt;a&gt;<");
@@ -142,8 +143,8 @@ static void millions_of_mads_take_little_memory_and_paper(void **state G_GNUC_UN
 	long before_kib;
 
 	fill_storm(&plan, &outcome);
-	storm.result = result_new(&plan, &outcome,
-				  &(struct result_fabric){ storm.topology, FABRIC_TABLES, "ftree" });
+	storm.result = result_new(
+		&plan, &outcome, &(struct result_fabric){ storm.topology, FABRIC_TABLES, "ftree" });
 	before_kib = peak_kib();
 	html = page_of(&storm);
 
