@@ -104,8 +104,13 @@ void table_to_text(const struct table *table, const char *indent, GString *out)
 			int spare = widths[column] - g_utf8_strlen(cell, -1);
 			int before = column < table->labels ? 0 : spare;
 
-			g_string_append_printf(out, "%*s%s", pad + before, "", cell);
-			pad = spare - before + COLUMN_GAP;
+			/* Blanks wait for the next text, so that none ends a line. */
+			pad += before;
+			if (*cell) {
+				g_string_append_printf(out, "%*s%s", pad, "", cell);
+				pad = 0;
+			}
+			pad += spare - before + COLUMN_GAP;
 		}
 		g_string_append_c(out, '\n');
 	}
