@@ -10,7 +10,7 @@
 
 static DECLARE_COMPLETION(asked);
 static DECLARE_COMPLETION(done);
-static char text[STORM_OPTIONS_SIZE + 64];
+static char text[STORM_OPTIONS_SIZE + 128];
 static int result;
 
 static ssize_t errand_read(struct file *file, char __user *buffer, size_t size, loff_t *position)

@@ -10,9 +10,6 @@
 /* With failing allocations, so many tries to load are made before one without. */
 #define HOST_LOAD_TRIES 8
 
-struct shim *cmstorm_loading;
-EXPORT_SYMBOL_GPL(cmstorm_loading);
-
 static struct host *to_host(struct shim *shim)
 {
 	return container_of(shim, struct host, shim);
@@ -96,13 +93,12 @@ static void host_load(struct host *host)
 	struct shim *shim = &host->shim;
 	int tries, ret;
 
-	cmstorm_loading = shim;
 	for (tries = 0; !host->attached; tries++) {
 		host_unload(host);
 		shim->failure_ppm = tries < HOST_LOAD_TRIES ? host->config.alloc_failure_ppm : 0;
-		ret = errand("load %u %s %s", host->index,
+		ret = errand("load %u %s shim_address=%lu %s", host->index,
 			     host->config.module == STORM_STOCK ? "stock" : "patched",
-			     host->config.options);
+			     (unsigned long)shim, host->config.options);
 		host->loaded = !ret;
 		if (!host->attached && !shim->failure_ppm)
 			storm_die("host %u: ib_cm did not load with options \"%s\" (%d)",

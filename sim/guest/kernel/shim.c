@@ -44,13 +44,13 @@ static const struct cm_calls calls = {
 	.send_sidr_rep = ib_send_cm_sidr_rep,
 };
 
+/* Its address comes as the first parameter: looking a symbol up walks every loaded module. */
+static unsigned long shim_address;
+module_param(shim_address, ulong, 0);
+
 static struct shim *self(void)
 {
-	static struct shim *shim;
-
-	if (unlikely(!shim))
-		shim = cmstorm_loading;
-	return shim;
+	return (struct shim *)shim_address;
 }
 
 static bool fails(void)

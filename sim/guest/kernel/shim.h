@@ -50,10 +50,4 @@ struct shim {
 	void (*detach)(struct shim *shim);
 };
 
-/*
- * The host whose copy is being loaded. Looking a symbol up walks every loaded
- * module, so this is the only one that a copy takes from cmstorm.ko.
- */
-extern struct shim *cmstorm_loading;
-
 #endif /* CMSTORM_SHIM_H */
