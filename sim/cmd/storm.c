@@ -94,7 +94,7 @@ static struct outcome *run_guest(struct watch *watch, struct fabric *fabric, GEr
 {
 	const struct plan *plan = watch->storm->plan;
 	const struct guest_options options = {
-		.memory = guest_memory_estimate(plan, watch->options->debug_guest),
+		.memory = guest_memory_size(plan, watch->options->debug_guest),
 		.debug = watch->options->debug_guest,
 	};
 	const struct guest_observer observer = {

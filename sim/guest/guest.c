@@ -181,6 +181,19 @@ static bool serve(struct run *run, GError **error)
 	}
 }
 
+/* The next storm finds the fabric as this one did. */
+static bool restore_cables(const struct run *run, GError **error)
+{
+	g_autoptr(GArray) cables = g_array_new(FALSE, FALSE, sizeof(unsigned int));
+	unsigned int i;
+
+	for (i = 0; i < run->plan->n_events; i++)
+		if (run->plan->events[i].action == STORM_UNLINK)
+			g_array_append_val(cables, run->plan->events[i].host);
+	return !cables->len ||
+	       fabric_set_cables(run->fabric, (unsigned int *)cables->data, cables->len, true, error);
+}
+
 static bool run_storm(struct run *run, const struct guest_observer *observer, GError **error)
 {
 	const struct storm_header *header = &run->header;
@@ -199,7 +212,8 @@ static bool run_storm(struct run *run, const struct guest_observer *observer, GE
 
 	if (dismantles(run->guest) && !await_ready(run->guest, error))
 		return false;
-	return run->guest->options.reusable || guest_finish(run->guest, error);
+	return run->guest->options.reusable ? restore_cables(run, error) :
+					      guest_finish(run->guest, error);
 }
 
 struct outcome *guest_run(struct guest *guest, struct fabric *fabric, const struct plan *plan,

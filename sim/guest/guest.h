@@ -90,7 +90,7 @@ struct outcome {
 
 /**
  * struct guest_options - which guest to boot
- * @memory: bytes, from guest_memory_estimate()
+ * @memory: bytes, from guest_memory_size()
  * @debug: the kernel with KASAN, lockdep and kmemleak; any report of theirs fails the run
  * @reusable: take every host apart after each storm, so that another can follow
  */
@@ -100,8 +100,11 @@ struct guest_options {
 	bool reusable;
 };
 
-/* Bytes of guest memory that a plan can need; a lower bound while it has no @dials yet. */
+/* Bytes of guest memory that a plan is sure to need. Its @dials and @events are not read. */
 uint64_t guest_memory_estimate(const struct plan *plan, bool debug);
+
+/* Bytes to give its guest: enough for a collapse, as far as the machine has them. */
+uint64_t guest_memory_size(const struct plan *plan, bool debug);
 
 /* A checksum of the guest's modules, to free; NULL, with @error set, if there is no guest. */
 char *guest_digest(bool debug, GError **error);

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/personality.h>
 #include <sys/socket.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -59,6 +60,16 @@ static bool machine_failed(const char *what, GError **error)
 	return false;
 }
 
+/* The guest's memory is a file that it executes. Containers make /dev/shm small, and noexec. */
+static char *machine_memory_dir(const struct guest *guest)
+{
+	struct statvfs shm;
+	bool fits = !statvfs("/dev/shm", &shm) && !(shm.f_flag & (ST_NOEXEC | ST_RDONLY)) &&
+		    !access("/dev/shm", W_OK) && shm.f_bavail * shm.f_frsize > guest->options.memory;
+
+	return g_strconcat("TMPDIR=", fits ? "/dev/shm" : sandbox_dir(guest->box), NULL);
+}
+
 static bool machine_boot(struct guest *guest, const char *folder, int fd, GError **error)
 {
 	g_autofree char *kernel = g_build_filename(folder, "linux", NULL);
@@ -67,6 +78,8 @@ static bool machine_boot(struct guest *guest, const char *folder, int fd, GError
 	const char *coverage_dir = g_getenv("CMSTORM_COVERAGE_DIR");
 	g_autofree char *coverage =
 		coverage_dir ? g_strconcat("coverage_dir=", coverage_dir, NULL) : NULL;
+	g_autofree char *memory_dir = machine_memory_dir(guest);
+	const char *const env[] = { memory_dir, NULL };
 	const char *const argv[] = {
 		kernel, memory, "initrd=files/initramfs", "uml_dir=.", "umid=guest",
 		"time-travel=inf-cpu", "time-travel-start=0",
@@ -77,7 +90,7 @@ static bool machine_boot(struct guest *guest, const char *folder, int fd, GError
 		coverage, NULL,
 	};
 	const struct sandbox_command command = {
-		.name = "guest", .argv = argv, .fds = &fd, .n_fds = 1,
+		.name = "guest", .argv = argv, .env = env, .fds = &fd, .n_fds = 1,
 	};
 	int persona;
 
@@ -157,11 +170,16 @@ static int machine_wait(struct guest *guest, int fd, int timeout_ms, GError **er
 	int result = sandbox_wait(guest->box, fd, timeout_ms, error);
 	g_autofree char *report = result < 0 ? machine_kernel_report(guest) : NULL;
 
-	if (report) {
-		g_clear_error(error);
+	if (!report)
+		return result;
+	g_clear_error(error);
+	if (strstr(report, "deadlocked on memory") || strstr(report, "is out of memory"))
+		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
+			    "the storm's queues have outgrown the guest's %llu MiB; use fewer hosts or ranks",
+			    guest->options.memory / MIB);
+	else
 		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
 			    "the guest's kernel has stopped with this report:\n%s", report);
-	}
 	return result;
 }
 

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* How much memory a storm can need in the guest. What the guest never touches costs nothing. */
+/*
+ * The guest's memory. A storm is refused only for what it is sure to need. The guest
+ * gets what it could need at worst, since memory that it never touches costs little.
+ */
 #include <rdma/iba_time.h>
 
+#include "base/memory.h"
 #include "guest/guest.h"
 
 #define MIB (1ULL << 20)
@@ -20,23 +24,20 @@
 #define LEAST_TRY_NS 2048000000LL
 
 struct load {
-	uint64_t dials;
 	double accept_ns;
 	bool stalls;
+	unsigned int copies;
 };
 
-/* How many copies of each message can pile up behind a host's callbacks. */
-static uint64_t copies(const struct plan *plan, const struct storm_host *host,
-		       const struct load *load)
+/* How many copies of one message can pile up behind a host's callbacks. */
+static unsigned int copies(const struct plan *plan, const struct storm_host *host,
+			   const struct load *load)
 {
-	bool absorbs_duplicates = host->module == STORM_PATCHED && !strstr(host->options, "auto") &&
-				  !plan->job.datagram && !host->alloc_failure_ppm;
 	unsigned int tries = (plan->noise.duplicate_ppm ? 2 : 1) * (IBA_CM_MAX_RETRIES + 1);
 
-	if (host->listener != STORM_LISTENER_KERNEL || (absorbs_duplicates && !load->stalls))
+	if (host->listener != STORM_LISTENER_KERNEL)
 		return 1;
-	/* A dialler's blocked queue collects MRAs, even where duplicates are absorbed. */
-	return load->stalls ? tries : (uint64_t)MIN(tries, 1 + load->accept_ns / LEAST_TRY_NS);
+	return load->stalls ? tries : (unsigned int)MIN(tries, 1 + load->accept_ns / LEAST_TRY_NS);
 }
 
 /* Messages that can wait at one time. Where nothing takes time, they are too few to count. */
@@ -48,38 +49,46 @@ static uint64_t waiting_messages(const struct plan *plan)
 	uint64_t messages = 0;
 
 	for (i = 0; i < plan->n_dials; i++) {
-		const struct storm_dial *dial = &plan->dials[i];
-
-		loads[dial->from / ranks].dials++;
-		loads[dial->to / ranks].dials++;
-		loads[dial->to / ranks].accept_ns += (double)dial->accept_ns;
-		waits |= dial->accept_ns || dial->answer == STORM_ANSWER_ENOMEM;
+		loads[plan->dials[i].to / ranks].accept_ns += (double)plan->dials[i].accept_ns;
+		waits |= plan->dials[i].accept_ns || plan->dials[i].answer == STORM_ANSWER_ENOMEM;
 	}
 	for (i = 0; i < plan->n_events; i++)
-		if (plan->events[i].action == STORM_STALL || plan->events[i].action == STORM_SET)
+		if (plan->events[i].action == STORM_STALL)
 			loads[plan->events[i].host].stalls = true;
 	for (i = 0; i < plan->n_hosts; i++) {
-		const struct storm_host *host = &plan->hosts[i];
-
-		/* Its own message, and the copies of its peer's */
-		messages += loads[i].dials * (1 + copies(plan, host, &loads[i]));
-		waits |= host->mad_rate || host->rtu_ns;
+		loads[i].copies = copies(plan, &plan->hosts[i], &loads[i]);
+		waits |= plan->hosts[i].mad_rate || plan->hosts[i].rtu_ns;
 	}
-	/* Earlier tries can still be queued when a rank dials again. */
-	return waits ? messages * MIN(plan->job.redials + 1, 4) : 0;
+	/* Each copy of a REQ can become a ghost, whose REPs pile up at the dialler in turn. */
+	for (i = 0; i < plan->n_dials; i++)
+		messages += 2 + loads[plan->dials[i].to / ranks].copies *
+				(1 + loads[plan->dials[i].from / ranks].copies);
+	return waits ? messages * (plan->job.redials + 1) : 0;
 }
 
-uint64_t guest_memory_estimate(const struct plan *plan, bool debug)
+static uint64_t guest_bytes(const struct plan *plan, uint64_t messages, bool debug)
 {
-	uint64_t bytes = plan->n_dials * MEMORY_DIAL;
+	uint64_t bytes = plan->n_dials * MEMORY_DIAL + messages * MEMORY_MESSAGE;
 	unsigned int i;
 
 	for (i = 0; i < plan->n_hosts; i++)
 		bytes += MEMORY_HOST + plan->hosts[i].lanes * MEMORY_LANE +
 			 plan->job.ranks_per_host * MEMORY_RANK;
-	if (plan->dials)
-		bytes += waiting_messages(plan) * MEMORY_MESSAGE;
 	/* The guest keeps a struct page for each page, and a reserve. */
 	bytes += bytes / 16;
 	return debug ? MEMORY_DEBUG_BASE + bytes * MEMORY_DEBUG_FACTOR : MEMORY_BASE + bytes;
+}
+
+uint64_t guest_memory_estimate(const struct plan *plan, bool debug)
+{
+	return guest_bytes(plan, 0, debug);
+}
+
+uint64_t guest_memory_size(const struct plan *plan, bool debug)
+{
+	/* Where a collapse outgrows the machine, the guest should give out first. */
+	uint64_t most = MAX(memory_limit() / 4 * 3, guest_bytes(plan, 0, debug));
+	uint64_t worst = guest_bytes(plan, waiting_messages(plan), debug);
+
+	return MIN(worst, most);
 }

@@ -91,7 +91,7 @@ int main(int argc, char **argv)
 		best[i].to_ns = (long long)(g_ascii_strtod(argv[3], NULL) * 1e9);
 	}
 	if (!error) {
-		options.memory = guest_memory_estimate(storms[0]->plan, false);
+		options.memory = guest_memory_size(storms[0]->plan, false);
 		fabric = fabric_start(storms[0]->topology, "ftree", FABRIC_TABLES, &error);
 	}
 	if (!error)

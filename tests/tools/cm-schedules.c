@@ -313,7 +313,7 @@ static int compare_scenario(GError **error)
 		return 77;
 	if (storm) {
 		make_uniform(storm->plan, STORM_STOCK, "");
-		guest.memory = guest_memory_estimate(storm->plan, false);
+		guest.memory = guest_memory_size(storm->plan, false);
 		bench.fabric = fabric_start(storm->topology, storm->routing, FABRIC_TABLES, error);
 	}
 	if (bench.fabric)
