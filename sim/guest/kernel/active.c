@@ -118,6 +118,7 @@ static void active_rep(struct conn *conn)
 
 	if (!active_answered(conn))
 		return;
+	conn->has_rep = true;
 	if (!host->config.rtu_ns) {
 		active_send_rtu(conn);
 		return;
@@ -129,9 +130,10 @@ static void active_rep(struct conn *conn)
 
 static void active_rej(struct conn *conn, u16 reason)
 {
-	/* A REJ may follow a REP, but nothing follows a failure. */
-	if (!conn->answered || conn->ended)
+	/* One REJ may follow a REP. Nothing may follow another answer. */
+	if (!conn->has_rep)
 		active_answered(conn);
+	conn->has_rep = false;
 	if (conn_fate(conn))
 		conn_fate(conn)->rej_reason = reason;
 	active_fail(conn, STORM_REJECTED, STORM_CAUSE_NONE);

@@ -123,6 +123,7 @@ struct rank {
  * @attempt: the try
  * @active: it is the dialler's end
  * @answered: active: it has had its answer
+ * @has_rep: active: that was a REP, and no REJ has followed
  * @held: passive: its rank has yet to accept it
  * @closing: it has sent a DREQ
  * @ended: its ID is to be destroyed
@@ -139,6 +140,7 @@ struct conn {
 	u32 attempt;
 	bool active;
 	bool answered;
+	bool has_rep;
 	bool held;
 	bool closing;
 	bool ended;
