@@ -204,6 +204,13 @@ static void add_table(const struct sweep *sweep, struct page *page)
 	table_free(table);
 }
 
+static bool is_worse(const json_t *result, const json_t *other)
+{
+	if (result_lost(result) != result_lost(other))
+		return result_lost(result) > result_lost(other);
+	return time_s(result) > time_s(other);
+}
+
 /* The job that lost most, and of those the slowest; NULL if none has finished. */
 static const struct sweep_job *worst_job(const struct sweep *sweep)
 {
@@ -211,12 +218,8 @@ static const struct sweep_job *worst_job(const struct sweep *sweep)
 
 	for (unsigned int i = 0; i < sweep->jobs->len; i++) {
 		const struct sweep_job *job = sweep->jobs->pdata[i];
-		double more_lost;
 
-		if (!job->result)
-			continue;
-		more_lost = worst ? result_lost(job->result) - result_lost(worst->result) : 1;
-		if (more_lost > 0 || (!more_lost && time_s(job->result) > time_s(worst->result)))
+		if (job->result && (!worst || is_worse(job->result, worst->result)))
 			worst = job;
 	}
 	return worst;

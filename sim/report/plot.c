@@ -210,7 +210,7 @@ static char *run_gnuplot(const char *script, GError **error)
 		g_spawn_check_wait_status(status, &cause);
 	sandbox_free(box);
 
-	if (!cause && strstr(svg, "<svg"))
+	if (!cause && svg && strstr(svg, "<svg"))
 		return g_strdup(strstr(svg, "<svg"));
 	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "gnuplot drew no plot: %s\n%s",
 		    cause ? cause->message : "it printed no SVG", complaint ? complaint : "");

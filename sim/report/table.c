@@ -50,7 +50,7 @@ char *label_shorten(const char *text, unsigned int max)
 	if (g_utf8_strlen(valid, -1) <= max)
 		return g_steal_pointer(&valid);
 	*g_utf8_offset_to_pointer(valid, max - 1) = 0;
-	return g_strconcat(valid, "\u2026", NULL);
+	return g_strconcat(valid, "…", NULL);
 }
 
 struct table *table_new(unsigned int columns, unsigned int labels)
