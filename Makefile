@@ -38,7 +38,7 @@ define link
 endef
 
 include $(wildcard drivers/build.mk sim/build.mk sim/guest/build.mk tools/build.mk \
-		   scripts/install.mk tests/build.mk)
+		   sim/study/build.mk scripts/install.mk tests/build.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 clean:

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "study/series.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+#define MAX_FILE_BYTES 65536
+#define VARY_PREFIX "# vary: "
+
+static bool read_comment(struct series *series, GError **error)
+{
+	struct text *text = text_read(series->path, MAX_FILE_BYTES, error);
+	GString *description = g_string_new(NULL);
+
+	for (unsigned int i = 0; text && i < text->n_lines && !series->vary; i++) {
+		const char *line = text->lines[i];
+
+		if (!g_str_has_prefix(line, "# ") || strstr(line, "SPDX-License-Identifier"))
+			continue;
+		if (!series->heading)
+			series->heading = g_strdup(line + 2);
+		else if (g_str_has_prefix(line, VARY_PREFIX))
+			series->vary = g_strdup(line + strlen(VARY_PREFIX));
+		else
+			g_string_append(description, line + (description->len ? 1 : 2));
+	}
+	series->description = g_string_free(description, false);
+	if (series->vary)
+		series->key = g_strndup(series->vary, strcspn(series->vary, "="));
+	else if (text)
+		text_fail(text, 0, error, "no line starts with \"" VARY_PREFIX "\"");
+	text_free(text);
+	return series->vary;
+}
+
+static bool sweep(struct series *series, const char *folder, GError **error)
+{
+	g_autofree char *program = g_find_program_in_path("cmstorm");
+	g_autofree char *path = g_canonicalize_filename(series->path, NULL);
+	char *argv[] = { program ? program : "cmstorm", "sweep", path, "--vary", series->vary,
+			 "--compare", "--json", "--set", "fabric.carriage=tables", NULL };
+	g_autofree char *output = NULL;
+	int status;
+
+	if (!g_spawn_sync(folder, argv, NULL, 0, NULL, NULL, &output, NULL, &status, error) ||
+	    !g_spawn_check_wait_status(status, error)) {
+		g_prefix_error(error, "%s: cmstorm sweep: ", series->path);
+		return false;
+	}
+	series->sweep = json_loads(output, 0, NULL);
+	return true;
+}
+
+struct series *series_run(const char *path, const char *folder, GError **error)
+{
+	struct series *series = g_new0(struct series, 1);
+	struct row row;
+	size_t index;
+	json_t *run;
+
+	series->path = g_strdup(path);
+	series->rows = g_array_new(false, false, sizeof(struct row));
+	if (!read_comment(series, error) || !sweep(series, folder, error)) {
+		series_free(series);
+		return NULL;
+	}
+	json_array_foreach(json_object_get(series->sweep, "runs"), index, run) {
+		row.value = json_string_value(json_object_get(json_object_get(run, "settings"),
+							      series->key));
+		row.results[index % VARIANTS] = json_object_get(run, "result");
+		if (index % VARIANTS == VARIANTS - 1)
+			g_array_append_val(series->rows, row);
+	}
+	return series;
+}
+
+void series_free(struct series *series)
+{
+	json_decref(series->sweep);
+	g_array_unref(series->rows);
+	g_free(series->vary);
+	g_free(series->key);
+	g_free(series->description);
+	g_free(series->heading);
+	g_free(series->path);
+	g_free(series);
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * A series is a scenario file whose opening comment holds its heading, then its
+ * description, then a line "# vary: KEY=A,B,C" for "cmstorm sweep --compare".
+ */
+#ifndef CMSTORM_STUDY_SERIES_H
+#define CMSTORM_STUDY_SERIES_H
+
+#include "report/verdict.h"
+
+/**
+ * struct row - one value of the varied key
+ * @value: the value
+ * @results: what each variant came to
+ */
+struct row {
+	const char *value;
+	json_t *results[VARIANTS];
+};
+
+/**
+ * struct series - a series that has been run
+ * @path: its file
+ * @heading: the first line of its comment
+ * @description: the other lines, as one
+ * @key: what is varied
+ * @vary: the key with its values
+ * @rows: struct row
+ * @sweep: the JSON that the rows point into
+ */
+struct series {
+	char *path;
+	char *heading;
+	char *description;
+	char *key;
+	char *vary;
+	GArray *rows;
+	json_t *sweep;
+};
+
+/**
+ * series_run - run a series with the cmstorm on PATH
+ * @path: its file
+ * @folder: where the folders of the sweeps are kept
+ * @error: set on failure
+ *
+ * Return: the series, for series_free(), or NULL.
+ */
+struct series *series_run(const char *path, const char *folder, GError **error);
+void series_free(struct series *series);
+
+#define for_each_row(row, series)						\
+	for (const struct row *row = (const struct row *)(series)->rows->data;	\
+	     row < (const struct row *)(series)->rows->data + (series)->rows->len; row++)
+
+#endif /* CMSTORM_STUDY_SERIES_H */

@@ -1,0 +1,47 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# The program behind "make study", on a series of its own.
+
+load sweeps
+
+setup() {
+	enter_scratch
+	mkdir -p Documentation/infiniband runs
+	printf 'before\n<!-- study -->\nstale\n<!-- /study -->\nafter\n' >README.md
+	PAGE=Documentation/infiniband/cm-study.rst
+}
+
+# Usage: series LINE...
+series() {
+	printf '%s\n' '# Heading' '# Words.' '# vary: fabric.hosts=2,4' '[hosts]' "$@" >series.ini
+}
+
+@test "the study's tables hold the figures of compare, and its answer follows from them" {
+	series 'accept_time = 40s'
+	study write runs 3 series.ini
+	mads=$(cmstorm compare series.ini --set fabric.hosts=4 --json |
+		jq -r '[.stock, .long_timeout, .patched | .mads.total] | join(" +")')
+	grep -E "^  4 +3 +120.0 s +[1-3] +0 +0 .* $mads\$" "$PAGE"
+	output=$(cat "$PAGE")
+	[[ $(prose) == *'**No.**'*'In 1 storms stock loses connections and patched none'* ]]
+	rst2html --strict "$PAGE" >/dev/null
+
+	[[ $(sed -n '1p; $p' README.md | xargs) == "before after" ]]
+	grep -E '^\| 4 \| \*\*[1-3] lost\*\*, .* \| 0 lost, 120.0 s, [0-9]+ MADs \|$' README.md
+	run ! grep stale README.md
+	grep '>long timeout<' Documentation/infiniband/cm-study.svg
+}
+
+@test "the study lists the rows in which patched is worse" {
+	series 'accept_time = 8s' '[job]' 'pattern = pairs' 'pairs = pairs'
+	echo '1 0' >pairs
+	study write runs 1 series.ini
+	[[ $(grep -c '^- .Heading._, at [24]: 25 % more MADs\.$' "$PAGE") == 2 ]]
+}
+
+@test "a README without its marks is left alone" {
+	series 'accept_time = 0'
+	echo mine >README.md
+	run -2 study write runs 1 series.ini
+	[[ $output == *"README.md lacks"* && $(cat README.md) == mine ]]
+}
