@@ -8,18 +8,18 @@
 
 /* The copy's exported functions. No copy exports them, since their names would clash. */
 struct cm_calls {
-	typeof(ib_create_cm_id) *create_id;
-	typeof(ib_destroy_cm_id) *destroy_id;
-	typeof(ib_cm_listen) *listen;
-	typeof(ib_send_cm_req) *send_req;
-	typeof(ib_send_cm_mra) *send_mra;
-	typeof(ib_send_cm_rej) *send_rej;
-	typeof(ib_send_cm_rep) *send_rep;
-	typeof(ib_send_cm_rtu) *send_rtu;
-	typeof(ib_send_cm_dreq) *send_dreq;
-	typeof(ib_send_cm_drep) *send_drep;
-	typeof(ib_send_cm_sidr_req) *send_sidr_req;
-	typeof(ib_send_cm_sidr_rep) *send_sidr_rep;
+	typeof(&ib_create_cm_id) create_id;
+	typeof(&ib_destroy_cm_id) destroy_id;
+	typeof(&ib_cm_listen) listen;
+	typeof(&ib_send_cm_req) send_req;
+	typeof(&ib_send_cm_mra) send_mra;
+	typeof(&ib_send_cm_rej) send_rej;
+	typeof(&ib_send_cm_rep) send_rep;
+	typeof(&ib_send_cm_rtu) send_rtu;
+	typeof(&ib_send_cm_dreq) send_dreq;
+	typeof(&ib_send_cm_drep) send_drep;
+	typeof(&ib_send_cm_sidr_req) send_sidr_req;
+	typeof(&ib_send_cm_sidr_rep) send_sidr_rep;
 };
 
 /**
