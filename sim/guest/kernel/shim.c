@@ -10,7 +10,7 @@
 #include "../protocol.h"
 #include "shim.h"
 
-#define WRAP(name) __typeof__(name) __wrap_##name, __real_##name
+#define WRAP(name) extern typeof(name) __wrap_##name, __real_##name
 
 WRAP(__kmalloc_cache_noprof);
 WRAP(__kmalloc_noprof);

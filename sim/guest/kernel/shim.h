@@ -8,18 +8,20 @@
 
 /* The copy's exported functions. No copy exports them, since their names would clash. */
 struct cm_calls {
-	typeof(&ib_create_cm_id) create_id;
-	typeof(&ib_destroy_cm_id) destroy_id;
-	typeof(&ib_cm_listen) listen;
-	typeof(&ib_send_cm_req) send_req;
-	typeof(&ib_send_cm_mra) send_mra;
-	typeof(&ib_send_cm_rej) send_rej;
-	typeof(&ib_send_cm_rep) send_rep;
-	typeof(&ib_send_cm_rtu) send_rtu;
-	typeof(&ib_send_cm_dreq) send_dreq;
-	typeof(&ib_send_cm_drep) send_drep;
-	typeof(&ib_send_cm_sidr_req) send_sidr_req;
-	typeof(&ib_send_cm_sidr_rep) send_sidr_rep;
+	struct ib_cm_id *(*create_id)(struct ib_device *device, ib_cm_handler handler,
+				      void *context);
+	void (*destroy_id)(struct ib_cm_id *id);
+	int (*listen)(struct ib_cm_id *id, __be64 service_id);
+	int (*send_req)(struct ib_cm_id *id, struct ib_cm_req_param *param);
+	int (*send_mra)(struct ib_cm_id *id, u8 timeout, const void *data, u8 length);
+	int (*send_rej)(struct ib_cm_id *id, enum ib_cm_rej_reason reason, void *ari,
+			u8 ari_length, const void *data, u8 length);
+	int (*send_rep)(struct ib_cm_id *id, struct ib_cm_rep_param *param);
+	int (*send_rtu)(struct ib_cm_id *id, const void *data, u8 length);
+	int (*send_dreq)(struct ib_cm_id *id, const void *data, u8 length);
+	int (*send_drep)(struct ib_cm_id *id, const void *data, u8 length);
+	int (*send_sidr_req)(struct ib_cm_id *id, struct ib_cm_sidr_req_param *param);
+	int (*send_sidr_rep)(struct ib_cm_id *id, struct ib_cm_sidr_rep_param *param);
 };
 
 /**
