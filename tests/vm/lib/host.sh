@@ -65,7 +65,7 @@ start_guest() {
 	[[ -e $WORK/initrd ]] || make_initramfs "$WORK/initrd"
 	mkdir "$WORK/$name"
 	mkfifo "$WORK/$name"/jobs.{in,out}
-	for share in usr:/usr etc:/etc dpkg:/var/lib/dpkg "checkout:$PWD" "cache:$CACHE"; do
+	for share in usr:/usr etc:/etc "checkout:$PWD" "cache:$CACHE"; do
 		share=${share//,/,,}
 		qemu+=(-virtfs "local,mount_tag=${share%%:*},path=${share#*:},$SHARE,readonly=on")
 	done
