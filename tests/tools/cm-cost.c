@@ -4,8 +4,8 @@
  *
  * Measures the guest's CPU time between two virtual times, without its boot. Each
  * of SETS is a list of --set assignments, separated by semicolons; the first must
- * be the largest storm. They take turns for ROUNDS rounds, in one guest. For each,
- * a line gives the least CPU time in ns, the MADs sent meanwhile, and the connections.
+ * be the largest storm. They take turns for ROUNDS rounds, in one guest. Each
+ * run prints a line: the CPU time in ns, the MADs sent meanwhile, and the connections.
  */
 #include <stdio.h>
 
@@ -54,28 +54,24 @@ static struct storm *prepare(const char *path, const char *sets, GError **error)
 	return storm;
 }
 
-static bool measure(struct guest *guest, struct fabric *fabric, const struct plan *plan,
-		    struct meter *best, GError **error)
+static void measure(struct meter meter, struct guest *guest, struct fabric *fabric,
+		    const struct plan *plan, GError **error)
 {
-	struct meter meter = {
-		.guest = guest, .hosts = plan->n_hosts,
-		.from_ns = best->from_ns, .to_ns = best->to_ns,
-	};
 	const struct guest_observer observer = { on_mad, on_progress, &meter };
-	struct outcome *outcome = guest_run(guest, fabric, plan, &observer, error);
 
-	if (!best->mads ||
-	    meter.end_cpu_ns - meter.start_cpu_ns < best->end_cpu_ns - best->start_cpu_ns)
-		*best = meter;
-	outcome_free(outcome);
-	return !*error;
+	meter.guest = guest;
+	meter.hosts = plan->n_hosts;
+	outcome_free(guest_run(guest, fabric, plan, &observer, error));
+	if (!*error)
+		printf("%lld %" G_GUINT64_FORMAT " %u\n", meter.end_cpu_ns - meter.start_cpu_ns,
+		       meter.mads, plan->n_dials);
 }
 
 int main(int argc, char **argv)
 {
 	int count = argc - 5, i, turn;
 	struct storm **storms = g_new0(struct storm *, MAX(count, 1));
-	struct meter *best = g_new0(struct meter, MAX(count, 1));
+	struct meter meter = { 0 };
 	struct guest_options options = { .reusable = true };
 	struct fabric *fabric = NULL;
 	struct guest *guest = NULL;
@@ -85,11 +81,10 @@ int main(int argc, char **argv)
 		fputs("Usage: cm-cost ROUNDS FROM_S TO_S SCENARIO SETS...\n", stderr);
 		return 2;
 	}
-	for (i = 0; i < count && !error; i++) {
+	meter.from_ns = (long long)(g_ascii_strtod(argv[2], NULL) * 1e9);
+	meter.to_ns = (long long)(g_ascii_strtod(argv[3], NULL) * 1e9);
+	for (i = 0; i < count && !error; i++)
 		storms[i] = prepare(argv[4], argv[5 + i], &error);
-		best[i].from_ns = (long long)(g_ascii_strtod(argv[2], NULL) * 1e9);
-		best[i].to_ns = (long long)(g_ascii_strtod(argv[3], NULL) * 1e9);
-	}
 	if (!error) {
 		options.memory = guest_memory_size(storms[0]->plan, false);
 		fabric = fabric_start(storms[0]->topology, "ftree", FABRIC_TABLES, &error);
@@ -97,11 +92,8 @@ int main(int argc, char **argv)
 	if (!error)
 		guest = guest_start(&options, &error);
 	for (turn = 0; !error && turn < count * g_ascii_strtoll(argv[1], NULL, 10); turn++)
-		measure(guest, fabric, storms[turn % count]->plan, &best[turn % count], &error);
+		measure(meter, guest, fabric, storms[turn % count]->plan, &error);
 
-	for (i = 0; i < count && !error; i++)
-		printf("%lld %" G_GUINT64_FORMAT " %u\n", best[i].end_cpu_ns - best[i].start_cpu_ns,
-		       best[i].mads, storms[i]->plan->n_dials);
 	if (error)
 		fprintf(stderr, "%s\n", error->message);
 	guest_stop(guest);
