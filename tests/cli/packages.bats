@@ -7,7 +7,7 @@
 	bin=$BATS_TEST_TMPDIR
 	cat >"$bin/dpkg-query" <<-'END'
 		#!/bin/sh
-		[ "$1" != -L ] || printf '/etc/init.d\n/etc/init.d/opensm\n'
+		[ "$1" != -L ] || printf '/etc/init.d%s\n' '' /unregistered /opensm
 	END
 	cat >"$bin/apt-get" <<-'END'
 		#!/bin/sh
@@ -16,11 +16,18 @@
 		env -i /usr/sbin/policy-rc.d cron restart
 		echo "ours $ours, others $?" >&2
 	END
-	printf '#!/bin/sh\necho "update-rc.d $*"\n' >"$bin/update-rc.d"
+	cat >"$bin/update-rc.d" <<-'END'
+		#!/bin/sh
+		[ -e "/etc/rc2.d/S01$1" ] && echo "update-rc.d $*"
+	END
 	chmod +x "$bin"/*
 
 	# shellcheck disable=SC2016
-	PATH=$bin:$PATH run unshare -rm sh -ec \
-		'mount -t tmpfs none /usr/sbin; scripts/install-packages build; echo "left: $(ls /usr/sbin)."'
+	PATH=$bin:$PATH run unshare -rm sh -ec '
+		mount -t tmpfs none /usr/sbin
+		mount -t tmpfs none /etc/rc2.d
+		touch /etc/rc2.d/S01opensm
+		scripts/install-packages build
+		echo "left: $(ls /usr/sbin)."'
 	[[ $status == 0 && $output == *"ours 101, others 0"*"update-rc.d opensm disable"*"left: ." ]]
 }
