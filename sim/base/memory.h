@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+#define MIB (1ULL << 20)
+
 /* Bytes: the machine's memory, or a control group's limit (Slurm's, a container's) if less. */
 uint64_t memory_limit(void);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "base/error.h"
 #include "guest/bridge.h"
+#include "scenario/chance.h"
 
 /* Offsets in a CM MAD. */
 #define MAD_ATTR_ID 16
@@ -72,22 +73,17 @@ void bridge_free(struct bridge *bridge)
 	g_free(bridge);
 }
 
-static uint64_t mix(uint64_t x)
-{
-	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ULL;
-	x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
-	return x ^ x >> 31;
-}
-
 /* A MAD's luck depends on its sender and its number there, not on what other hosts do. */
 static uint64_t draw_luck(struct bridge *bridge, unsigned int host)
 {
-	return mix(mix(bridge->plan->job.seed + 1) + host) + DRAWS * bridge->sent[host]++;
+	uint64_t first = chance_mix(chance_mix(bridge->plan->job.seed + 1) + host);
+
+	return first + DRAWS * bridge->sent[host]++;
 }
 
 static bool happens(uint64_t luck, unsigned int draw, unsigned int ppm)
 {
-	return ppm && mix(luck + draw) % STORM_PPM < ppm;
+	return ppm && chance_mix(luck + draw) % STORM_PPM < ppm;
 }
 
 static gpointer id_key(unsigned int host, const uint8_t *id)
@@ -158,8 +154,8 @@ static void arrive(struct bridge *bridge, const struct fabric_packet *carried, u
 	arrival->repeat = copy;
 	arrival->delay_ns = 0;
 	if (noise->max_delay_ns && happens(luck, DRAW_DELAY + copy, noise->delay_ppm))
-		arrival->delay_ns =
-			(long long)(mix(luck + DRAW_DELAY_LENGTH + copy) % noise->max_delay_ns) + 1;
+		arrival->delay_ns = 1 + (long long)(chance_mix(luck + DRAW_DELAY_LENGTH + copy) %
+						    noise->max_delay_ns);
 	memcpy(arrival->mad, carried->mad, STORM_MAD_SIZE);
 }
 

@@ -128,13 +128,13 @@ static bool take_log(struct run *run, GError **error)
 	return true;
 }
 
-static bool take_samples(struct run *run, GError **error)
+static bool take_sample(struct run *run, GError **error)
 {
-	struct storm_sample samples[STORM_BATCH];
+	struct storm_sample sample;
 
-	if (!machine_read(run->guest, samples, run->header.count * sizeof(*samples), error))
+	if (!machine_read(run->guest, &sample, sizeof(sample), error))
 		return false;
-	g_array_append_vals(run->outcome->samples, samples, run->header.count);
+	g_array_append_val(run->outcome->samples, sample);
 	return true;
 }
 
@@ -172,8 +172,8 @@ static bool serve(struct run *run, GError **error)
 		return serve_cables(run, error);
 	case STORM_LOG:
 		return take_log(run, error);
-	case STORM_SAMPLES:
-		return take_samples(run, error);
+	case STORM_SAMPLE:
+		return take_sample(run, error);
 	case STORM_DONE:
 		return take_results(run, error);
 	default:

@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/sandbox.h"
 #include "guest/machine.h"
 
-#define MIB (1ULL << 20)
 /* How long a guest whose socket has closed may take to exit. */
 #define MACHINE_EXIT_MS 10000
 #define MACHINE_REPORT_LINES 120

@@ -225,12 +225,12 @@ enum storm_message {
 	STORM_PATH,	/* storm_path_query; answer: storm_path */
 	STORM_CABLES,	/* @count storm_event, all of one action; answer: a __u32 */
 	STORM_LOG,	/* storm_log */
-	STORM_SAMPLES,	/* @count storm_sample */
+	STORM_SAMPLE,	/* storm_sample */
 	STORM_DONE,	/* storm_totals, a storm_fate a dial, and a storm_host_stats a host */
 };
 
 #define STORM_FD 3		/* the guest's end of the socket */
-#define STORM_BATCH 256		/* most MADs or samples in a message */
+#define STORM_BATCH 256		/* most MADs or events in a message */
 
 /**
  * struct storm_header - begins each of the guest's messages

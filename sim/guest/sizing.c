@@ -8,8 +8,6 @@
 #include "base/memory.h"
 #include "guest/guest.h"
 
-#define MIB (1ULL << 20)
-
 /* From the sizes of the kernel's slabs */
 #define MEMORY_BASE (64 * MIB)
 #define MEMORY_HOST (400 * 1024ULL)

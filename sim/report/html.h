@@ -3,10 +3,11 @@
 #ifndef CMSTORM_HTML_H
 #define CMSTORM_HTML_H
 
-#include "cmd/storm.h"
 #include "report/plot.h"
+#include "report/storm.h"
 #include "report/table.h"
 #include "report/trace.h"
+#include "scenario/scenario.h"
 
 /* The GOptionEntry of --report, which stores into a char *. */
 #define PAGE_OPTION(path) \

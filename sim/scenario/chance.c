@@ -6,18 +6,15 @@
 /* The standard normal distribution's 99th percentile. */
 #define NORMAL_P99 2.3263478740408408
 
-/* SplitMix64. GRand has no way to reach its nth number. */
-static uint64_t mix(uint64_t x)
+/* SplitMix64's next number. GRand has no way to reach its nth. */
+static uint64_t split_mix(uint64_t state)
 {
-	x += 0x9e3779b97f4a7c15ULL;
-	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ULL;
-	x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
-	return x ^ x >> 31;
+	return chance_mix(state + 0x9e3779b97f4a7c15ULL);
 }
 
 double chance_draw(uint64_t seed, enum chance_purpose purpose, uint64_t index)
 {
-	uint64_t bits = mix(mix(mix(seed) + purpose) + index);
+	uint64_t bits = split_mix(split_mix(split_mix(seed) + purpose) + index);
 
 	return ((double)(bits >> 12) + 0.5) * 0x1p-52;
 }

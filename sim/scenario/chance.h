@@ -18,6 +18,14 @@ enum chance_purpose {
 	CHANCE_ANSWER,
 };
 
+/* SplitMix64's mixer: each bit of the result depends on every bit of @x. */
+static inline uint64_t chance_mix(uint64_t x)
+{
+	x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9ULL;
+	x = (x ^ x >> 27) * 0x94d049bb133111ebULL;
+	return x ^ x >> 31;
+}
+
 /* The draw for item @index of @purpose: uniform, above 0 and below 1. */
 double chance_draw(uint64_t seed, enum chance_purpose purpose, uint64_t index);
 

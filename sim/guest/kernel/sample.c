@@ -28,7 +28,7 @@ void sample_take(void)
 		host->stats.peak_queue = max(host->stats.peak_queue, sample.depth);
 		if (abs_diff(sample.depth, host->sampled) > host->sampled / 10) {
 			host->sampled = sample.depth;
-			link_begin(STORM_SAMPLES, 1);
+			link_begin(STORM_SAMPLE, 1);
 			link_write(&sample, sizeof(sample));
 		}
 	}
