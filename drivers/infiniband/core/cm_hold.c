@@ -9,7 +9,7 @@
  * timers of those that are still there CM_HOLD_DELAY_MS later. A send that runs
  * out of tries sweeps first, which closes that gap.
  */
-#include <rdma/ib_cm.h>
+#include <linux/sched.h>
 
 #include "cm_hold.h"
 
@@ -23,13 +23,15 @@
  */
 void cm_holds_sweep(struct cm_holds *holds)
 {
-	struct cm_hold *hold;
+	struct list_head *answer;
 
 	spin_lock(&holds->lock);
 	while (!list_empty(&holds->fresh)) {
-		hold = list_first_entry(&holds->fresh, struct cm_hold, node);
-		list_del_init(&hold->node);
-		hold->held = cm_hold_timer(hold->mad, true);
+		answer = holds->fresh.next;
+		if (cm_hold_timer(answer, true))
+			list_del_init(answer);
+		else
+			list_move(answer, &holds->idle);
 
 		/* The poller takes this lock for every answer. */
 		spin_unlock(&holds->lock);
@@ -45,46 +47,15 @@ static void cm_holds_work(struct work_struct *work)
 }
 
 /**
- * cm_hold_add - note a message that is about to be queued, if it is an answer
+ * cm_holds_arm - have a sweep follow in CM_HOLD_DELAY_MS
  * @holds: the port's
- * @hold: zeroed, in the message's work item
- * @mad: any CM message
  */
-void cm_hold_add(struct cm_holds *holds, struct cm_hold *hold, struct ib_mad *mad)
+void cm_holds_arm(struct cm_holds *holds)
+	__must_hold(&holds->lock)
 {
-	__be16 attr_id = mad->mad_hdr.attr_id;
-
-	if (attr_id != CM_REP_ATTR_ID && attr_id != CM_RTU_ATTR_ID && attr_id != CM_REJ_ATTR_ID)
-		return;
-
-	hold->mad = mad;
-	spin_lock(&holds->lock);
-	list_add_tail(&hold->node, &holds->fresh);
-	if (!holds->stopped && !delayed_work_pending(&holds->sweep))
+	if (!holds->stopped)
 		queue_delayed_work(system_unbound_wq, &holds->sweep,
 				   msecs_to_jiffies(CM_HOLD_DELAY_MS));
-	spin_unlock(&holds->lock);
-}
-
-/**
- * cm_hold_remove - a message leaves the queue
- * @holds: the port's
- * @hold: in the message's work item
- *
- * Return: true if it holds a timer. The caller releases that unless the handler
- * takes the answer, which ends the wait.
- */
-bool cm_hold_remove(struct cm_holds *holds, struct cm_hold *hold)
-{
-	bool held;
-
-	if (!hold->mad)
-		return false;
-	spin_lock(&holds->lock);
-	list_del(&hold->node);
-	held = hold->held;
-	spin_unlock(&holds->lock);
-	return held;
 }
 
 /**
@@ -95,6 +66,7 @@ void cm_holds_init(struct cm_holds *holds)
 {
 	spin_lock_init(&holds->lock);
 	INIT_LIST_HEAD(&holds->fresh);
+	INIT_LIST_HEAD(&holds->idle);
 	INIT_DELAYED_WORK(&holds->sweep, cm_holds_work);
 }
 

@@ -35,7 +35,7 @@ struct cm_reply {
 
 static struct workqueue_struct *cm_mra_wq;
 
-static void cm_mra_read(struct ib_mad *mad, struct cm_pending_msg *msg)
+static __always_inline void cm_mra_read(struct ib_mad *mad, struct cm_pending_msg *msg)
 {
 	struct cm_req_msg *req = (struct cm_req_msg *)mad;
 	struct cm_rep_msg *rep = (struct cm_rep_msg *)mad;
@@ -100,18 +100,6 @@ static bool cm_mra_view_debtor(struct ib_mad *mad, const struct cm_pending_msg *
 	return msg->is_req;
 }
 
-static void cm_mra_format_hdr(struct ib_mad_hdr *hdr, __be16 attr_id, __be64 tid)
-{
-	*hdr = (struct ib_mad_hdr){
-		.base_version = IB_MGMT_BASE_VERSION,
-		.mgmt_class = IB_MGMT_CLASS_CM,
-		.class_version = IB_CM_CLASS_VERSION,
-		.method = IB_MGMT_METHOD_SEND,
-		.tid = tid,
-		.attr_id = attr_id,
-	};
-}
-
 static bool cm_mra_format(struct cm_mra_msg *mra, struct ib_mad *mad, struct cm_pending *entry)
 {
 	struct cm_pending_msg msg;
@@ -129,7 +117,7 @@ static bool cm_mra_format(struct cm_mra_msg *mra, struct ib_mad *mad, struct cm_
 	if (!exp)
 		return false;
 
-	cm_mra_format_hdr(&mra->hdr, CM_MRA_ATTR_ID, msg.tid);
+	cm_format_mad_hdr(&mra->hdr, CM_MRA_ATTR_ID, msg.tid);
 	IBA_SET(CM_MRA_MESSAGE_MRAED, mra, msg.is_req ? CM_MSG_RESPONSE_REQ : CM_MSG_RESPONSE_REP);
 	IBA_SET(CM_MRA_LOCAL_COMM_ID, mra, be32_to_cpu(id.local_id));
 	IBA_SET(CM_MRA_REMOTE_COMM_ID, mra, be32_to_cpu(msg.comm_id));
@@ -148,7 +136,7 @@ static bool cm_mra_format_rtu(struct cm_rtu_msg *rtu, struct ib_mad *mad)
 	if (msg.is_req || !cm_mra_view_taker(mad, &msg, &id) || id.state != IB_CM_ESTABLISHED)
 		return false;
 
-	cm_mra_format_hdr(&rtu->hdr, CM_RTU_ATTR_ID, id.tid);
+	cm_format_mad_hdr(&rtu->hdr, CM_RTU_ATTR_ID, id.tid);
 	IBA_SET(CM_RTU_LOCAL_COMM_ID, rtu, be32_to_cpu(id.local_id));
 	IBA_SET(CM_RTU_REMOTE_COMM_ID, rtu, be32_to_cpu(msg.comm_id));
 	IBA_SET_MEM(CM_RTU_PRIVATE_DATA, rtu, id.private_data, id.private_data_len);
@@ -202,38 +190,10 @@ static void cm_mra_queue_reply(struct cm_mra_port *port, struct ib_mad_recv_wc *
 	}
 }
 
-static enum cm_mra_verdict cm_mra_receive_request(struct cm_mra_port *port,
-						  struct ib_mad_recv_wc *recv,
-						  struct cm_pending **entry)
+/* With no memory for an entry, the message goes on without one. */
+static enum cm_mra_verdict cm_mra_judge_added(struct ib_mad_recv_wc *recv,
+					      struct cm_pending *added, struct cm_pending **entry)
 {
-	struct ib_mad *mad = recv->recv_buf.mad;
-	struct cm_pending *found, *added;
-	struct cm_pending_msg msg;
-	struct cm_id_view id;
-
-	/* The table comes first: an entry leaves it only after its ID can be found. */
-	cm_mra_read(mad, &msg);
-	if (cm_pending_duplicate(port->table, &msg, jiffies, &found)) {
-		if (found)
-			cm_mra_queue_reply(port, recv, found);
-		else
-			ib_free_recv_mad(recv);
-		return CM_MRA_DUPLICATE;
-	}
-
-	if (cm_mra_view_taker(mad, &msg, &id)) {
-		/* The first one bypassed the table, so the ID's own MRA is all there is. */
-		if (id.state == IB_CM_MRA_REQ_SENT || id.state == IB_CM_MRA_REP_SENT)
-			return CM_MRA_QUEUE;
-		cm_pending_late_duplicate(port->table, &msg);
-		if (!msg.is_req && id.state == IB_CM_ESTABLISHED)
-			cm_mra_queue_reply(port, recv, NULL);
-		else
-			ib_free_recv_mad(recv);
-		return CM_MRA_DUPLICATE;
-	}
-
-	added = cm_pending_add(port->table, &msg, jiffies);
 	if (!IS_ERR(added)) {
 		*entry = added;
 	} else if (PTR_ERR(added) != -ENOMEM) {
@@ -243,36 +203,84 @@ static enum cm_mra_verdict cm_mra_receive_request(struct cm_mra_port *port,
 	return CM_MRA_QUEUE;
 }
 
-/* Only a timeout REJ can name a REQ that has no ID here yet: its ARI holds the sender's GUID. */
-static void cm_mra_receive_rej(struct cm_mra_port *port, struct cm_rej_msg *rej)
+/* For a message that may be a duplicate. */
+static noinline enum cm_mra_verdict cm_mra_receive_suspect(struct cm_mra_port *port,
+							   struct ib_mad_recv_wc *recv,
+							   const struct cm_pending_msg *msg,
+							   struct cm_pending **entry)
 {
-	__be64 ca_guid;
+	struct cm_pending *found;
+	struct cm_id_view id;
 
-	if (IBA_GET(CM_REJ_REASON, rej) != IB_CM_REJ_TIMEOUT)
-		return;
-	memcpy(&ca_guid, IBA_GET_MEM_PTR(CM_REJ_ARI, rej), sizeof(ca_guid));
-	cm_pending_cancel(port->table, ca_guid, cpu_to_be32(IBA_GET(CM_REJ_LOCAL_COMM_ID, rej)));
+	/* The table comes first: an entry leaves it only after its ID can be found. */
+	if (cm_pending_duplicate(port->table, msg, jiffies, &found)) {
+		if (found)
+			cm_mra_queue_reply(port, recv, found);
+		else
+			ib_free_recv_mad(recv);
+		return CM_MRA_DUPLICATE;
+	}
+
+	if (cm_mra_view_taker(recv->recv_buf.mad, msg, &id)) {
+		/* The first one bypassed the table, so the ID's own MRA is all there is. */
+		if (id.state == IB_CM_MRA_REQ_SENT || id.state == IB_CM_MRA_REP_SENT)
+			return CM_MRA_QUEUE;
+		cm_pending_late_duplicate(port->table, msg);
+		if (!msg->is_req && id.state == IB_CM_ESTABLISHED)
+			cm_mra_queue_reply(port, recv, NULL);
+		else
+			ib_free_recv_mad(recv);
+		return CM_MRA_DUPLICATE;
+	}
+
+	return cm_mra_judge_added(recv, cm_pending_add(port->table, msg, NULL, jiffies), entry);
 }
 
 /**
- * cm_mra_receive - see a message before it is queued
+ * cm_mra_receive - see a REQ or REP before it is queued
  * @port: where it arrived
- * @recv: any CM message
- * @entry: set to the entry of a new REQ or REP, for the caller to end; else to NULL
+ * @recv: the message
+ * @entry: if it is new, set to its entry, for the caller to end
  *
  * Return: CM_MRA_QUEUE if @recv is still the caller's.
  */
 enum cm_mra_verdict cm_mra_receive(struct cm_mra_port *port, struct ib_mad_recv_wc *recv,
 				   struct cm_pending **entry)
 {
-	__be16 attr_id = recv->recv_buf.mad->mad_hdr.attr_id;
+	unsigned int departures = cm_pending_departures(port->table);
+	struct ib_mad *mad = recv->recv_buf.mad;
+	struct cm_pending_msg msg;
+	struct cm_pending *added;
+	bool known;
 
-	*entry = NULL;
-	if (attr_id == CM_REJ_ATTR_ID)
-		cm_mra_receive_rej(port, (struct cm_rej_msg *)recv->recv_buf.mad);
-	else if ((attr_id == CM_REQ_ATTR_ID || attr_id == CM_REP_ATTR_ID) && cm_pending_enabled())
-		return cm_mra_receive_request(port, recv, entry);
-	return CM_MRA_QUEUE;
+	/* Most are new. In this order, one visit to the table shows that and adds them. */
+	cm_mra_read(mad, &msg);
+	known = msg.is_req ? cm_knows_remote_id(msg.ca_guid, msg.comm_id) :
+			     cm_knows_local_id(cm_mra_rep_target(mad), msg.comm_id);
+	if (likely(!known)) {
+		added = cm_pending_add(port->table, &msg, &departures, jiffies);
+		if (likely(added != ERR_PTR(-EAGAIN)))
+			return cm_mra_judge_added(recv, added, entry);
+	}
+	return cm_mra_receive_suspect(port, recv, &msg, entry);
+}
+
+/**
+ * cm_mra_receive_rej - see a REJ before it is queued
+ * @port: where it arrived
+ * @mad: the message
+ *
+ * Only a timeout REJ can name a REQ that has no ID here yet: its ARI holds the sender's GUID.
+ */
+void cm_mra_receive_rej(struct cm_mra_port *port, struct ib_mad *mad)
+{
+	struct cm_rej_msg *rej = (struct cm_rej_msg *)mad;
+	__be64 ca_guid;
+
+	if (IBA_GET(CM_REJ_REASON, rej) != IB_CM_REJ_TIMEOUT)
+		return;
+	memcpy(&ca_guid, IBA_GET_MEM_PTR(CM_REJ_ARI, rej), sizeof(ca_guid));
+	cm_pending_cancel(port->table, ca_guid, cpu_to_be32(IBA_GET(CM_REJ_LOCAL_COMM_ID, rej)));
 }
 
 /**

@@ -60,10 +60,14 @@ void cm_mra_port_stop(struct cm_mra_port *port);
 void cm_mra_port_destroy(struct cm_mra_port *port);
 enum cm_mra_verdict cm_mra_receive(struct cm_mra_port *port, struct ib_mad_recv_wc *recv,
 				   struct cm_pending **entry);
+void cm_mra_receive_rej(struct cm_mra_port *port, struct ib_mad *mad);
 
-/* Provided by cm.c. */
+/* Provided by cm.c. The first two only say whether the next two may find an ID. */
+bool cm_knows_remote_id(__be64 ca_guid, __be32 remote_id);
+bool cm_knows_local_id(__be32 local_id, __be32 remote_id);
 bool cm_view_remote_id(__be64 ca_guid, __be32 remote_id, struct cm_id_view *view);
 bool cm_view_local_id(__be32 local_id, __be32 remote_id, struct cm_id_view *view);
+void cm_format_mad_hdr(struct ib_mad_hdr *hdr, __be16 attr_id, __be64 tid);
 struct ib_mad_send_buf *cm_alloc_reply(struct cm_mra_port *mra, struct ib_mad_recv_wc *recv);
 bool cm_finish_reply(struct ib_mad_send_buf *msg, bool send);
 struct cm_pending_table *cm_port_pending(struct ib_device *ibdev, u32 port_num);

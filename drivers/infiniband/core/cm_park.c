@@ -214,37 +214,21 @@ bool cm_park_add(struct cm_park *park, __be64 service_id, void *request, bool re
 	return true;
 }
 
-/**
- * cm_park_busy - whether a new request belongs behind parked ones
- * @park: the port's
- * @service_id: what it asks for
- *
- * Return: true if any are parked for @service_id.
- */
-bool cm_park_busy(struct cm_park *park, __be64 service_id)
+bool __cm_park_busy(struct cm_park *park, __be64 service_id)
 {
 	bool busy;
 
-	if (RB_EMPTY_ROOT(&park->services))
-		return false;
 	spin_lock_irq(&park->lock);
 	busy = cm_park_find(park, service_id);
 	spin_unlock_irq(&park->lock);
 	return busy;
 }
 
-/**
- * cm_park_kick - a listener has answered a request, so its backlog may have room
- * @park: the port's
- * @service_id: the listener's
- */
-void cm_park_kick(struct cm_park *park, __be64 service_id)
+void __cm_park_kick(struct cm_park *park, __be64 service_id)
 {
 	struct cm_park_queue *queue;
 	unsigned long flags;
 
-	if (RB_EMPTY_ROOT(&park->services))
-		return;
 	spin_lock_irqsave(&park->lock, flags);
 	queue = cm_park_find(park, service_id);
 	if (queue)

@@ -16,28 +16,30 @@
  *
  * There are no timers. A sender's silence is judged when its entry's turn comes.
  *
- * Lock order: an ID's lock, then the table's, which guards the entries too.
+ * Every healthy connection passes through here twice, so a message that is
+ * answered promptly allocates nothing, and what it never needs is out of line.
+ *
+ * Lock order: an ID's lock, then the table's, which guards the entries too,
+ * but for what cm_pending_wanted() and cm_pending_deliver() do.
  */
 #include <linux/err.h>
 #include <linux/jhash.h>
 #include <linux/module.h>
 #include <linux/random.h>
+#include <linux/rculist.h>
 #include <linux/slab.h>
-#include <linux/workqueue.h>
 
-#include "cm_pace.h"
 #include "cm_param.h"
 #include "cm_pending.h"
 #include "cm_pending_trace.h"
 
-#define CM_PENDING_MIN_BUCKETS 256
 #define CM_PENDING_MAX_BUCKETS 65536
 #define CM_PENDING_SILENT_PERIODS 3
 /* Behind a deep queue an MRA asks for 1/8 of the wait, and for 8 times the usual at most. */
 #define CM_PENDING_DEEP_SHIFT 3
 
-static bool auto_mra = IS_ENABLED(CONFIG_INFINIBAND_CM_AUTO_MRA);
-module_param(auto_mra, bool, 0644);
+bool cm_auto_mra = IS_ENABLED(CONFIG_INFINIBAND_CM_AUTO_MRA);
+module_param_named(auto_mra, cm_auto_mra, bool, 0644);
 MODULE_PARM_DESC(auto_mra,
 		 "Answer a duplicate REQ or REP with an MRA while the real answer is owed");
 
@@ -50,76 +52,8 @@ static struct cm_param max_pending = { .value = 65536, .min = 1, .max = INT_MAX 
 module_param_cb(max_pending, &cm_param_ops, &max_pending, 0644);
 MODULE_PARM_DESC(max_pending, "Most REQs that a port holds queued or parked (default: 65536)");
 
-/**
- * struct cm_pending_table - one port's table
- * @lock: guards all of this, and the entries
- * @buckets: NULL once the table is closed
- * @n_buckets: a power of two. Entries leave with interrupts off, which rules out rhashtable.
- * @seed: of the hash
- * @refs: one for the port and one for each entry: an ID can outlive the port
- * @reqs: REQs in the table
- * @waiting: REQs that pin their MAD, withdrawn ones too
- * @pace: of the answers to @reqs
- * @counters: as sysfs shows them
- * @wq: runs @grow
- * @grow: adds buckets, which the receive handler must not wait for
- */
-struct cm_pending_table {
-	spinlock_t lock; /* taken with interrupts off */
-	struct hlist_head *buckets;
-	unsigned int n_buckets;
-	u32 seed;
-	unsigned int refs;
-	unsigned int reqs;
-	unsigned int waiting;
-	struct cm_pace pace;
-	unsigned long counters[CM_PENDING_COUNTERS];
-	struct workqueue_struct *wq;
-	struct work_struct grow;
-};
-
-/**
- * struct cm_pending - a message that is owed an answer
- * @node: in the table; unhashed once withdrawn or ended
- * @msg: which message
- * @table: the table that it was added to
- * @arrived: in jiffies
- * @heard: when its last duplicate arrived
- * @period_ms: the longest that its sender may be expected to stay silent; 0 if unknown
- * @ahead: REQs that were in the table when it arrived
- * @delivered: an ID has it
- * @rejected: its sender took it back after delivery
- * @parked: it has been parked before
- * @replying: an MRA is on its way out, and keeps the entry allocated
- * @ended: its owner has let go
- */
-struct cm_pending {
-	struct hlist_node node;
-	struct cm_pending_msg msg;
-	struct cm_pending_table *table;
-	unsigned long arrived;
-	unsigned long heard;
-	u32 period_ms;
-	u32 ahead;
-	bool delivered;
-	bool rejected;
-	bool parked;
-	bool replying;
-	bool ended;
-};
-
-/**
- * cm_pending_enabled - whether new messages go through the table
- *
- * Return: the auto_mra parameter.
- */
-bool cm_pending_enabled(void)
-{
-	return READ_ONCE(auto_mra);
-}
-
-static struct hlist_head *cm_pending_bucket(const struct cm_pending_table *table,
-					    __be64 ca_guid, __be32 comm_id)
+static __always_inline struct hlist_head *cm_pending_bucket(const struct cm_pending_table *table,
+							    __be64 ca_guid, __be32 comm_id)
 {
 	u64 guid = (__force u64)ca_guid;
 	u32 hash = jhash_3words(upper_32_bits(guid), lower_32_bits(guid), (__force u32)comm_id,
@@ -128,33 +62,37 @@ static struct hlist_head *cm_pending_bucket(const struct cm_pending_table *table
 	return &table->buckets[hash & (table->n_buckets - 1)];
 }
 
-static void cm_pending_link(struct cm_pending *entry)
+static struct cm_pending *cm_pending_find_in(struct hlist_head *bucket, __be64 ca_guid,
+					     __be32 comm_id)
 {
-	hlist_add_head(&entry->node,
-		       cm_pending_bucket(entry->table, entry->msg.ca_guid, entry->msg.comm_id));
+	struct cm_pending *entry;
+
+	hlist_for_each_entry(entry, bucket, node)
+		if (entry->msg.comm_id == comm_id && entry->msg.ca_guid == ca_guid)
+			return entry;
+	return NULL;
 }
 
 static struct cm_pending *cm_pending_find(const struct cm_pending_table *table,
 					  __be64 ca_guid, __be32 comm_id)
 	__must_hold(&table->lock)
 {
-	struct cm_pending *entry;
-
-	if (!table->counters[CM_PENDING_CURRENT])
+	if (!table->buckets)
 		return NULL;
-	hlist_for_each_entry(entry, cm_pending_bucket(table, ca_guid, comm_id), node)
-		if (entry->msg.comm_id == comm_id && entry->msg.ca_guid == ca_guid)
-			return entry;
-	return NULL;
+	return cm_pending_find_in(cm_pending_bucket(table, ca_guid, comm_id), ca_guid, comm_id);
 }
 
-static void cm_pending_unlink(struct cm_pending *entry)
+static __always_inline void cm_pending_unlink(struct cm_pending *entry)
 {
 	struct cm_pending_table *table = entry->table;
 
-	hlist_del_init(&entry->node);
+	/* cm_pending_wanted() looks without the lock. */
+	hlist_del_init_rcu(&entry->node);
+	/* Pairs with cm_pending_departures(). */
+	smp_store_release(&table->departures, table->departures + 1);
 	table->counters[CM_PENDING_CURRENT]--;
-	if (entry->msg.is_req && !--table->reqs)
+	table->reqs -= entry->msg.is_req;
+	if (!table->reqs)
 		table->pace = (struct cm_pace){};
 }
 
@@ -162,6 +100,13 @@ static void cm_pending_withdraw(struct cm_pending *entry, enum cm_pending_drop r
 {
 	trace_icm_pending_drop(&entry->msg, reason);
 	cm_pending_unlink(entry);
+}
+
+static void cm_pending_free_buckets(const struct cm_pending_table *table,
+				    const struct hlist_head *buckets)
+{
+	if (buckets != table->first_buckets)
+		kvfree(buckets);
 }
 
 static void cm_pending_grow(struct work_struct *work)
@@ -185,10 +130,12 @@ static void cm_pending_grow(struct work_struct *work)
 		table->n_buckets = n_old * 4;
 		for (i = 0; i < n_old; i++)
 			hlist_for_each_entry_safe(entry, next, &buckets[i], node)
-				cm_pending_link(entry);
+				hlist_add_head(&entry->node,
+					       cm_pending_bucket(table, entry->msg.ca_guid,
+								 entry->msg.comm_id));
 	}
 	spin_unlock_irq(&table->lock);
-	kvfree(buckets);
+	cm_pending_free_buckets(table, buckets);
 }
 
 /**
@@ -204,14 +151,11 @@ struct cm_pending_table *cm_pending_create(struct workqueue_struct *wq)
 	if (!table)
 		return NULL;
 	table->n_buckets = CM_PENDING_MIN_BUCKETS;
-	table->buckets = kcalloc(table->n_buckets, sizeof(*table->buckets), GFP_KERNEL);
-	if (!table->buckets) {
-		kfree(table);
-		return NULL;
-	}
+	table->buckets = table->first_buckets;
 	spin_lock_init(&table->lock);
 	table->seed = get_random_u32();
 	table->refs = 1;
+	table->free_spares = GENMASK(CM_PENDING_SPARES - 1, 0);
 	table->wq = wq;
 	INIT_WORK(&table->grow, cm_pending_grow);
 	return table;
@@ -239,16 +183,17 @@ void cm_pending_close(struct cm_pending_table *table)
 	spin_unlock_irq(&table->lock);
 
 	cancel_work_sync(&table->grow);
-	kvfree(buckets);
+	cm_pending_free_buckets(table, buckets);
 }
 
-static void cm_pending_put_unlock(struct cm_pending_table *table, unsigned long flags)
+static __always_inline void cm_pending_put_unlock(struct cm_pending_table *table,
+						  unsigned long flags)
 	__releases(&table->lock)
 {
 	bool last = !--table->refs;
 
 	spin_unlock_irqrestore(&table->lock, flags);
-	if (last)
+	if (unlikely(last))
 		kfree(table);
 }
 
@@ -260,7 +205,6 @@ void cm_pending_destroy(struct cm_pending_table *table)
 {
 	unsigned long flags;
 
-	kfree(table->buckets);
 	spin_lock_irqsave(&table->lock, flags);
 	cm_pending_put_unlock(table, flags);
 }
@@ -317,10 +261,10 @@ bool cm_pending_duplicate(struct cm_pending_table *table, const struct cm_pendin
 		trace_icm_pending_duplicate(msg, jiffies_to_msecs(now - entry->arrived));
 		table->counters[CM_PENDING_DUPLICATES]++;
 		/* The sender's own parameters can make it slower than it states. */
-		if (entry->period_ms)
+		if (msg->is_req || entry->period_ms)
 			entry->period_ms = max(entry->period_ms,
 					       jiffies_to_msecs(now - entry->heard));
-		entry->heard = now;
+		WRITE_ONCE(entry->heard, now);
 		if (!entry->replying) {
 			entry->replying = true;
 			*mra_for = entry;
@@ -356,66 +300,101 @@ static u32 cm_pending_period_ms(int mra_exp, u8 transit_exp)
 	return iba_time_to_ms(mra_exp) + iba_time_to_ms(transit_exp);
 }
 
-static int cm_pending_admit(struct cm_pending_table *table, struct cm_pending *entry)
+static struct cm_pending *cm_pending_alloc(struct cm_pending_table *table)
+	__must_hold(&table->lock)
+{
+	unsigned long spare;
+
+	if (unlikely(!table->free_spares))
+		return kmalloc(sizeof(struct cm_pending), GFP_NOWAIT | __GFP_NOWARN);
+	spare = __ffs(table->free_spares);
+	table->free_spares &= table->free_spares - 1;
+	return &table->spares[spare];
+}
+
+static void cm_pending_free(struct cm_pending_table *table, struct cm_pending *entry)
+	__must_hold(&table->lock)
+{
+	unsigned long offset = (unsigned long)entry - (unsigned long)table->spares;
+
+	if (likely(offset < sizeof(table->spares)))
+		table->free_spares |= BIT(offset / sizeof(*entry));
+	else
+		kfree(entry);
+}
+
+static struct cm_pending *cm_pending_admit(struct cm_pending_table *table,
+					   const struct cm_pending_msg *msg,
+					   const unsigned int *departures, unsigned long now)
 	__must_hold(&table->lock)
 {
 	unsigned long *counters = table->counters;
+	struct hlist_head *bucket;
+	struct cm_pending *entry;
 
-	if (!table->buckets)
-		return -ENODEV;
-	entry->ahead = table->reqs;
-	if (entry->msg.is_req) {
-		if (table->waiting >= (unsigned int)cm_param_read(&max_pending)) {
-			trace_icm_pending_drop(&entry->msg, CM_PENDING_DROP_FULL);
-			counters[CM_PENDING_DROPPED]++;
-			return -ENOSPC;
-		}
-		table->waiting++;
-		table->reqs++;
+	if (unlikely(!table->buckets))
+		return ERR_PTR(-ENODEV);
+	bucket = cm_pending_bucket(table, msg->ca_guid, msg->comm_id);
+	if (unlikely(cm_pending_find_in(bucket, msg->ca_guid, msg->comm_id) ||
+		     (departures && *departures != table->departures)))
+		return ERR_PTR(-EAGAIN);
+	if (unlikely(msg->is_req && atomic_read(&table->waiting) >= cm_param_read(&max_pending))) {
+		trace_icm_pending_drop(msg, CM_PENDING_DROP_FULL);
+		counters[CM_PENDING_DROPPED]++;
+		return ERR_PTR(-ENOSPC);
 	}
+	entry = cm_pending_alloc(table);
+	if (!entry)
+		return ERR_PTR(-ENOMEM);
 
-	cm_pending_link(entry);
+	entry->table = table;
+	entry->arrived = now;
+	entry->heard = now;
+	entry->delivered = false;
+	entry->rejected = false;
+	entry->parked = false;
+	entry->replying = false;
+	entry->ended = false;
+	entry->msg = *msg;
+	entry->period_ms = 0;
+	entry->ahead = table->reqs;
+	hlist_add_head(&entry->node, bucket);
+
 	table->refs++;
+	if (msg->is_req) {
+		table->reqs++;
+		atomic_inc(&table->waiting);
+	}
 	counters[CM_PENDING_CURRENT]++;
 	counters[CM_PENDING_PEAK] = max(counters[CM_PENDING_PEAK], counters[CM_PENDING_CURRENT]);
-	if (counters[CM_PENDING_CURRENT] > table->n_buckets &&
+	if (unlikely(counters[CM_PENDING_CURRENT] > table->n_buckets) &&
 	    table->n_buckets < CM_PENDING_MAX_BUCKETS)
 		queue_work(table->wq, &table->grow);
-	trace_icm_pending_add(&entry->msg, entry->ahead);
-	return 0;
+	trace_icm_pending_add(msg, entry->ahead);
+	return entry;
 }
 
 /**
- * cm_pending_add - enter a message that is no duplicate
+ * cm_pending_add - enter a message that no ID knows
  * @table: the port's table
  * @msg: the message
+ * @departures: from cm_pending_departures(), before the caller looked for an ID;
+ *	NULL if cm_pending_duplicate() had found no entry by then
  * @now: jiffies
  *
  * Context: the port's receive handler, which is the only one to add.
- * Return: the entry, for the caller to end; or an ERR_PTR: -ENOSPC past
- * max_pending, -ENODEV if the table is closed, -ENOMEM.
+ * Return: the entry, for the caller to end; or an ERR_PTR: -EAGAIN if @msg may be
+ * a duplicate, -ENOSPC past max_pending, -ENODEV if the table is closed, -ENOMEM.
  */
 struct cm_pending *cm_pending_add(struct cm_pending_table *table, const struct cm_pending_msg *msg,
-				  unsigned long now)
+				  const unsigned int *departures, unsigned long now)
 {
-	struct cm_pending *entry = kmalloc(sizeof(*entry), GFP_NOWAIT | __GFP_NOWARN);
+	struct cm_pending *entry;
 	unsigned long flags;
-	int ret;
-
-	if (!entry)
-		return ERR_PTR(-ENOMEM);
-	*entry = (struct cm_pending){ .msg = *msg, .table = table, .arrived = now, .heard = now };
-	if (msg->is_req)
-		entry->period_ms = cm_pending_period_ms(cm_pending_least_mra(msg->timeout_exp),
-							msg->transit_exp);
 
 	spin_lock_irqsave(&table->lock, flags);
-	ret = cm_pending_admit(table, entry);
+	entry = cm_pending_admit(table, msg, departures, now);
 	spin_unlock_irqrestore(&table->lock, flags);
-	if (ret) {
-		kfree(entry);
-		return ERR_PTR(ret);
-	}
 	return entry;
 }
 
@@ -436,14 +415,14 @@ void cm_pending_cancel(struct cm_pending_table *table, __be64 ca_guid, __be32 co
 	entry = cm_pending_find(table, ca_guid, comm_id);
 	if (entry && entry->msg.is_req) {
 		entry->rejected = true;
-		if (!entry->delivered)
+		if (!READ_ONCE(entry->delivered))
 			cm_pending_withdraw(entry, CM_PENDING_DROP_REJECTED);
 	}
 	spin_unlock_irqrestore(&table->lock, flags);
 }
 
 /**
- * cm_pending_wanted - whether anyone still waits for the answer
+ * __cm_pending_wanted - cm_pending_wanted(), for an entry that has had to wait
  * @entry: a waiting entry whose turn has come
  * @now: jiffies
  *
@@ -451,37 +430,27 @@ void cm_pending_cancel(struct cm_pending_table *table, __be64 ca_guid, __be32 co
  *
  * Return: false if the caller is to drop the message.
  */
-bool cm_pending_wanted(struct cm_pending *entry, unsigned long now)
+bool __cm_pending_wanted(struct cm_pending *entry, unsigned long now)
 {
+	const struct cm_pending_msg *msg = &entry->msg;
 	struct cm_pending_table *table = entry->table;
 	unsigned long flags, period;
+	u32 period_ms = 0;
 	bool wanted;
 
+	if (msg->is_req)
+		period_ms = cm_pending_period_ms(cm_pending_least_mra(msg->timeout_exp),
+						 msg->transit_exp);
+
 	spin_lock_irqsave(&table->lock, flags);
-	if (!hlist_unhashed(&entry->node) && entry->period_ms && time_after(now, entry->heard)) {
-		period = msecs_to_jiffies(entry->period_ms);
-		/* The sender's timer wheel makes each period up to an eighth longer. */
-		if (now - entry->heard > CM_PENDING_SILENT_PERIODS * (period + period / 8 + 1))
-			cm_pending_withdraw(entry, CM_PENDING_DROP_SILENT);
-	}
+	period = msecs_to_jiffies(max(period_ms, entry->period_ms));
+	/* The sender's timer wheel makes each period up to an eighth longer. */
+	if (!hlist_unhashed(&entry->node) && period &&
+	    time_after(now, entry->heard + CM_PENDING_SILENT_PERIODS * (period + period / 8 + 1)))
+		cm_pending_withdraw(entry, CM_PENDING_DROP_SILENT);
 	wanted = !hlist_unhashed(&entry->node);
 	spin_unlock_irqrestore(&table->lock, flags);
 	return wanted;
-}
-
-/**
- * cm_pending_deliver - an ID takes over a waiting entry
- * @entry: the entry
- */
-void cm_pending_deliver(struct cm_pending *entry)
-{
-	struct cm_pending_table *table = entry->table;
-	unsigned long flags;
-
-	spin_lock_irqsave(&table->lock, flags);
-	entry->delivered = true;
-	table->waiting -= entry->msg.is_req;
-	spin_unlock_irqrestore(&table->lock, flags);
 }
 
 /**
@@ -494,7 +463,8 @@ void cm_pending_park(struct cm_pending *entry)
 	unsigned long flags;
 
 	spin_lock_irqsave(&table->lock, flags);
-	table->waiting += entry->delivered;
+	if (entry->delivered)
+		atomic_inc(&table->waiting);
 	entry->delivered = false;
 	if (!entry->parked) {
 		entry->parked = true;
@@ -506,15 +476,27 @@ void cm_pending_park(struct cm_pending *entry)
 	spin_unlock_irqrestore(&table->lock, flags);
 }
 
-static void cm_pending_release_unlock(struct cm_pending *entry, unsigned long flags)
+static __always_inline void cm_pending_release_unlock(struct cm_pending *entry, unsigned long flags)
 	__releases(&entry->table->lock)
 {
-	if (!entry->ended || entry->replying) {
-		spin_unlock_irqrestore(&entry->table->lock, flags);
+	struct cm_pending_table *table = entry->table;
+
+	if (unlikely(!entry->ended || entry->replying)) {
+		spin_unlock_irqrestore(&table->lock, flags);
 		return;
 	}
-	cm_pending_put_unlock(entry->table, flags);
-	kfree(entry);
+	cm_pending_free(table, entry);
+	cm_pending_put_unlock(table, flags);
+}
+
+static noinline void cm_pending_note_wait(const struct cm_pending *entry, unsigned long now)
+{
+	struct cm_pending_table *table = entry->table;
+	unsigned long *longest_ms = &table->counters[CM_PENDING_MAX_WAIT_MS];
+
+	*longest_ms = max_t(unsigned long, *longest_ms, jiffies_to_msecs(now - entry->arrived));
+	if (entry->delivered)
+		cm_pace_move(&table->pace, entry->arrived, now);
 }
 
 /**
@@ -525,17 +507,16 @@ static void cm_pending_release_unlock(struct cm_pending *entry, unsigned long fl
 void cm_pending_end(struct cm_pending *entry, unsigned long now)
 {
 	struct cm_pending_table *table = entry->table;
-	unsigned long *longest_ms = &table->counters[CM_PENDING_MAX_WAIT_MS];
-	unsigned int waited_ms = jiffies_to_msecs(now - entry->arrived);
 	unsigned long flags;
 
 	spin_lock_irqsave(&table->lock, flags);
-	table->waiting -= entry->msg.is_req && !entry->delivered;
-	if (!hlist_unhashed(&entry->node)) {
-		trace_icm_pending_end(&entry->msg, waited_ms);
-		*longest_ms = max_t(unsigned long, *longest_ms, waited_ms);
-		if (entry->msg.is_req && entry->delivered)
-			cm_pace_move(&table->pace, entry->arrived, now);
+	if (unlikely(entry->msg.is_req && !entry->delivered))
+		atomic_dec(&table->waiting);
+	if (likely(!hlist_unhashed(&entry->node))) {
+		if (trace_icm_pending_end_enabled())
+			trace_icm_pending_end(&entry->msg, jiffies_to_msecs(now - entry->arrived));
+		if (unlikely(now != entry->arrived))
+			cm_pending_note_wait(entry, now);
 		cm_pending_unlink(entry);
 	}
 	entry->ended = true;

@@ -12,41 +12,41 @@
 #include "cm_param.h"
 #include "cm_timeout.h"
 
-static struct cm_param response_timeout = {
+struct cm_param cm_param_response_timeout = {
 	.value = CM_PARAM_UNSET, .is_timeout = true, .optional = true,
 };
 
-module_param_cb(cm_response_timeout, &cm_param_ops, &response_timeout, 0644);
+module_param_cb(cm_response_timeout, &cm_param_ops, &cm_param_response_timeout, 0644);
 MODULE_PARM_DESC(cm_response_timeout,
 		 "Time to wait for each answer: 8-31 (4.096us * 2^n) or a duration such as 17s (default: -1, the consumer's)");
 
-static struct cm_param max_retries = {
+struct cm_param cm_param_max_retries = {
 	.value = CM_PARAM_UNSET, .max = IBA_CM_MAX_RETRIES, .optional = true,
 };
 
-module_param_cb(max_cm_retries, &cm_param_ops, &max_retries, 0644);
+module_param_cb(max_cm_retries, &cm_param_ops, &cm_param_max_retries, 0644);
 MODULE_PARM_DESC(max_cm_retries,
 		 "Times to repeat an unanswered message: 0-15 (default: -1, the consumer's)");
 
-static struct cm_param max_timeout = {
+struct cm_param cm_param_max_timeout = {
 	.value = CM_PARAM_UNSET, .is_timeout = true, .optional = true,
 };
 
-module_param_cb(max_timeout, &cm_param_ops, &max_timeout, 0644);
+module_param_cb(max_timeout, &cm_param_ops, &cm_param_max_timeout, 0644);
 MODULE_PARM_DESC(max_timeout,
 		 "Cap on any timeout that a peer imposes: 8-31 or a duration (default: -1, none)");
 
 static int cm_timeout_retries(int asked)
 {
-	int retries = cm_param_read(&max_retries);
+	int retries = cm_param_read(&cm_param_max_retries);
 
 	return retries == CM_PARAM_UNSET ? asked : retries;
 }
 
 static int cm_timeout_bound(int imposed_exp)
 {
-	int cap = cm_param_read(&max_timeout);
-	int least = cm_param_read(&response_timeout);
+	int cap = cm_param_read(&cm_param_max_timeout);
+	int least = cm_param_read(&cm_param_response_timeout);
 
 	if (cap != CM_PARAM_UNSET)
 		imposed_exp = min(imposed_exp, cap);
@@ -59,7 +59,7 @@ static int cm_timeout_bound(int imposed_exp)
  */
 void cm_timeout_override_req(struct ib_cm_req_param *param)
 {
-	int exp = cm_param_read(&response_timeout);
+	int exp = cm_param_read(&cm_param_response_timeout);
 
 	if (exp != CM_PARAM_UNSET) {
 		param->remote_cm_response_timeout = exp;
@@ -75,7 +75,7 @@ void cm_timeout_override_req(struct ib_cm_req_param *param)
  */
 void cm_timeout_override_sidr(int *timeout_ms, u8 *retries)
 {
-	int exp = cm_param_read(&response_timeout);
+	int exp = cm_param_read(&cm_param_response_timeout);
 
 	if (exp != CM_PARAM_UNSET)
 		*timeout_ms = iba_time_to_ms(exp);

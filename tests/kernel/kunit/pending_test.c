@@ -20,7 +20,7 @@ static struct cm_pending_msg req(u32 comm_id)
 static struct cm_pending *add(struct kunit *test, u32 index, struct cm_pending_msg msg,
 			      unsigned int second)
 {
-	entries[index] = cm_pending_add(table, &msg, seconds(second));
+	entries[index] = cm_pending_add(table, &msg, NULL, seconds(second));
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, entries[index]);
 	return entries[index];
 }
@@ -164,6 +164,46 @@ static void another_tid_qpn_or_psn_replaces_an_entry(struct kunit *test)
 	}
 }
 
+/* The receive handler looks for an ID, finds none, and then adds. */
+static void a_duplicate_is_not_added_though_its_first_ends_during_the_search(struct kunit *test)
+{
+	const struct cm_pending_msg msg = req(1);
+	unsigned int mark;
+
+	add(test, 0, msg, 0);
+	mark = cm_pending_departures(table);
+	KUNIT_EXPECT_EQ(test, PTR_ERR(cm_pending_add(table, &msg, &mark, 0)), -EAGAIN);
+	answer(0, 0);
+	KUNIT_EXPECT_EQ(test, PTR_ERR(cm_pending_add(table, &msg, &mark, 0)), -EAGAIN);
+	KUNIT_EXPECT_EQ(test, counter(CM_PENDING_CURRENT), 0);
+
+	mark = cm_pending_departures(table);
+	entries[0] = cm_pending_add(table, &msg, &mark, 0);
+	KUNIT_EXPECT_FALSE(test, IS_ERR(entries[0]));
+}
+
+static void a_spare_entry_is_used_again_once_its_mra_has_left(struct kunit *test)
+{
+	const struct cm_pending_msg msg = req(0);
+	struct cm_pending *spare = add(test, 0, msg, 0), *mra_for;
+
+	KUNIT_EXPECT_PTR_EQ(test, spare, &table->spares[0]);
+	cm_pending_park(spare);
+	cm_pending_deliver(spare);
+	cm_pending_cancel(table, msg.ca_guid, msg.comm_id);
+	KUNIT_ASSERT_TRUE(test, cm_pending_duplicate(table, &msg, seconds(6), &mra_for));
+	end(0, 6);
+	KUNIT_EXPECT_PTR_NE(test, add(test, 1, req(1), 6), spare);
+	cm_pending_mra_done(mra_for, false);
+
+	/* Nothing of the first message is left in it. */
+	KUNIT_EXPECT_PTR_EQ(test, add(test, 0, req(2), 6), spare);
+	KUNIT_EXPECT_EQ(test, mra(req(2), 7), 0);
+	cm_pending_park(spare);
+	KUNIT_EXPECT_EQ(test, counter(CM_PENDING_PARKED), 2);
+	KUNIT_EXPECT_TRUE(test, cm_pending_wanted(spare, seconds(7)));
+}
+
 static void a_rej_cancels_a_req_that_waits_or_comes_to_wait(struct kunit *test)
 {
 	add(test, 0, req(0), 0);
@@ -207,18 +247,18 @@ static void max_pending_counts_queued_and_parked_reqs(struct kunit *test)
 	set_param(test, "max_pending", "2");
 	add(test, 0, req(0), 0);
 	add(test, 1, req(1), 0);
-	KUNIT_EXPECT_EQ(test, PTR_ERR(cm_pending_add(table, &extra, 0)), -ENOSPC);
+	KUNIT_EXPECT_EQ(test, PTR_ERR(cm_pending_add(table, &extra, NULL, 0)), -ENOSPC);
 	add(test, 2, (struct cm_pending_msg){ .comm_id = cpu_to_be32(2) }, 0);
 
 	cm_pending_deliver(entries[0]);
 	cm_pending_deliver(add(test, 3, req(3), 0));
 	cm_pending_park(entries[3]);
 	cm_pending_park(entries[3]);
-	KUNIT_EXPECT_EQ(test, PTR_ERR(cm_pending_add(table, &extra, 0)), -ENOSPC);
+	KUNIT_EXPECT_EQ(test, PTR_ERR(cm_pending_add(table, &extra, NULL, 0)), -ENOSPC);
 
 	/* A withdrawn REQ pins its memory until its turn comes. */
 	cm_pending_cancel(table, req(1).ca_guid, req(1).comm_id);
-	KUNIT_EXPECT_EQ(test, PTR_ERR(cm_pending_add(table, &extra, 0)), -ENOSPC);
+	KUNIT_EXPECT_EQ(test, PTR_ERR(cm_pending_add(table, &extra, NULL, 0)), -ENOSPC);
 	end(1, 0);
 	add(test, 4, extra, 0);
 	KUNIT_EXPECT_EQ(test, counter(CM_PENDING_DROPPED), 3);
@@ -262,12 +302,12 @@ static void a_closed_table_takes_nothing(struct kunit *test)
 {
 	struct cm_pending_table *closed = cm_pending_create(system_wq);
 	const struct cm_pending_msg msg = req(1);
-	struct cm_pending *entry = cm_pending_add(closed, &msg, 0), *mra_for;
+	struct cm_pending *entry = cm_pending_add(closed, &msg, NULL, 0), *mra_for;
 
 	cm_pending_close(closed);
 	KUNIT_EXPECT_FALSE(test, cm_pending_wanted(entry, 0));
 	KUNIT_EXPECT_FALSE(test, cm_pending_duplicate(closed, &msg, 0, &mra_for));
-	KUNIT_EXPECT_EQ(test, PTR_ERR(cm_pending_add(closed, &msg, 0)), -ENODEV);
+	KUNIT_EXPECT_EQ(test, PTR_ERR(cm_pending_add(closed, &msg, NULL, 0)), -ENODEV);
 	cm_pending_end(entry, 0);
 	cm_pending_destroy(closed);
 }
@@ -279,6 +319,8 @@ static struct kunit_case pending_cases[] = {
 	KUNIT_CASE(one_mra_is_in_flight_and_may_outlive_its_entry),
 	KUNIT_CASE(the_key_has_the_senders_guid),
 	KUNIT_CASE(another_tid_qpn_or_psn_replaces_an_entry),
+	KUNIT_CASE(a_duplicate_is_not_added_though_its_first_ends_during_the_search),
+	KUNIT_CASE(a_spare_entry_is_used_again_once_its_mra_has_left),
 	KUNIT_CASE(a_rej_cancels_a_req_that_waits_or_comes_to_wait),
 	KUNIT_CASE(three_silent_periods_drop_an_entry),
 	KUNIT_CASE(a_rep_of_unknown_period_is_kept),
