@@ -79,6 +79,35 @@ summary() {
 	run -3 bash -c 'cmstorm --help >/dev/full'
 }
 
+# given_up MS.FRACTION: the time_s of a REQ to a dead host, sent after an accept of that long.
+given_up() {
+	cat >"$storm" <<-END
+		[fabric]
+		hosts = 3
+
+		[job]
+		pattern = mesh
+		max_in_flight = 1
+		response_timeout = 8
+		retries = 0
+
+		[hosts]
+		accept_time = $1ms
+
+		[script]
+		at 0 = crash hosts 1
+	END
+	cmstorm run --json "$storm" | jq -e 'select(.connections.failed > 0).time_s'
+}
+
+@test "what happens a hair before a tick comes before it" {
+	# The timer wheel rounds this wait to 8 ticks of 10 ms, so one of 8 shows a late start.
+	for ms in {9..79..10}; do
+		expected=$(given_up "$ms.5")
+		[ "$(given_up "$ms.99999")" = "$expected" ]
+	done
+}
+
 @test "a seed gives the same bytes, and another seed another storm" {
 	local noisy=sim/examples/noisy-fabric.ini
 

@@ -2,6 +2,10 @@
 /*
  * Virtual time. It moves only while every task sleeps, and the idle hook is asked
  * before it does. That is where the director is woken.
+ *
+ * Things happen at a cue, or at a tick if a kernel timer causes them. Interrupts
+ * come a little late, by an amount that depends on all that the guest has done
+ * before. So the time is that of the last cue or tick, never the clock's own.
  */
 #include <linux/hrtimer.h>
 #include <linux/sched.h>
@@ -10,8 +14,8 @@
 
 /* The timer wheel rounds by the time of day, so every storm starts at the same one. */
 #define CLOCK_START_JIFFIES BIT(15)
-/* Interrupts come up to a microsecond late. Within this, that does not show. */
-#define CLOCK_GRAIN_NS (10 * NSEC_PER_USEC)
+/* Interrupts are about a microsecond late at most. */
+#define CLOCK_MARGIN_NS (10 * NSEC_PER_USEC)
 /* No timer of ib_cm's is longer than a day. */
 #define CLOCK_STUCK_NS (3LL * 24 * 60 * 60 * NSEC_PER_SEC)
 
@@ -62,20 +66,34 @@ void clock_settle(void)
 	clock_wait();
 }
 
+/* When to wake for a cue: never so near a tick that a late interrupt changes their order. */
+static s64 clock_wake_ns(const struct timerqueue_node *cue)
+{
+	s64 since_tick_ns = cue->expires % TICK_NSEC;
+	s64 tick_ns = start_ns + cue->expires - since_tick_ns;
+
+	if (!since_tick_ns)
+		return tick_ns;
+	return tick_ns + clamp_t(s64, since_tick_ns, CLOCK_MARGIN_NS, TICK_NSEC - CLOCK_MARGIN_NS);
+}
+
 /* Lets time pass, until the next cue or any activity. */
 void clock_sleep(void)
 {
 	const struct timerqueue_node *next = timerqueue_getnext(&cues);
 
-	if (next)
-		hrtimer_start(&wakeup, start_ns + next->expires, HRTIMER_MODE_ABS);
+	/* A timer that is due already would still take its microsecond. */
+	if (next && clock_wake_ns(next) <= (s64)ktime_get_ns())
+		clock_activity();
+	else if (next)
+		hrtimer_start(&wakeup, clock_wake_ns(next), HRTIMER_MODE_ABS);
 	long_sleep = next;
 	clock_wait();
 	long_sleep = false;
 	hrtimer_cancel(&wakeup);
 
 	next = timerqueue_getnext(&cues);
-	if (next && start_ns + next->expires <= last_alive_ns)
+	if (next && clock_wake_ns(next) <= last_alive_ns)
 		last_cue_ns = max(last_cue_ns, next->expires);
 }
 
@@ -96,9 +114,7 @@ s64 clock_now(void)
 {
 	s64 now_ns = ktime_get_ns() - start_ns;
 
-	if (now_ns - last_cue_ns < CLOCK_GRAIN_NS)
-		return last_cue_ns;
-	return now_ns - now_ns % CLOCK_GRAIN_NS;
+	return max(last_cue_ns, now_ns - now_ns % TICK_NSEC);
 }
 
 void clock_init(void)
