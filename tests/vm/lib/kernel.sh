@@ -96,8 +96,12 @@ have_patched_module() {
 	fi
 	[[ ${VM_KERNEL-} || -f /usr/src/linux-source-$SERIES.tar.xz ]] ||
 		skip "linux-source-$SERIES is not installed"
-	MAKEFLAGS='' make -s module KDIR="$KDIR" O="build/module/$RELEASE"
-	cp "build/module/$RELEASE/ib_cm.ko" "$WORK/"
+	mkdir -p build/module
+	{
+		flock 9
+		MAKEFLAGS='' make -s module KDIR="$KDIR" O="build/module/$RELEASE"
+		cp "build/module/$RELEASE/ib_cm.ko" "$WORK/"
+	} 9>"build/module/$RELEASE.lock"
 }
 
 decompress() {
