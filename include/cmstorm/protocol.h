@@ -30,6 +30,7 @@ enum storm_listener {
 /**
  * struct storm_job - what holds for every rank
  * @seed: for communication IDs and failing allocations
+ * @deadline_ns: a rank destroys an ID that has had no answer for so long; 0 for never
  * @response_timeout: the exponent that the ranks ask of ib_cm
  * @retries: the retry count that they ask for
  * @ranks_per_host: rank r is on host r / this
@@ -41,6 +42,7 @@ enum storm_listener {
  */
 struct storm_job {
 	__u64 seed;
+	__s64 deadline_ns;
 	__u32 response_timeout;
 	__u32 retries;
 	__u32 ranks_per_host;
@@ -170,6 +172,8 @@ enum storm_cause {
 	STORM_CAUSE_REQ_TIMEOUT,
 	STORM_CAUSE_PATH,	/* the SA gave no path record in time */
 	STORM_CAUSE_LOCAL,	/* the dialler crashed, aborted or could not send */
+	STORM_CAUSE_DEADLINE,	/* it stopped waiting */
+	STORM_CAUSES
 };
 
 /**

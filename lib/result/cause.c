@@ -25,6 +25,8 @@ static const struct {
 		"accepted nothing while they waited. Its port is one of failover_services, so it did not ask for more time (MRA), as on stock. If it is only slow, raise failover_timeout on the clients." },
 	[CAUSE_ALWAYS_REFUSED] = { CULPRIT_LISTENER,
 		"refused them with -ENOMEM each time, as the scenario says." },
+	[CAUSE_DEADLINE] = { CULPRIT_LISTENER,
+		"had not answered by the clients' own deadline. No CM timeout changes that: the listener must accept faster, or the program must wait longer." },
 	[CAUSE_STALE] = { CULPRIT_LISTENER,
 		"still had a connection with the client's QP number (REJ 10, stale). The next attempt succeeds." },
 	[CAUSE_RING] = { CULPRIT_LISTENER,
@@ -146,6 +148,8 @@ static enum cause_kind stated_cause(const struct inquiry *inquiry, const struct 
 		return CAUSE_SEND;
 	if (dial->answer == STORM_ANSWER_ENOMEM)
 		return CAUSE_ALWAYS_REFUSED;
+	if (fate->outcome == STORM_FAILED && fate->cause == STORM_CAUSE_DEADLINE)
+		return CAUSE_DEADLINE;
 	if (fate->outcome == STORM_REJECTED && fate->rej_reason == REJ_NO_RESOURCES)
 		return CAUSE_FAILOVER_REJ;
 	if (fate->outcome == STORM_REJECTED &&

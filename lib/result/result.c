@@ -120,6 +120,7 @@ static void put_failures(json_t *result, const struct tally *tally)
 	put(group, "req_timeout", tally->causes[STORM_CAUSE_REQ_TIMEOUT]);
 	put(group, "path", tally->causes[STORM_CAUSE_PATH]);
 	put(group, "local", tally->causes[STORM_CAUSE_LOCAL]);
+	put(group, "deadline", tally->causes[STORM_CAUSE_DEADLINE]);
 
 	group = put_group(result, "rej_reasons");
 	for (unsigned int code = 1; code < TALLY_REJ_REASONS; code++)

@@ -26,8 +26,8 @@ static void count_fate(struct tally *tally, const struct storm_fate *fate, struc
 
 	/* Without a path record, or with its dialler gone, a connection is no listener's fault. */
 	host->requests++;
-	if (fate->outcome == STORM_FAILED && fate->cause != STORM_CAUSE_REQ_TIMEOUT &&
-	    fate->cause != STORM_CAUSE_NONE)
+	if (fate->outcome == STORM_FAILED &&
+	    (fate->cause == STORM_CAUSE_PATH || fate->cause == STORM_CAUSE_LOCAL))
 		return;
 	host->lost += fate->outcome != STORM_ESTABLISHED;
 	if (fate->dialled_ns != STORM_NEVER)

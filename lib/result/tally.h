@@ -49,7 +49,7 @@ struct host_tally {
  */
 struct tally {
 	unsigned int outcomes[STORM_REJECTED + 1];
-	unsigned int causes[STORM_CAUSE_LOCAL + 1];
+	unsigned int causes[STORM_CAUSES];
 	unsigned int rej_reasons[TALLY_REJ_REASONS];
 	uint64_t ghosts;
 	uint64_t redials;

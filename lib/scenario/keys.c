@@ -59,6 +59,8 @@ static const struct key keys[] = {
 	  .help = "the CM response timeout that the ranks ask for" },
 	{ JOB("retries", job.retries), KEY_NUMBER, "15", .max = IBA_CM_MAX_RETRIES,
 	  .help = "the CM retry count that the ranks ask for" },
+	{ JOB("deadline", job.deadline_ns), KEY_DURATION, "none",
+	  .help = "a rank withdraws a request that has had no answer for so long" },
 	{ JOB("redials", job.redials), KEY_NUMBER, "0", .max = 1000,
 	  .help = "how often a rank connects again after a timeout or a REJ" },
 	{ JOB("transport", job.datagram), KEY_WORD, .words = WORDS("connected", "datagram"),

@@ -33,6 +33,7 @@ static bool active_answered(struct conn *conn)
 		return false;
 	}
 	conn->answered = true;
+	conn_end_delay(conn);
 	conn_await(conn, false);
 	active_note_answer(conn_fate(conn));
 	rank->in_flight--;
@@ -147,7 +148,7 @@ static int active_event(struct ib_cm_id *id, const struct ib_cm_event *event)
 {
 	struct conn *conn = id->context;
 
-	if (!conn_host(conn)->running)
+	if (!conn_host(conn)->running || conn->withdrawn)
 		return 0;
 	switch (event->event) {
 	case IB_CM_REP_RECEIVED:
@@ -209,6 +210,14 @@ static int active_send_req(struct conn *conn, struct sa_path_rec *path)
 	});
 }
 
+static void active_deadline_due(struct cue *cue)
+{
+	struct conn *conn = container_of(cue, struct conn_delay, cue)->conn;
+
+	conn->withdrawn = true;
+	active_give_up(conn, STORM_CAUSE_DEADLINE);
+}
+
 static void active_connect(struct conn *conn, const struct storm_path *record)
 {
 	u32 to = storm.dials[conn->dial].to;
@@ -236,10 +245,13 @@ static void active_connect(struct conn *conn, const struct storm_path *record)
 	id = host->shim.cm->create_id(hca_device(host->hca), active_event, conn);
 	if (!IS_ERR(id))
 		conn->id = id;
-	if (!conn->id || active_send_req(conn, &path))
+	if (!conn->id || active_send_req(conn, &path)) {
 		active_give_up(conn, STORM_CAUSE_LOCAL);
-	else
-		conn_await(conn, true);
+		return;
+	}
+	conn_await(conn, true);
+	if (storm.setup.job.deadline_ns)
+		conn_delay(conn, clock_now() + storm.setup.job.deadline_ns, active_deadline_due);
 }
 
 static void active_path_due(struct cue *cue)

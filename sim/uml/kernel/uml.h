@@ -124,6 +124,7 @@ struct rank {
  * @attempt: the try
  * @active: it is the dialler's end
  * @answered: active: it has had its answer
+ * @withdrawn: its deadline has passed, and its ID is about to go
  * @has_rep: active: that was a REP, and no REJ has followed
  * @held: passive: its rank has yet to accept it
  * @awaits: its REQ or REP has had no answer
@@ -142,6 +143,7 @@ struct conn {
 	u32 attempt;
 	bool active;
 	bool answered;
+	bool withdrawn;
 	bool has_rep;
 	bool held;
 	bool awaits;
