@@ -202,6 +202,16 @@ void text_strip_escapes(struct text *text)
 	}
 }
 
+char *text_printable(const char *bytes)
+{
+	char *valid = g_utf8_make_valid(bytes, -1);
+
+	for (char *p = valid; *p; p++)
+		if (g_ascii_iscntrl(*p))
+			*p = '?';
+	return valid;
+}
+
 void text_free(struct text *text)
 {
 	if (!text)

@@ -65,6 +65,9 @@ void text_strip_escapes(struct text *text);
 bool text_fail(const struct text *text, unsigned int line, GError **error, const char *format,
 	       ...) G_GNUC_PRINTF(4, 5);
 
+/* Any bytes as UTF-8 without control characters, fit for a terminal and for JSON; for g_free(). */
+char *text_printable(const char *bytes);
+
 /* @text may be NULL. */
 void text_free(struct text *text);
 

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 /* Of every JSON document. It rises only if a key changes its meaning. */
 #define CMSTAT_JSON_VERSION 1
@@ -19,15 +20,9 @@ enum cmstat_exit {
 	CMSTAT_CANNOT_TELL = STORM_EXIT_INPUT,
 };
 
-char *cmstat_printable(const char *text);
 void cmstat_print_wrapped(const char *lead, const char *text);
 json_t *cmstat_json_document(void);
 void cmstat_print_json(json_t *document, bool one_line);
-
-static inline uint64_t excess(uint64_t value, uint64_t over)
-{
-	return value > over ? value - over : 0;
-}
 
 static inline const char *plural(uint64_t count)
 {

@@ -8,22 +8,6 @@
 #include "cmstat.h"
 
 /**
- * cmstat_printable - make another host's text safe for a terminal and for JSON
- * @text: any bytes
- *
- * Return: a new UTF-8 string without control characters.
- */
-char *cmstat_printable(const char *text)
-{
-	char *valid = g_utf8_make_valid(text, -1);
-
-	for (char *p = valid; *p; p++)
-		if (g_ascii_iscntrl(*p))
-			*p = '?';
-	return valid;
-}
-
-/**
  * cmstat_print_wrapped - print a paragraph with a hanging indent
  * @lead: starts the first line; its width is the indent of the others
  * @text: the paragraph

@@ -5,7 +5,8 @@
 
 #include <netinet/in.h>
 
-#include "host/host.h"
+#include "cmstat.h"
+#include "sysfs/host.h"
 
 /* The messages that make and end a connection: CM_REQ to CM_DREP. */
 #define CM_CONNECTION_MESSAGES (CM_DREP + 1)

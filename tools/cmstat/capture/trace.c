@@ -244,7 +244,7 @@ struct cm_trace *cm_trace_read(const char *path, GError **error)
 			       header->caplen);
 	}
 	if (status == PCAP_ERROR)
-		trace->damage = cmstat_printable(pcap_geterr(pcap));
+		trace->damage = text_printable(pcap_geterr(pcap));
 	pcap_close(pcap);
 	return trace;
 }

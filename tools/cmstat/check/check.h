@@ -3,7 +3,8 @@
 #ifndef CMSTAT_CHECK_H
 #define CMSTAT_CHECK_H
 
-#include "host/host.h"
+#include "cmstat.h"
+#include "sysfs/host.h"
 
 enum finding_weight {
 	FINDING_NOTE,		/* worth knowing; the host may still be healthy */

@@ -54,7 +54,7 @@ static G_GNUC_PRINTF(1, 0) char *sentence(const char *format, va_list args)
 {
 	g_autofree char *text = g_strdup_vprintf(format, args);
 
-	return cmstat_printable(text);
+	return text_printable(text);
 }
 
 /**

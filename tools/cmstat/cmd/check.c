@@ -2,6 +2,7 @@
 /* cmstat check: runs every check on a host. */
 #include "check/check.h"
 #include "cmd/command.h"
+#include "host/netlink.h"
 #include "host/snapshot.h"
 
 static bool subtract_snapshot(struct cm_host *host, const char *path, GError **error)
@@ -43,7 +44,7 @@ static void examine(struct diagnosis *diagnosis)
  */
 enum cmstat_exit cmstat_check(const struct cmstat_options *options, GError **error)
 {
-	struct cm_host *host = cm_host_read(options->root, error);
+	struct cm_host *host = cmstat_read_host(options->root, error);
 	g_autoptr(GPtrArray) findings = findings_new();
 	struct diagnosis diagnosis = { host, options->since, findings };
 	enum cmstat_exit status = CMSTAT_CANNOT_TELL;

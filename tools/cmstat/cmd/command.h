@@ -3,7 +3,8 @@
 #ifndef CMSTAT_COMMAND_H
 #define CMSTAT_COMMAND_H
 
-#include "host/host.h"
+#include "cmstat.h"
+#include "sysfs/host.h"
 
 /* A number is 0, and a string NULL, unless its option was given or has a default. */
 struct cmstat_options {

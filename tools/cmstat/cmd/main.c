@@ -166,7 +166,7 @@ int main(int argc, char **argv)
 	}
 	if (!error)
 		return status;
-	message = cmstat_printable(error->message);
+	message = text_printable(error->message);
 	fprintf(stderr, "cmstat: %s\n", message);
 	return status;
 }

@@ -62,7 +62,7 @@ static bool choose_device(const struct cmstat_options *options, struct tree *tre
 		if (budget->device && room_in(&regions) >= room_in(&budget->regions))
 			continue;
 		g_free(budget->device);
-		budget->device = cmstat_printable(*name);
+		budget->device = text_printable(*name);
 		budget->regions = regions;
 	}
 	if (budget->device)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "cmd/command.h"
+#include "host/netlink.h"
 #include "host/snapshot.h"
 
 #define LINES_PER_HEADING 20
@@ -119,7 +120,7 @@ static void print_lines(const struct cm_host *host, double interval_s, unsigned 
  */
 enum cmstat_exit cmstat_watch(const struct cmstat_options *options, GError **error)
 {
-	struct cm_host *host = cm_host_read(options->root, error);
+	struct cm_host *host = cmstat_read_host(options->root, error);
 	int64_t then_us = g_get_monotonic_time();
 	json_auto_t *before = NULL;
 	unsigned int lines = 0;
@@ -137,7 +138,7 @@ enum cmstat_exit cmstat_watch(const struct cmstat_options *options, GError **err
 
 		before = NULL;
 		g_usleep(options->interval_us);
-		host = cm_host_read(options->root, error);
+		host = cmstat_read_host(options->root, error);
 		if (!host)
 			return CMSTAT_CANNOT_TELL;
 		now_us = g_get_monotonic_time();

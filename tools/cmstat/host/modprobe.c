@@ -18,7 +18,7 @@ static const char *const folders[] = {
 
 static char *canonical(const char *name)
 {
-	g_autofree char *printable = cmstat_printable(name);
+	g_autofree char *printable = text_printable(name);
 
 	return g_strdelimit(g_ascii_strdown(printable, -1), "-", '_');
 }
@@ -32,8 +32,8 @@ static void add_option(GPtrArray *options, const char *module, char *setting, co
 		*equals = '\0';
 	option->module = canonical(module);
 	option->name = canonical(setting);
-	option->value = cmstat_printable(equals ? equals + 1 : "");
-	option->place = cmstat_printable(place);
+	option->value = text_printable(equals ? equals + 1 : "");
+	option->place = text_printable(place);
 	g_ptr_array_add(options, option);
 }
 
@@ -97,7 +97,7 @@ static void read_file(const struct tree *tree, const char *path, GPtrArray *opti
 	int first = 0;
 
 	if (!text) {
-		g_ptr_array_add(unread, cmstat_printable(error->message));
+		g_ptr_array_add(unread, text_printable(error->message));
 		return;
 	}
 	lines = text->lines;

@@ -3,7 +3,7 @@
 #ifndef CMSTAT_MODPROBE_H
 #define CMSTAT_MODPROBE_H
 
-#include "host/tree.h"
+#include "sysfs/tree.h"
 
 /**
  * struct module_option - one NAME=VALUE

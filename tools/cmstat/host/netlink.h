@@ -6,7 +6,7 @@
 #include <libmnl/libmnl.h>
 #include <linux/genetlink.h>
 
-#include "host/host.h"
+#include "sysfs/host.h"
 
 /* Room for one request. */
 struct netlink_buffer {
@@ -18,7 +18,7 @@ const struct nlattr *netlink_find(const struct nlmsghdr *reply, size_t offset, i
 const struct nlattr *netlink_find_nested(const struct nlattr *nest, int type);
 struct nlmsghdr *netlink_smc_request(struct netlink_buffer *buffer, int command, int flags);
 
-GArray *netlink_smc_fallbacks(void);
+struct cm_host *cmstat_read_host(const char *root, GError **error);
 int64_t netlink_rdma_resources(const char *device, const char *kind);
 
 #endif /* CMSTAT_NETLINK_H */

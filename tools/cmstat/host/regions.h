@@ -3,7 +3,7 @@
 #ifndef CMSTAT_REGIONS_H
 #define CMSTAT_REGIONS_H
 
-#include "host/tree.h"
+#include "sysfs/tree.h"
 
 /* The limits and the default of the kernel's nvme-fabrics. */
 #define NVME_MIN_QUEUE_SIZE 16

@@ -3,7 +3,8 @@
 #ifndef CMSTAT_SNAPSHOT_H
 #define CMSTAT_SNAPSHOT_H
 
-#include "host/host.h"
+#include "cmstat.h"
+#include "sysfs/host.h"
 
 json_t *snapshot_take(const struct cm_host *host);
 json_t *snapshot_load(const char *path, GError **error);

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* What a host's connection manager has counted, and how it is set, at one moment. */
-#ifndef CMSTAT_HOST_H
-#define CMSTAT_HOST_H
+#ifndef CMSTORM_SYSFS_HOST_H
+#define CMSTORM_SYSFS_HOST_H
 
 #include <cmstorm/counters.h>
 
 #include "cm/message.h"
 #include "cm/parameters.h"
-#include "host/tree.h"
+#include "sysfs/tree.h"
 
 /* Retries are among the sent, and duplicates among the received. */
 enum cm_group {
@@ -84,7 +84,7 @@ struct smc_fallback {
  * @consumer_timeout_exp: the CM response timeout that its rdma_cm asks for
  * @max_backlog: net.rdma_ucm.max_backlog, or TREE_ABSENT
  * @ports: struct cm_port
- * @smc_fallbacks: struct smc_fallback, or NULL if they cannot be known
+ * @smc_fallbacks: struct smc_fallback, or NULL; they are not in sysfs, so cmstat adds them
  */
 struct cm_host {
 	struct tree tree;
@@ -108,6 +108,11 @@ struct cm_waits {
 	double total_s;
 };
 
+static inline uint64_t excess(uint64_t value, uint64_t over)
+{
+	return value > over ? value - over : 0;
+}
+
 struct cm_host *cm_host_read(const char *root, GError **error);
 void cm_host_free(struct cm_host *host);
 bool cm_host_require_ports(const struct cm_host *host, GError **error);
@@ -115,4 +120,4 @@ bool cm_host_has_parameter(const struct cm_host *host, enum cm_parameter paramet
 int cm_host_timeout_exp(const struct cm_host *host);
 struct cm_waits cm_port_waits(const struct cm_host *host, const struct cm_port *port);
 
-#endif /* CMSTAT_HOST_H */
+#endif /* CMSTORM_SYSFS_HOST_H */

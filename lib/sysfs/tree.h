@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* A host's /sys, /proc and /etc: the live ones, or a copy under a folder. */
-#ifndef CMSTAT_TREE_H
-#define CMSTAT_TREE_H
+#ifndef CMSTORM_SYSFS_TREE_H
+#define CMSTORM_SYSFS_TREE_H
 
-#include "cmstat.h"
+#include <stdint.h>
+
+#include "base/error.h"
 
 /* Stands for a number that the host does not give. No file that we read holds it. */
 #define TREE_ABSENT INT64_MIN
@@ -30,4 +32,4 @@ char *tree_line(const struct tree *tree, const char *format, ...) G_GNUC_PRINTF(
 int64_t tree_number(struct tree *tree, int64_t min, int64_t max, const char *format, ...)
 	G_GNUC_PRINTF(4, 5);
 
-#endif /* CMSTAT_TREE_H */
+#endif /* CMSTORM_SYSFS_TREE_H */

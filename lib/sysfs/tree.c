@@ -11,7 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host/tree.h"
+#include "base/text.h"
+#include "sysfs/tree.h"
 
 /* sysfs gives no more than a page. */
 #define MAX_LINE_BYTES 4096
@@ -91,7 +92,7 @@ static char *read_line(const char *path, GError **error)
 	if (g_str_has_prefix(line, BYTE_ORDER_MARK))
 		memset(line, ' ', strlen(BYTE_ORDER_MARK));
 	g_strstrip(g_strdelimit(line, "\r\n", ' '));
-	return *line ? cmstat_printable(line) : NULL;
+	return *line ? text_printable(line) : NULL;
 }
 
 /**

@@ -6,9 +6,9 @@
 
 #include <rdma/iba_time.h>
 
+#include "base/text.h"
 #include "cm/timeouts.h"
-#include "host/host.h"
-#include "host/netlink.h"
+#include "sysfs/host.h"
 
 /* No counter gets here, and sums of them stay within 64 bits. */
 #define MAX_COUNT (1LL << 56)
@@ -93,7 +93,7 @@ static struct cm_port *read_port(struct tree *tree, const char *device, unsigned
 	old_folder = g_strdup_printf("/sys/class/infiniband_cm/%s/%u", device, number);
 
 	port->device = g_strdup(device);
-	port->name = cmstat_printable(device);
+	port->name = text_printable(device);
 	port->number = number;
 	port->link = read_link(tree, device, folder);
 	port->state = read_state(tree, folder);
@@ -202,10 +202,6 @@ struct cm_host *cm_host_read(const char *root, GError **error)
 	read_ports(host);
 	host->module = find_module(host);
 	read_settings(host);
-
-	/* To ask for SMC's statistics would load its module. */
-	if (tree_is_live(&host->tree) && tree_has(&host->tree, "/proc/sys/net/smc"))
-		host->smc_fallbacks = netlink_smc_fallbacks();
 
 	if (host->tree.error) {
 		g_propagate_error(error, host->tree.error);
