@@ -44,7 +44,8 @@ static void write_section(GString *text, const struct section *section,
 		bool is_file = entry->key && key_names_file(entry->key, entry->value);
 		g_autofree char *value = is_file ? describe_file(entry->value) :
 						   g_strdup(entry->value);
-		const char *quote = is_file && strpbrk(value, "#; ") ? "\"" : "";
+		/* Quotes do not nest, so a name that has one stays as it was read. */
+		const char *quote = is_file && strpbrk(value, "#; ") && !strchr(value, '"') ? "\"" : "";
 
 		g_string_append_printf(text, "%s = %s%s%s\n", entry->name, quote, value, quote);
 	}

@@ -222,6 +222,17 @@ TEST(text_reads_back_as_itself)
 	scenario_free(again);
 }
 
+TEST(a_quote_in_a_file_name_survives_writing)
+{
+	struct scenario *scenario = parse("[job]\npairs = /19\" rack #2/pairs\n");
+	g_autofree char *text = scenario_text(scenario);
+	struct scenario *again = parse(text);
+
+	assert_string_equal(scenario_get(again, "job", "pairs"), "/19\" rack #2/pairs");
+	scenario_free(scenario);
+	scenario_free(again);
+}
+
 TEST(the_title_is_the_first_paragraph)
 {
 	struct scenario *scenario = parse("# SPDX-x\n# One\n# two.\n#\n# Three.\n[job]\n# Four.\n");
@@ -241,6 +252,7 @@ int main(void)
 		cmocka_unit_test(set_replaces_adds_and_removes),
 		cmocka_unit_test(force_overrules_the_ranges_of_a_copy_alone),
 		cmocka_unit_test(text_reads_back_as_itself),
+		cmocka_unit_test(a_quote_in_a_file_name_survives_writing),
 		cmocka_unit_test(the_title_is_the_first_paragraph),
 	};
 

@@ -16,9 +16,12 @@ setup() {
 }
 
 @test "a longer MRA is preferred to a longer timeout, as it hides no dead peer" {
+	run -0 --separate-stderr cmstorm tune slow.ini --json
+	holds '.answer == "defaults"'
+	by_default=$(jq .price.dead_peer_s <<<"$output")
 	run -0 --separate-stderr cmstorm tune slow.ini --json --set 'hosts 0.accept_time=20min'
 	holds '.settings == { mra_service_timeout: 25 }'
-	holds '.price.dead_peer_s == .stock_price.dead_peer_s'
+	holds ".price.dead_peer_s == $by_default"
 	run -0 --separate-stderr cmstorm run slow.ini --json --set 'hosts 0.accept_time=30min'
 	holds '.connections.established == 0'
 }
