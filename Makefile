@@ -23,7 +23,7 @@ JOBS := $(shell nproc)
 .PHONY: all programs deps help clean
 MAKEFLAGS += --no-print-directory
 
-all: programs ## build/bin/cmstorm, build/bin/cmstat and the guest
+all: programs ## cmstorm, cmstat and cmload in build/bin, and the guest
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
@@ -43,11 +43,12 @@ define link
 endef
 
 include $(wildcard drivers/build.mk lib/build.mk sim/build.mk sim/uml/build.mk \
-		   tools/cmstat/build.mk sim/study/build.mk scripts/install.mk tests/build.mk)
+		   tools/cmstat/build.mk tools/cmload/build.mk sim/study/build.mk \
+		   scripts/install.mk tests/build.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 deps: ## install the packages that the build and "make test" need
-	@scripts/install-packages build test
+	@scripts/install-packages build cmload test
 
 help: ## this list
 	@sed -n 's/^\([a-z-]*\):.*[#]# /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | sort | expand -t 16

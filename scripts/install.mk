@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-.PHONY: install install-cmstat install-cmstorm install-dkms uninstall deb rpm
+.PHONY: install install-cmstat install-cmload install-cmstorm install-dkms uninstall deb rpm
 
 DEST = $(DESTDIR)$(PREFIX)
 DKMS_DEST = $(DESTDIR)/usr/src/ib-cm-$(VERSION)
 DKMS_SOURCES = Makefile drivers/infiniband include/rdma \
 	$(addprefix scripts/,build-module dkms-build stage-module kernel-source.sh target-kernel.sh ofed.sh)
 
-vpath %.1.rst sim tools/cmstat
+vpath %.1.rst sim tools/cmstat tools/cmload
 $(BUILD)/man/%.1: %.1.rst
 	@mkdir -p $(@D)
 	@echo "  MAN     $@"
@@ -19,13 +19,17 @@ install -D -m 644 -t "$(DEST)/share/man/man1" $(BUILD)/man/$1.1
 install -D -m 644 $2/$1.bash-completion "$(DEST)/share/bash-completion/completions/$1"
 endef
 
-install: install-cmstat install-cmstorm ## the two programs, and never the module [PREFIX=] [DESTDIR=]
+install: install-cmstat $(CMLOAD:%=install-%) install-cmstorm ## the programs, and never the module [PREFIX=] [DESTDIR=]
 
 install-cmstat: $(BUILD)/bin/cmstat $(BUILD)/man/cmstat.1
 	$(call install-program,cmstat,tools/cmstat)
 
+install-cmload: $(BUILD)/bin/cmload $(BUILD)/man/cmload.1
+	$(call install-program,cmload,tools/cmload)
+	install -D -m 644 -t "$(DEST)/share/cmload" sim/examples/verify.ini
+
 # The guest is made of links into the cache, which only its owner may be able to read.
-install-cmstorm: all $(BUILD)/man/cmstorm.1
+install-cmstorm: $(BUILD)/bin/cmstorm guest $(BUILD)/man/cmstorm.1
 	$(call install-program,cmstorm,sim)
 	rm -rf "$(DEST)/lib/cmstorm"
 	install -d "$(DEST)/lib/cmstorm" "$(DEST)/share/doc/cmstorm"
@@ -35,8 +39,8 @@ install-cmstorm: all $(BUILD)/man/cmstorm.1
 		tar -C "$(DEST)/share/doc/cmstorm" -xp --no-same-owner
 
 uninstall: ## remove them
-	rm -rf "$(DEST)"/lib/cmstorm "$(DEST)"/share/doc/cmstorm
-	rm -f $(foreach name,cmstat cmstorm,"$(DEST)"/bin/$(name) "$(DEST)"/share/man/man1/$(name).1 \
+	rm -rf "$(DEST)"/lib/cmstorm "$(DEST)"/share/doc/cmstorm "$(DEST)"/share/cmload
+	rm -f $(foreach name,cmstat cmload cmstorm,"$(DEST)"/bin/$(name) "$(DEST)"/share/man/man1/$(name).1 \
 		"$(DEST)"/share/bash-completion/completions/$(name))
 
 # For the package: what DKMS builds from. It looks in /usr/src, whatever PREFIX is.
@@ -54,7 +58,7 @@ DEB_BUILD ?= binary
 
 # In a copy, since dpkg-buildpackage cleans its folder and writes into the one above.
 deb: ## Debian packages, in build/deb
-	@scripts/install-packages $(if $(filter-out all,$(DEB_BUILD)),build) deb
+	@scripts/install-packages $(if $(filter-out all,$(DEB_BUILD)),build cmload) deb
 	@test "$$(dpkg-parsechangelog -S Version)" = $(VERSION) || \
 		{ echo "debian/changelog has no entry for $(VERSION)" >&2; exit 1; }
 	@rm -rf $(BUILD)/deb
@@ -65,8 +69,8 @@ deb: ## Debian packages, in build/deb
 	@rm -rf $(BUILD)/deb/source
 	@ls $(BUILD)/deb/*.deb
 
-# RPMS names some of cmstat, cmstorm, ib-cm-dkms and kmod-ib-cm.
+# RPMS names some of cmstat, cmload, cmstorm, ib-cm-dkms and kmod-ib-cm.
 rpm: ## RPM packages, in build/rpm [RPMS=]
 	@KDIR=$(call quote,$(KDIR)) KSRC=$(call quote,$(KSRC)) GUEST_KSRC=$(call quote,$(GUEST_KSRC)) \
 		$(SIGNING) scripts/build-rpms $(VERSION) $(call quote,$(BUILD)/rpm) \
-		$(or $(RPMS),$(if $(filter file,$(origin KDIR)),,cmstat cmstorm ib-cm-dkms kmod-ib-cm))
+		$(or $(RPMS),$(if $(filter file,$(origin KDIR)),,cmstat $(CMLOAD) cmstorm ib-cm-dkms kmod-ib-cm))

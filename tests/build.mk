@@ -3,10 +3,10 @@
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
-ARCHIVES := $(BUILD)/obj/cmstorm.a $(BUILD)/obj/cmstat.a
+ARCHIVES := $(BUILD)/obj/cmstorm.a $(BUILD)/obj/cmstat.a $(BUILD)/obj/cmload.a
 
 $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(ARCHIVES)
-	$(call link,-lcmocka)
+	$(call link,-lcmocka $(CMLOAD_LDLIBS))
 
 $(TEST_TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(ARCHIVES)
 	$(link)
@@ -14,7 +14,7 @@ $(TEST_TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(ARCHIVES)
 test-programs: all debug-guest $(UNIT_TESTS) $(TEST_TOOLS)
 
 print-cflags:
-	@echo $(BASE_CFLAGS) $(LIB_CFLAGS)
+	@echo $(BASE_CFLAGS) $(LIB_CFLAGS) $(CMLOAD_CFLAGS)
 
 lint: guest ## the linters alone
 	@BUILD=$(BUILD) tests/run test tests/lint
@@ -23,6 +23,6 @@ test: ## the linters and the quick tests
 test-all: ## those and the slow tests
 bench: ## the benchmarks
 test test-all bench:
-	@scripts/install-packages build test $(if $(filter-out test,$@),test-all)
+	@scripts/install-packages build cmload test $(if $(filter-out test,$@),test-all)
 	@$(MAKE) -j$(JOBS) test-programs
 	@BUILD=$(BUILD) tests/run $@

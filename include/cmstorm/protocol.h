@@ -9,7 +9,6 @@
 
 #include <cmstorm/counters.h>
 #include <linux/types.h>
-#include <rdma/rdma_user_cm.h>
 
 #define STORM_MAD_SIZE 256
 #define STORM_OPTIONS_SIZE 256
@@ -57,15 +56,6 @@ struct storm_job {
 static inline __u32 storm_rank_port(const struct storm_job *job, __u32 rank)
 {
 	return job->port ? job->port + rank % job->ranks_per_host : 0;
-}
-
-static inline __u64 storm_service_id(const struct storm_job *job, __u32 rank)
-{
-	__u64 port_space = job->datagram ? RDMA_PS_UDP : RDMA_PS_TCP;
-
-	if (!job->port)
-		return 0x1000000000000000ULL | rank;
-	return port_space << 16 | storm_rank_port(job, rank);
 }
 
 /**
@@ -203,6 +193,11 @@ struct storm_fate {
 	__u8 dreq_timed_out;
 	__u8 pad[3];
 };
+
+/* The fate of a dial that its rank has not begun. */
+#define STORM_FATE_UNTRIED ((struct storm_fate){ \
+	.dialled_ns = STORM_NEVER, .answered_ns = STORM_NEVER, .up_ns = STORM_NEVER, \
+	.closed_ns = STORM_NEVER, .cause = STORM_CAUSE_LOCAL })
 
 /**
  * struct storm_host_stats - a host at the end of the storm

@@ -18,6 +18,9 @@ enum storm_exit {
 /* Sets @error to bad input. Returns false. */
 bool error_refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Sets @error to a run that broke. Returns false. */
+bool error_broken(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* Prints @error after @program's name, and frees it. Returns the exit status that it calls for. */
 int error_report(const char *program, GError *error);
 

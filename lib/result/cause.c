@@ -48,7 +48,7 @@ static const struct {
 	[CAUSE_SLOW_RTU] = { CULPRIT_DIALLER,
 		"did not confirm the REP (RTU) before its tries ran out." },
 	[CAUSE_FABRIC] = { CULPRIT_NONE, "MADs were lost or late on the fabric." },
-	[CAUSE_OTHER] = { CULPRIT_LISTENER, "did not complete them; --pcap shows the exchange." },
+	[CAUSE_OTHER] = { CULPRIT_LISTENER, "did not complete them. A capture, such as that of --pcap, shows why." },
 };
 
 /* What the scenario did to a host. */

@@ -136,6 +136,17 @@ unsigned int expect_check(const struct scenario *scenario, const json_t *result,
 	return failed;
 }
 
+int expect_report(const struct scenario *scenario, const json_t *result, bool json)
+{
+	unsigned int count = expect_count(scenario);
+
+	if (expect_check(scenario, result, json ? stderr : stdout))
+		return STORM_EXIT_EXPECTATION;
+	if (count && !json)
+		printf("[expect] held: %u of %u.\n", count, count);
+	return STORM_EXIT_OK;
+}
+
 void expect_print_help(FILE *out)
 {
 	g_auto(GStrv) paths = result_paths();

@@ -24,6 +24,9 @@ unsigned int expect_count(const struct scenario *scenario);
  */
 unsigned int expect_check(const struct scenario *scenario, const json_t *result, FILE *out);
 
+/* expect_check() after a result has been printed, with @json or not. Returns the exit status. */
+int expect_report(const struct scenario *scenario, const json_t *result, bool json);
+
 /* Lists the forms of a value, and the paths. */
 void expect_print_help(FILE *out);
 

@@ -171,8 +171,7 @@ static void put_worst_hosts(json_t *result, const struct plan *plan, const struc
 
 		put(entry, "host", host->host);
 		put_word(entry, "name", topology_host_name(topology, host->host));
-		put_word(entry, "module",
-			 plan->hosts[host->host].module == STORM_STOCK ? "stock" : "patched");
+		put_word(entry, "module", plan_module_names[plan->hosts[host->host].module]);
 		put(entry, "peak_queue", host->peak_queue);
 		put(entry, "requests", host->requests);
 		put(entry, "lost", host->lost);

@@ -31,11 +31,20 @@ struct result_fabric {
 json_t *result_new(const struct plan *plan, const struct outcome *outcome,
 		   const struct result_fabric *fabric);
 
+/* Reads a stored result. Returns a new reference, or NULL with @error set to bad input. */
+json_t *result_read(const char *path, GError **error);
+
 /* The value at a path such as "mads.req" or "worst_hosts.0.host", borrowed, or NULL. */
 json_t *result_get(const json_t *result, const char *path);
 
 /* The number at a path; NAN if there is none, as for a time that never came. */
 double result_number(const json_t *result, const char *path);
+
+/* Whether cmload measured it on real hosts. What only the simulator can know is then null. */
+static inline bool result_is_real(const json_t *result)
+{
+	return json_object_get(result, "real");
+}
 
 /* A result with every key, of which only the types mean anything. Returns a new reference. */
 json_t *result_template(void);

@@ -26,15 +26,19 @@ static double number(const struct summary *summary, const char *path)
 	return result_number(summary->result, path);
 }
 
-/* Prints the paragraph beside its label, wrapped, unless it is empty. */
-static void end_paragraph(const struct summary *summary, const char *label)
+void summary_paragraph(FILE *out, const char *label, const char *text)
 {
 	g_autofree char *lead = g_strdup_printf("%-*s", LABEL_COLUMNS, label);
 	g_autofree char *indent = g_strnfill(LABEL_COLUMNS, ' ');
-	g_autoptr(GString) out = g_string_new(NULL);
+	g_autoptr(GString) lines = g_string_new(NULL);
 
-	paragraph_hanging(summary->text->str, lead, indent, out);
-	fputs(out->str, summary->out);
+	paragraph_hanging(text, lead, indent, lines);
+	fputs(lines->str, out);
+}
+
+static void end_paragraph(const struct summary *summary, const char *label)
+{
+	summary_paragraph(summary->out, label, summary->text->str);
 	g_string_truncate(summary->text, 0);
 }
 
@@ -48,12 +52,12 @@ static void say_time(const struct summary *summary, const char *before, const ch
 		say(summary, "%s%.1f" PARAGRAPH_GLUE "s", before, s);
 }
 
-/* Adds "12 failed" to a list, unless the count is 0. */
+/* Adds "12 failed" to a list, unless the count is 0 or unknown. */
 static void say_count(const struct summary *summary, const char *path, const char *what)
 {
 	bool first = !summary->text->len || g_str_has_suffix(summary->text->str, " ");
 
-	if (number(summary, path))
+	if (number(summary, path) > 0)
 		say(summary, "%s%.0f" PARAGRAPH_GLUE "%s", first ? "" : ", ",
 		    number(summary, path), what);
 }
@@ -69,8 +73,7 @@ static void say_host(const struct summary *summary, unsigned int host)
 
 		g_string_append_unichar(summary->text, g_unichar_iscntrl(c) ? '?' : c);
 	}
-	say(summary, ", %s)",
-	    summary->plan->hosts[host].module == STORM_STOCK ? "stock" : "patched");
+	say(summary, ", %s)", plan_module_names[summary->plan->hosts[host].module]);
 }
 
 static void print_fabric(const struct summary *summary)
@@ -85,9 +88,10 @@ static void print_fabric(const struct summary *summary)
 		    plan->n_hosts - stock, stock);
 	else
 		say(summary, "%u %s hosts", plan->n_hosts, stock ? "stock" : "patched");
-	say(summary, ", %u ranks, %u switch%s (%s)",
-	    plan->n_hosts * plan->job.ranks_per_host, switches, switches == 1 ? "" : "es",
-	    json_string_value(result_get(summary->result, "fabric.routing")));
+	say(summary, ", %u ranks", plan->n_hosts * plan->job.ranks_per_host);
+	if (!result_is_real(summary->result))
+		say(summary, ", %u switch%s (%s)", switches, switches == 1 ? "" : "es",
+		    json_string_value(result_get(summary->result, "fabric.routing")));
 	end_paragraph(summary, "Cluster");
 }
 
@@ -150,6 +154,24 @@ static void print_worst_host(const struct summary *summary)
 	say(summary, ": a queue of up to %.0f", number(summary, "worst_hosts.0.peak_queue"));
 	say_count(summary, "worst_hosts.0.ring_drops", "MADs dropped at its receive ring");
 	end_paragraph(summary, "Worst host");
+}
+
+/* A real host does not tell of its queue, only its clients of their waits. */
+static void print_worst_real_hosts(const struct summary *summary)
+{
+	json_t *entry;
+	size_t i;
+
+	json_array_foreach(result_get(summary->result, "worst_hosts"), i, entry) {
+		struct summary host = *summary;
+
+		host.result = entry;
+		say_host(summary, (unsigned int)number(&host, "host"));
+		say(summary, ": %.0f of %.0f requests lost", number(&host, "lost"),
+		    number(&host, "requests"));
+		say_time(&host, ", the longest wait ", "max_wait_s");
+		end_paragraph(summary, i ? "" : "Worst hosts");
+	}
 }
 
 static void print_causes(const struct summary *summary)
@@ -232,7 +254,10 @@ void summary_print(FILE *out, const struct plan *plan, const struct topology *to
 	print_fabric(&summary);
 	print_connections(&summary);
 	print_traffic(&summary);
-	print_worst_host(&summary);
+	if (result_is_real(result))
+		print_worst_real_hosts(&summary);
+	else
+		print_worst_host(&summary);
 	print_causes(&summary);
 	print_log(&summary);
 }

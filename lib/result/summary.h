@@ -12,4 +12,7 @@
 void summary_print(FILE *out, const struct plan *plan, const struct topology *topology,
 		   const struct outcome *outcome, const json_t *result);
 
+/* Prints a paragraph of it beside its label, wrapped, unless it is empty. */
+void summary_paragraph(FILE *out, const char *label, const char *text);
+
 #endif /* CMSTORM_SUMMARY_H */

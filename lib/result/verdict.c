@@ -71,15 +71,13 @@ static bool ends_later(const json_t *result, const json_t *other)
 	return time_s > other_s * TIME_TOLERANCE && time_s > other_s + TIME_TOLERANCE_S;
 }
 
-enum verdict verdict_judge(json_t *const results[VARIANTS])
+enum verdict verdict_weigh(const json_t *before, const json_t *after)
 {
-	const json_t *stock = results[VARIANT_STOCK], *patched = results[VARIANT_PATCHED];
-
-	if (result_lost(patched) != result_lost(stock))
-		return result_lost(patched) < result_lost(stock) ? VERDICT_BETTER : VERDICT_WORSE;
-	if (ends_later(patched, stock))
+	if (result_lost(after) != result_lost(before))
+		return result_lost(after) < result_lost(before) ? VERDICT_BETTER : VERDICT_WORSE;
+	if (ends_later(after, before))
 		return VERDICT_WORSE;
-	return ends_later(stock, patched) ? VERDICT_BETTER : VERDICT_SAME;
+	return ends_later(before, after) ? VERDICT_BETTER : VERDICT_SAME;
 }
 
 static struct figure count_at(const json_t *result, const char *path)
@@ -110,51 +108,62 @@ static void say_loss(GString *text, const json_t *result)
 				       figure_count(requested).text);
 }
 
-static void say_outcomes(GString *text, json_t *const results[VARIANTS])
+/* What the sentences call a change, and the runs before and after it. */
+struct words {
+	const char *change;
+	const char *before_at_start;
+	const char *before;
+	const char *after;
+};
+
+static void say_outcomes(GString *text, const json_t *before, const json_t *after,
+			 const struct words *words)
 {
 	static const char *const timing[] = { "faster", "as fast", "slower" };
-	const json_t *stock = results[VARIANT_STOCK], *patched = results[VARIANT_PATCHED];
-	enum verdict verdict = verdict_judge(results);
+	enum verdict verdict = verdict_weigh(before, after);
+	bool same_loss = result_lost(before) == result_lost(after);
 
-	if (result_lost(stock) != result_lost(patched)) {
-		if (verdict == VERDICT_WORSE)
-			g_string_append(text, "The module does harm here. Stock ");
-		else if (result_lost(patched))
-			g_string_append(text, "The module helps, but not enough. Stock ");
-		else
-			g_string_append(text, "The module fixes this storm. Stock ");
-		say_loss(text, stock);
-		g_string_append(text, "; patched ");
-		say_loss(text, patched);
-		g_string_append_printf(text, " and is done after %s.", time_of(patched).text);
+	if (!same_loss)
+		g_string_append_printf(text, "The %s %s", words->change,
+				       verdict == VERDICT_WORSE ? "does harm here" :
+				       result_lost(after) ? "helps, but not enough" :
+							    "fixes this storm");
+	else if (result_lost(before))
+		g_string_append_printf(text, "The %s saves no connection here", words->change);
+	else if (verdict == VERDICT_BETTER)
+		g_string_append_printf(text, "The %s saves time here", words->change);
+	else
+		g_string_append_printf(text, "This storm does not need the %s", words->change);
+	g_string_append_printf(text, ". %s ", words->before_at_start);
+	say_loss(text, before);
+
+	if (!same_loss) {
+		g_string_append_printf(text, "; %s ", words->after);
+		say_loss(text, after);
+		g_string_append_printf(text, " and is done after %s.", time_of(after).text);
 		return;
 	}
-
-	if (result_lost(stock))
-		g_string_append(text, "The module saves no connection here. Stock ");
-	else if (verdict == VERDICT_BETTER)
-		g_string_append(text, "The module saves time here. Stock ");
-	else
-		g_string_append(text, "This storm does not need the module. Stock ");
-	say_loss(text, stock);
-	g_string_append_printf(text, ", and so does patched, which is %s", timing[verdict]);
+	g_string_append_printf(text, ", and so does %s, which is %s", words->after, timing[verdict]);
 	if (verdict != VERDICT_SAME)
-		g_string_append_printf(text, ": %s against %s", time_of(patched).text,
-				       time_of(stock).text);
+		g_string_append_printf(text, ": %s against %s", time_of(after).text,
+				       time_of(before).text);
 	g_string_append_c(text, '.');
 }
 
-static void say_traffic(GString *text, json_t *const results[VARIANTS])
+void verdict_say_change(GString *text, const json_t *before, const json_t *after, bool is_module)
 {
-	double stock = result_number(results[VARIANT_STOCK], "mads.total");
-	double patched = result_number(results[VARIANT_PATCHED], "mads.total");
+	static const struct words module = { "module", "Stock", "stock", "patched" };
+	static const struct words other = { "change", "The first run", "the first", "the second" };
+	const struct words *words = is_module ? &module : &other;
+	double old = result_number(before, "mads.total"), new = result_number(after, "mads.total");
 
-	if (patched == stock)
-		g_string_append(text, " It sends as many MADs as stock.");
+	say_outcomes(text, before, after, words);
+	if (new == old)
+		g_string_append_printf(text, " It sends as many MADs as %s.", words->before);
 	else
-		g_string_append_printf(text, " It sends %s MADs than stock: %s against %s.",
-				       patched < stock ? "fewer" : "more",
-				       figure_count(patched).text, figure_count(stock).text);
+		g_string_append_printf(text, " It sends %s MADs than %s: %s against %s.",
+				       new < old ? "fewer" : "more", words->before,
+				       figure_count(new).text, figure_count(old).text);
 }
 
 static void say_long_timeout(GString *text, json_t *const results[VARIANTS])
@@ -206,8 +215,7 @@ char *verdict_text(json_t *const results[VARIANTS], unsigned int patched_hosts, 
 	GString *text = g_string_new(NULL);
 
 	if (patched_hosts) {
-		say_outcomes(text, results);
-		say_traffic(text, results);
+		verdict_say_change(text, results[VARIANT_STOCK], results[VARIANT_PATCHED], true);
 	} else {
 		g_string_append(text, "No host of this scenario has the module, so the last column "
 				      "is stock too. Stock ");
@@ -247,9 +255,11 @@ struct table *verdict_table(json_t *const *results, const char *const *labels, u
 		if (!shown)
 			continue;
 		table_add(table, "%s", row->label);
-		for (unsigned int i = 0; i < count; i++)
-			table_add(table, "%s",
-				  row->format(result_number(results[i], row->path)).text);
+		for (unsigned int i = 0; i < count; i++) {
+			double value = result_number(results[i], row->path);
+
+			table_add(table, "%s", isnan(value) ? "-" : row->format(value).text);
+		}
 	}
 	return table;
 }

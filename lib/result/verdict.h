@@ -37,13 +37,17 @@ struct cause verdict_cause(const struct plan *plan, const struct topology *topol
 /* Appends a space and a sentence on a cause, unless it has no connections. */
 void verdict_say_cause(GString *text, struct cause cause);
 
-/**
- * verdict_judge - weigh patched against stock
- * @results: one for each variant
- *
- * Return: the verdict; times within 5 % or 0.1 s of each other count as equal.
- */
-enum verdict verdict_judge(json_t *const results[VARIANTS]);
+/* How @after fares against @before. Times within 5 % or 0.1 s of each other count as equal. */
+enum verdict verdict_weigh(const json_t *before, const json_t *after);
+
+/* The same for patched against stock, among a result for each variant. */
+static inline enum verdict verdict_judge(json_t *const results[VARIANTS])
+{
+	return verdict_weigh(results[VARIANT_STOCK], results[VARIANT_PATCHED]);
+}
+
+/* Appends what a change did to connections, time and MADs. With @is_module, it is named so. */
+void verdict_say_change(GString *text, const json_t *before, const json_t *after, bool is_module);
 
 /* "better", "same" or "worse". */
 const char *verdict_key(enum verdict verdict);

@@ -15,6 +15,7 @@
 
 const char *const section_names[] = { "fabric", "job", "hosts", "script", "expect", NULL };
 const char *const plan_kernel_names[] = { "6.12", "latest", NULL };
+const char *const plan_module_names[] = { "patched", "stock", NULL };
 
 /* A KEY_WORD's default is its first word. */
 static const struct key keys[] = {
@@ -36,6 +37,8 @@ static const struct key keys[] = {
 	  .help = "share of CM MADs that arrives late, and so out of order" },
 	{ FABRIC("max_delay", noise.max_delay_ns), KEY_DURATION, "1s",
 	  .help = "a late MAD's delay is uniform up to this" },
+	{ FABRIC("timer_spread", noise.timer_spread_ns), KEY_DURATION, "256ms",
+	  .help = "the hosts' timers, and so their retries, are out of step by up to this" },
 	{ FABRIC("sa_service_time", sa.service_ns), KEY_DURATION, "40us",
 	  .help = "the SA's time for one path record; it serves one at a time" },
 
@@ -70,7 +73,7 @@ static const struct key keys[] = {
 	{ JOB("path_timeout", sa.timeout_ns), KEY_DURATION, "2s",
 	  .help = "how long a rank waits for a path record" },
 
-	{ HOSTS("module", host.module), KEY_WORD, .words = WORDS("patched", "stock"),
+	{ HOSTS("module", host.module), KEY_WORD, .words = plan_module_names,
 	  .help = "which ib_cm the host runs" },
 	{ HOSTS("options", host.options), KEY_OPTIONS, "",
 	  .help = "the patched module's parameters, as in modprobe.d" },

@@ -13,12 +13,14 @@
  * @duplicate_ppm: share that arrives twice
  * @delay_ppm: share that arrives late, and so out of order
  * @max_delay_ns: a late one's delay is uniform up to this
+ * @timer_spread_ns: the hosts' retries are out of step by up to this
  */
 struct plan_noise {
 	unsigned int loss_ppm;
 	unsigned int duplicate_ppm;
 	unsigned int delay_ppm;
 	long long max_delay_ns;
+	long long timer_spread_ns;
 };
 
 /**
@@ -38,6 +40,9 @@ enum plan_kernel {
 
 /* By enum plan_kernel, ending in NULL. */
 extern const char *const plan_kernel_names[];
+
+/* By enum storm_module, ending in NULL. */
+extern const char *const plan_module_names[];
 
 /**
  * struct plan - one storm

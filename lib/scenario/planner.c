@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <cmstorm/service.h>
 #include <rdma/cm_services.h>
 #include <string.h>
 
@@ -367,6 +368,12 @@ struct plan *planner_plan(const struct planner *planner, GError **error)
 	g_clear_pointer(&draft.pattern.pairs, g_array_unref);
 	g_free(draft.hosts);
 	return plan;
+}
+
+void planner_print_notes(const GPtrArray *notes)
+{
+	for (unsigned int i = 0; i < notes->len; i++)
+		fprintf(stderr, "note: %s\n", (const char *)g_ptr_array_index(notes, i));
 }
 
 bool plan_fails_over(const struct plan *plan, unsigned int host, const struct storm_dial *dial)

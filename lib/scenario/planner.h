@@ -37,6 +37,9 @@ struct topology *planner_topology(const struct scenario *scenario, GError **erro
 /* The plan, for plan_free(). NULL, with @error set, on bad input. */
 struct plan *planner_plan(const struct planner *planner, GError **error);
 
+/* Prints a planner's notes on standard error. */
+void planner_print_notes(const GPtrArray *notes);
+
 /* @plan may be NULL. */
 void plan_free(struct plan *plan);
 

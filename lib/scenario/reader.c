@@ -119,3 +119,13 @@ struct scenario *scenario_parse(const char *text, const char *path, GError **err
 {
 	return read_text(text_decode(path, text, strlen(text), error), path, error);
 }
+
+struct scenario *scenario_read_with(const char *path, char *const *sets, GError **error)
+{
+	struct scenario *scenario = scenario_read(path, error);
+
+	for (; scenario && sets && *sets; sets++)
+		if (!scenario_set(scenario, *sets, error))
+			g_clear_pointer(&scenario, scenario_free);
+	return scenario;
+}

@@ -10,6 +10,17 @@
 #include <glib.h>
 #include <stdbool.h>
 
+/* JSON readers keep a number in a double. */
+#define STORM_MAX_SEED ((1LL << 53) - 1)
+
+/* The entries of struct option_entry that every command with a scenario has. */
+#define SCENARIO_OPTIONS(sets, seed, json) \
+	{ "set", OPTION_TEXTS, sets, "SECTION.KEY=VALUE", \
+	  .help = "add to the scenario; an empty value removes the key" }, \
+	{ "seed", OPTION_NUMBER, seed, "N", "seed of all random choices (1)", \
+	  .max = STORM_MAX_SEED }, \
+	{ "json", OPTION_FLAG, json, .help = "print the result as JSON" }
+
 struct scenario;
 
 /**
@@ -20,6 +31,9 @@ struct scenario;
  * Return: the scenario, or NULL.
  */
 struct scenario *scenario_read(const char *path, GError **error);
+
+/* scenario_read(), and then scenario_set() for each of @sets, which may be NULL. */
+struct scenario *scenario_read_with(const char *path, char *const *sets, GError **error);
 
 /**
  * scenario_parse - read a scenario from memory

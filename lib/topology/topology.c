@@ -29,6 +29,12 @@ const char *topology_host_name(const struct topology *topology, unsigned int hos
 	return topology_host(topology, host)->description;
 }
 
+void topology_rename_host(struct topology *topology, unsigned int host, const char *name)
+{
+	g_free(topology_host(topology, host)->description);
+	topology_host(topology, host)->description = g_strdup(name);
+}
+
 const char *topology_switch_name(const struct topology *topology, unsigned int number)
 {
 	return topology_node(topology, number)->description;

@@ -35,7 +35,10 @@ unsigned int topology_links(const struct topology *topology);
 /* A host's description, as valid UTF-8. It is the user's text: escape it. */
 const char *topology_host_name(const struct topology *topology, unsigned int host);
 
-/* A switch's description, likewise. */
+/* Gives a host another description. It keeps its number. */
+void topology_rename_host(struct topology *topology, unsigned int host, const char *name);
+
+/* A switch's description, as topology_host_name(). */
 const char *topology_switch_name(const struct topology *topology, unsigned int number);
 
 /* The number of the switch that a host is cabled to, or -1; @port is set to the port there. */

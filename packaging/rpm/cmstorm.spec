@@ -28,7 +28,7 @@ and no root. Install it on a workstation.
 
 %build
 # A warning of another compiler than ours is no reason to fail.
-make %{?_smp_mflags} WARNINGS= KSRC="%{?guest_ksrc}"
+make %{?_smp_mflags} WARNINGS= KSRC="%{?guest_ksrc}" build/bin/cmstorm guest
 
 %install
 make install-cmstorm DESTDIR=%{buildroot} PREFIX=%{_prefix} KSRC="%{?guest_ksrc}"

@@ -20,15 +20,6 @@ static void print_keys(void)
 	}
 }
 
-static bool read_scenario(const char *path, char **sets, struct storm_request *args, GError **error)
-{
-	args->scenario = scenario_read(path, error);
-	for (; args->scenario && sets && *sets; sets++)
-		if (!scenario_set(args->scenario, *sets, error))
-			g_clear_pointer(&args->scenario, scenario_free);
-	return args->scenario;
-}
-
 bool cmd_parse(int argc, char **argv, const char *summary, const struct option_entry *own,
 	       struct storm_request *args, GError **error)
 {
@@ -40,11 +31,7 @@ bool cmd_parse(int argc, char **argv, const char *summary, const struct option_e
 	bool help_keys = false;
 	int64_t seed = 1;
 	const struct option_entry shared[] = {
-		{ "set", OPTION_TEXTS, &sets, "SECTION.KEY=VALUE",
-		  .help = "add to the scenario; an empty value removes the key" },
-		{ "seed", OPTION_NUMBER, &seed, "N", "seed of all random choices (1)",
-		  .max = STORM_MAX_SEED },
-		{ "json", OPTION_FLAG, &args->json, .help = "print the result as JSON" },
+		SCENARIO_OPTIONS(&sets, &seed, &args->json),
 		{ "debug-guest", OPTION_FLAG, &args->options.debug_guest,
 		  .help = "boot the kernel that has KASAN, lockdep and kmemleak" },
 		{ "help-keys", OPTION_FLAG, &help_keys, .help = "list the keys of a scenario" },
@@ -65,5 +52,6 @@ bool cmd_parse(int argc, char **argv, const char *summary, const struct option_e
 		return error_refuse(error, "%s takes one scenario file; see cmstorm %s --help",
 				    *argv, *argv);
 	args->options.seed = seed;
-	return read_scenario(*operands, sets, args, error);
+	args->scenario = scenario_read_with(*operands, sets, error);
+	return args->scenario;
 }

@@ -4,16 +4,25 @@
 #include "cmd/cmd.h"
 #include "compare/compare.h"
 
+static const char summary[] =
+	"       cmstorm compare BEFORE.json AFTER.json [--json] [--report FILE.html]\n"
+	"Run a storm on stock, on stock with a long timeout, and as written.\n"
+	"Or compare two results of cmload, or of cmstorm run.";
+
 int cmd_compare(int argc, char **argv, GError **error)
 {
 	const char *report = NULL;
+	bool json = false;
 	const struct option_entry entries[] = { CMD_REPORT_OPTION(&report), {} };
+	struct option_entry stored[] = { entries[0], { "json", OPTION_FLAG, &json, .help = "" }, {} };
+	g_auto(GStrv) files = options_parse(argc, argv, stored, NULL);
 	struct storm_request args;
-	bool held = cmd_parse(argc, argv,
-			      "Run a storm on stock, on stock with a long timeout, and as written.",
-			      entries, &args, error) &&
-		    compare_storms(&args, report, error);
+	bool held;
 
+	if (files && g_strv_length(files) == 2)
+		return compare_stored(files, json, report, error) ? STORM_EXIT_OK : STORM_EXIT_INPUT;
+	held = cmd_parse(argc, argv, summary, entries, &args, error) &&
+	       compare_storms(&args, report, error);
 	scenario_free(args.scenario);
 	return held ? STORM_EXIT_OK : STORM_EXIT_EXPECTATION;
 }

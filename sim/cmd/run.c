@@ -59,20 +59,13 @@ static bool simulate(struct run *run, GError **error)
 
 static int report(const struct run *run)
 {
-	const struct scenario *scenario = run->args.scenario;
 	const struct storm *storm = run->storm;
-	unsigned int count = expect_count(scenario);
 
 	if (run->args.json)
 		json_print(stdout, storm->result, false);
 	else
 		summary_print(stdout, storm->plan, storm->topology, storm->outcome, storm->result);
-
-	if (expect_check(scenario, storm->result, run->args.json ? stderr : stdout))
-		return STORM_EXIT_EXPECTATION;
-	if (count && !run->args.json)
-		printf("[expect] held: %u of %u.\n", count, count);
-	return STORM_EXIT_OK;
+	return expect_report(run->args.scenario, storm->result, run->args.json);
 }
 
 int cmd_run(int argc, char **argv, GError **error)

@@ -10,8 +10,6 @@
 #include "result/result.h"
 #include "storm/variant.h"
 
-#define COMPARE_VERSION 1
-
 struct comparison {
 	struct storm *storms[VARIANTS];
 	struct trace *traces[VARIANTS];
@@ -89,14 +87,12 @@ static char *describe(const struct comparison *comparison)
 	return g_string_free(text, false);
 }
 
-static void print_text(const struct comparison *comparison, const struct scenario *scenario,
-		       const char *verdict)
+void compare_print(const char *title, const char *description, const struct table *table,
+		   const char *verdict)
 {
-	g_autofree char *description = describe(comparison);
 	g_autoptr(GString) out = g_string_new(NULL);
-	struct table *table = side_by_side(comparison);
 
-	paragraph_to_text(scenario_title(scenario), "", out);
+	paragraph_to_text(title, "", out);
 	if (out->len)
 		g_string_append_c(out, '\n');
 	paragraph_to_text(description, "", out);
@@ -105,6 +101,15 @@ static void print_text(const struct comparison *comparison, const struct scenari
 	g_string_append_c(out, '\n');
 	paragraph_to_text(verdict, "", out);
 	fputs(out->str, stdout);
+}
+
+static void print_text(const struct comparison *comparison, const struct scenario *scenario,
+		       const char *verdict)
+{
+	g_autofree char *description = describe(comparison);
+	struct table *table = side_by_side(comparison);
+
+	compare_print(scenario_title(scenario), description, table, verdict);
 	table_free(table);
 }
 

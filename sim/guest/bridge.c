@@ -137,8 +137,25 @@ static void count_mad(struct bridge *bridge, const struct storm_packet *packet, 
 	}
 }
 
+/*
+ * A kernel rounds a timer up to a grid that began when its host booted, so real hosts that send
+ * together do not retry together. The guest's hosts share one grid, so each one's retries are
+ * late by a phase of its own. Only the differences matter: host 1, the first client, has none.
+ * Steps of the golden ratio spread any number of hosts evenly.
+ */
+static long long timer_phase_ns(const struct plan *plan, const struct storm_packet *packet)
+{
+	unsigned int kind = kind_of(packet);
+	uint32_t turn = (MAX(packet->host, 1) - 1) * 0x9e3779b9U;
+
+	if (!packet->repeat ||
+	    (kind != CM_REQ && kind != CM_REP && kind != CM_DREQ && kind != CM_SIDR_REQ))
+		return 0;
+	return (long long)((double)plan->noise.timer_spread_ns / 0x1p32 * turn);
+}
+
 static void arrive(struct bridge *bridge, const struct fabric_packet *carried, uint64_t luck,
-		   bool copy)
+		   long long phase_ns, bool copy)
 {
 	struct storm_packet *arrival = &bridge->arrivals.packets[bridge->arrivals.count++];
 	const struct plan_noise *noise = &bridge->plan->noise;
@@ -146,10 +163,10 @@ static void arrive(struct bridge *bridge, const struct fabric_packet *carried, u
 	arrival->host = carried->to;
 	arrival->lid = fabric_host_port(bridge->fabric, carried->from)->lid;
 	arrival->repeat = copy;
-	arrival->delay_ns = 0;
+	arrival->delay_ns = phase_ns;
 	if (noise->max_delay_ns && happens(luck, DRAW_DELAY + copy, noise->delay_ppm))
-		arrival->delay_ns = 1 + (long long)(chance_mix(luck + DRAW_DELAY_LENGTH + copy) %
-						    noise->max_delay_ns);
+		arrival->delay_ns += 1 + (long long)(chance_mix(luck + DRAW_DELAY_LENGTH + copy) %
+						     noise->max_delay_ns);
 	memcpy(arrival->mad, carried->mad, STORM_MAD_SIZE);
 }
 
@@ -176,6 +193,7 @@ const struct bridge_arrivals *bridge_carry(struct bridge *bridge, struct storm_p
 
 	bridge->arrivals.count = 0;
 	for (i = 0; i < count; i++) {
+		long long phase_ns = timer_phase_ns(bridge->plan, &packets[i]);
 		uint64_t luck = draw_luck(bridge, packets[i].host);
 		bool lost = (unsigned int)carried[i].to >= bridge->plan->n_hosts ||
 			    happens(luck, DRAW_LOSS, noise->loss_ppm);
@@ -183,9 +201,9 @@ const struct bridge_arrivals *bridge_carry(struct bridge *bridge, struct storm_p
 
 		count_mad(bridge, &packets[i], lost, doubled, now_ns);
 		if (!lost)
-			arrive(bridge, &carried[i], luck, false);
+			arrive(bridge, &carried[i], luck, phase_ns, false);
 		if (doubled)
-			arrive(bridge, &carried[i], luck, true);
+			arrive(bridge, &carried[i], luck, phase_ns, true);
 	}
 	return &bridge->arrivals;
 }

@@ -72,7 +72,8 @@ static bool cannot_write(const char *path, const char *cause, GError **error)
 	return false;
 }
 
-static bool check_path(const char *path, const struct scenario *scenario, GError **error)
+static bool check_path(const char *path, const char *input_path, const char *if_input,
+		       GError **error)
 {
 	g_autofree char *folder = g_path_get_dirname(path);
 	struct stat file, input;
@@ -84,10 +85,27 @@ static bool check_path(const char *path, const struct scenario *scenario, GError
 	}
 	if (S_ISDIR(file.st_mode))
 		return cannot_write(path, g_strerror(EISDIR), error);
-	if (!stat(scenario_path(scenario), &input) && input.st_dev == file.st_dev &&
-	    input.st_ino == file.st_ino)
-		return cannot_write(path, "it is the scenario", error);
+	if (!stat(input_path, &input) && input.st_dev == file.st_dev && input.st_ino == file.st_ino)
+		return cannot_write(path, if_input, error);
 	return !access(path, W_OK) || cannot_write(path, g_strerror(errno), error);
+}
+
+/* It leaves the header open. */
+static struct page *begin(const char *path, const char *command, const char *name,
+			  const char *scenario_text, GError **error)
+{
+	struct page *page;
+
+	if (!plot_available(error))
+		return NULL;
+	page = g_new0(struct page, 1);
+	page->path = g_strdup(path);
+	page->scenario_text = g_utf8_make_valid(scenario_text, -1);
+	page->html = g_string_new(head);
+	append(page, "<title>%s: cmstorm %s</title>\n", name, command);
+	g_string_append_printf(page->html, "<style>\n%s</style>\n</head>\n<body>\n", style);
+	append(page, "<header>\n<h1>%s</h1>\n", name);
+	return page;
 }
 
 struct page *page_new(const char *path, const char *command, const struct scenario *scenario,
@@ -95,23 +113,33 @@ struct page *page_new(const char *path, const char *command, const struct scenar
 {
 	g_autofree char *name = g_filename_display_basename(scenario_path(scenario));
 	g_autofree char *text = scenario_text(scenario);
-	struct page *page;
+	struct page *page = NULL;
 
-	if (!check_path(path, scenario, error) || !plot_available(error))
+	if (check_path(path, scenario_path(scenario), "it is the scenario", error))
+		page = begin(path, command, name, text, error);
+	if (!page)
 		return NULL;
-
-	page = g_new0(struct page, 1);
-	page->path = g_strdup(path);
-	page->scenario_text = g_utf8_make_valid(text, -1);
-	page->html = g_string_new(head);
-	append(page, "<title>%s: cmstorm %s</title>\n", name, command);
-	g_string_append_printf(page->html, "<style>\n%s</style>\n</head>\n<body>\n", style);
-	append(page, "<header>\n<h1>%s</h1>\n", name);
 	if (*scenario_title(scenario))
 		append(page, "<p>%s</p>\n", scenario_title(scenario));
 	append(page,
 	       "<p>cmstorm %s, version %s, seed %llu. All times are virtual.</p>\n</header>\n",
 	       command, VERSION, (unsigned long long)seed);
+	return page;
+}
+
+struct page *page_of_results(const char *path, const char *before, const char *after,
+			     const char *scenario_text, GError **error)
+{
+	g_autofree char *first = g_filename_display_basename(before);
+	g_autofree char *second = g_filename_display_basename(after);
+	g_autofree char *name = g_strconcat(first, " and ", second, NULL);
+	struct page *page = NULL;
+
+	if (check_path(path, before, "it is a result", error) &&
+	    check_path(path, after, "it is a result", error))
+		page = begin(path, "compare", name, scenario_text, error);
+	if (page)
+		append(page, "<p>cmstorm compare, version %s.</p>\n</header>\n", VERSION);
 	return page;
 }
 
@@ -186,8 +214,12 @@ bool page_save(struct page *page, GError **error)
 		g_propagate_error(error, g_steal_pointer(&page->error));
 		return false;
 	}
-	page_heading(page, "The scenario");
-	append(page, "<pre>%s</pre>\n</body>\n</html>\n", page->scenario_text);
+	set_in_figures(page, false);
+	if (*page->scenario_text) {
+		page_heading(page, "The scenario");
+		append(page, "<pre>%s</pre>\n", page->scenario_text);
+	}
+	append(page, "</body>\n</html>\n");
 
 	file = fopen(page->path, "we");
 	if (!file)

@@ -38,6 +38,10 @@ struct page_run {
 struct page *page_new(const char *path, const char *command, const struct scenario *scenario,
 		      uint64_t seed, GError **error);
 
+/* The same for two stored results, and the text of their scenario, which may be empty. */
+struct page *page_of_results(const char *path, const char *before, const char *after,
+			     const char *scenario_text, GError **error);
+
 /* Each appends to the page. A failure is kept for page_save(). */
 void page_heading(struct page *page, const char *text);
 void page_paragraph(struct page *page, const char *text);
@@ -58,6 +62,10 @@ void page_storms(struct page *page, const struct page_run *runs, unsigned int co
 
 /* Appends one run's figures, and then all that page_storms() does. */
 void page_storm(struct page *page, const struct storm *storm, struct trace *trace);
+
+/* Appends the plots and worst hosts that stored results have the figures for. */
+void page_results(struct page *page, json_t *const *results, const char *const *labels,
+		  unsigned int count);
 
 /* Writes the file. False, with @error set, if that or anything before it failed. */
 bool page_save(struct page *page, GError **error);

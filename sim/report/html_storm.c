@@ -261,12 +261,11 @@ static void add_worst_hosts(struct page *page, const struct page_run *runs, unsi
 
 		for (const unsigned int *host = hosts; host < hosts + n_hosts; host++) {
 			const struct storm_host_stats *stats = &storm->outcome->hosts[*host];
-			bool stock = storm->plan->hosts[*host].module == STORM_STOCK;
 
 			if (labelled)
 				table_add(table, "%s", run->label);
 			table_add(table, "%s", topology_host_name(storm->topology, *host));
-			table_add(table, stock ? "stock" : "patched");
+			table_add(table, "%s", plan_module_names[storm->plan->hosts[*host].module]);
 			table_add(table, "%u", *host);
 			table_add(table, "%s", figure_count(stats->peak_queue).text);
 			table_add(table, "%s", figure_count(stats->refused).text);

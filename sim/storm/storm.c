@@ -147,8 +147,7 @@ struct storm *storm_run(const struct scenario *scenario, const struct storm_opti
 
 void storm_print_notes(const struct storm *storm)
 {
-	for (unsigned int i = 0; i < storm->notes->len; i++)
-		fprintf(stderr, "note: %s\n", (const char *)g_ptr_array_index(storm->notes, i));
+	planner_print_notes(storm->notes);
 }
 
 void storm_free(struct storm *storm)

@@ -8,9 +8,6 @@
 #include "guest/guest.h"
 #include "scenario/scenario.h"
 
-/* JSON readers keep a number in a double. */
-#define STORM_MAX_SEED ((1LL << 53) - 1)
-
 /**
  * struct storm - a storm, before or after its run
  * @topology: the cabling

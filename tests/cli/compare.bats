@@ -47,3 +47,58 @@ setup() {
 	run -2 cmstorm compare slow.ini --set 'hosts 5.lanes=2'
 	[[ $output == *"hosts 5"* && $output != *"Connections up"* ]]
 }
+
+# Writes before.json and after.json.
+store_results() {
+	cmstorm run slow.ini --json --set hosts.module=stock >before.json
+	cmstorm run slow.ini --json >after.json
+}
+
+@test "compare weighs two stored results, in their order" {
+	store_results
+	run -0 cmstorm compare before.json after.json
+	grep -E '^ +Connections up +0 +1$' <<<"$output"
+	[[ $(prose) == *"The change fixes this storm. The first run loses the connection"* ]]
+	run -0 cmstorm compare after.json --json before.json
+	holds ".verdict == \"worse\" and .after == $(<before.json)"
+}
+
+@test "compare credits the module only where real hosts gained it, and nothing else changed" {
+	samples=$BATS_TEST_DIRNAME/samples
+	run -0 cmstorm compare "$samples"/cmload-{stock,patched}.json --report page.html
+	[[ $(prose) == *"After: 2 real hosts, 2 with the module."*"The module saves time here."* ]]
+	[[ $output != *nan* && $(grep -c '<svg' page.html) == 2 ]]
+	grep 'The module saves time here' page.html
+
+	jq '.real.digest = "other" | .worst_hosts[0].name = "<b>"' "$samples/cmload-patched.json" >other.json
+	run -0 cmstorm compare "$samples/cmload-stock.json" other.json --report page.html
+	[[ $(prose) == *"Their scenarios differ."*"The change saves time here."* ]]
+	grep '&lt;b&gt;' page.html
+}
+
+@test "a result reads the same from a terminal's log, and from the first release" {
+	store_results
+	run -0 cmstorm compare before.json after.json
+	clean=$output
+	{ printf '\357\273\277$ srun cmload storm.ini\nnote: x\n' && cat after.json && echo 'srun: done'; } |
+		sed 's/$/\r/' >log.txt
+	run -0 cmstorm compare before.json log.txt
+	[[ $output == "$clean" ]]
+	run -0 cmstorm compare "$BATS_TEST_DIRNAME"/samples/result-v1.json{,} --json
+	holds '.verdict == "same"'
+}
+
+@test "compare refuses what is no result, another storm, and a report in a result's place" {
+	store_results
+	head -n 9 after.json >cut.json
+	run -2 cmstorm compare before.json cut.json
+	[[ $output == *cut.json:9:* ]]
+	run -2 cmstorm compare before.json slow.ini
+	[[ $output == *"slow.ini: it holds no JSON"* ]]
+	run -2 cmstorm compare before.json <(cmstorm compare slow.ini --json)
+	[[ $output == *"it has no connections.requested"* ]]
+	run -2 cmstorm compare before.json <(jq '.connections.requested = 2' after.json)
+	[[ $output == *"not the same storm"* ]]
+	run -2 cmstorm compare before.json after.json --report after.json
+	jq -e .version after.json
+}

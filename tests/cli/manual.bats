@@ -93,3 +93,9 @@ completions() {
 		ls "Documentation/infiniband/$page"
 	done
 }
+
+@test "the storm that verifies the module loses on stock what the manual says" {
+	run -1 --separate-stderr cmstorm run sim/examples/verify.ini --set hosts.module=stock --json
+	said=$(jq -r '.connections | "Stock loses \(.failed) of the \(.requested) connections"' <<<"$output")
+	tr '\n' ' ' <Documentation/infiniband/cm-cluster.rst | grep -F "$said"
+}

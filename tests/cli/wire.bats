@@ -71,3 +71,13 @@ $passive$active" ]
 	capture passive-timeout
 	[ "$(jq -r '.log[0]' <<<"$output")" = 'host 0: ib_cm: cm_response_timeout=22: a wait of 16.384 s' ]
 }
+
+@test "hosts retry out of step, as far as timer_spread allows" {
+	# Three hosts' first retries meet a backlog of 1, which has room again after 40 ms.
+	printf '[fabric]\nhosts = 5\n[hosts]\nmodule = stock\nlistener = user\nbacklog = 1\naccept_time = 40ms\n' \
+		>"$BATS_TEST_TMPDIR/few.ini"
+	printf '[job]\nranks_per_host = 2\n' >>"$BATS_TEST_TMPDIR/few.ini"
+	apart=$(cmstorm run "$BATS_TEST_TMPDIR/few.ini" --json | jq .time_s)
+	in_step=$(cmstorm run "$BATS_TEST_TMPDIR/few.ini" --json --set fabric.timer_spread=0 | jq .time_s)
+	jq -en "$in_step > 19 and $apart < 0.75 * $in_step"
+}

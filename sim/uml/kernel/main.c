@@ -30,13 +30,7 @@ static void read_dials(void)
 		if (!rank->end_dial)
 			rank->first_dial = i;
 		rank->end_dial = i + 1;
-		storm.fates[i] = (struct storm_fate){
-			.dialled_ns = STORM_NEVER,
-			.answered_ns = STORM_NEVER,
-			.up_ns = STORM_NEVER,
-			.closed_ns = STORM_NEVER,
-			.cause = STORM_CAUSE_LOCAL,
-		};
+		storm.fates[i] = STORM_FATE_UNTRIED;
 	}
 }
 

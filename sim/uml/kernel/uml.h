@@ -11,7 +11,7 @@
 #define CMSTORM_UML_H
 
 #include <linux/timerqueue.h>
-#include <cmstorm/protocol.h>
+#include <cmstorm/service.h>
 
 #include "shim.h"
 

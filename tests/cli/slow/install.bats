@@ -28,7 +28,7 @@ works_in() {
 	run as_user "$1/bin/cmstorm" run "$1/share/doc/cmstorm/examples/slow-responder.ini" --json
 	[ "$status" -eq 0 ]
 	[[ $output =~ \"established\":\ *[1-9] ]]
-	for name in cmstorm cmstat; do
+	for name in cmstorm cmstat cmload; do
 		as_user "$1/bin/$name" --version
 		zgrep -qi "^\.TH \"\?$name" "$1/share/man/man1/$name".1*
 		grep -q "^complete .* $name" "$1/share/bash-completion/completions/$name"
@@ -51,7 +51,7 @@ works_in() {
 	command -v lintian || skip "lintian is not installed"
 	make deb BUILD="$scratch/build"
 	lintian --fail-on error "$scratch"/build/deb/*.changes
-	for name in cmstorm cmstat; do
+	for name in cmstorm cmstat cmload; do
 		dpkg-deb -x "$scratch/build/deb/$name"_*.deb "$scratch/root"
 	done
 	works_in "$scratch/root/usr"
@@ -62,8 +62,8 @@ works_in() {
 	debian_kernel 6.1
 	make rpm BUILD="$scratch/build" KDIR="$KDIR"
 	run rpmlint -c packaging/rpm/rpmlint.toml "$scratch"/build/rpm/*.rpm
-	[[ $status == 0 && $output == *"4 packages"*" 0 errors, 0 warnings"* ]]
-	for name in cmstorm cmstat; do
+	[[ $status == 0 && $output == *"5 packages"*" 0 errors, 0 warnings"* ]]
+	for name in cmstorm cmstat cmload; do
 		rpm2cpio "$scratch/build/rpm/$name"-*.rpm | cpio -id --quiet -D "$scratch/root"
 	done
 	works_in "$scratch/root/usr"

@@ -28,7 +28,7 @@ add_rxe() {
 		link set eth0 up
 	END
 	# An address resolution that misses its ARP reply waits out its whole timeout.
-	for host in 1 2; do
+	for host in 1 2 3 4; do
 		[[ $ADDRESS == *.$host ]] ||
 			ip neighbour add "192.0.2.$host" lladdr "02:00:00:00:00:0$host" dev eth0
 	done

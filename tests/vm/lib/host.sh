@@ -47,6 +47,11 @@ check_range() {
 	check "$1 ($4)" test "$4" -ge "$2" -a "$4" -le "${3:-$4}"
 }
 
+# median FILE, of its numbers.
+median() {
+	sort -n "$1" | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'
+}
+
 # share TAG DIR ro|rw: for start_guest, to whose array qemu it adds.
 share() {
 	local readonly=on caching=always user=-r
@@ -73,9 +78,10 @@ share() {
 }
 SHARE_9P=security_model=none,multidevs=remap
 
-# start_guest NAME ADDRESS NETDEV [OPTION]...
+# start_guest NAME ADDRESS CABLE [OPTION]...
+# CABLE is QEMU's options for a netdev with the id n, or empty.
 start_guest() {
-	local name=$1 address=$2 netdev=$3 cpus=2 memory=1G append='' qemu=()
+	local name=$1 address=$2 cable=$3 cpus=2 memory=1G append='' qemu=()
 
 	shift 3
 	while (($#)); do
@@ -98,9 +104,10 @@ start_guest() {
 	share work "$WORK" rw
 	[[ ${SHARE_MODULES[0]} == 9p ]] ||
 		qemu+=(-object "memory-backend-memfd,id=ram,size=$memory,share=on" -M memory-backend=ram)
-	[[ -z $netdev ]] || qemu+=(-netdev "stream,id=n,addr.type=unix,addr.path=link,$netdev"
-		-device "virtio-net-pci,netdev=n,mac=02:00:00:00:00:0${address##*.},romfile=")
-	[[ $netdev != server=on || ! ${CAPTURE-} ]] ||
+	# shellcheck disable=SC2206 # its words have no blanks
+	[[ -z $cable ]] ||
+		qemu+=($cable -device "virtio-net-pci,netdev=n,mac=02:00:00:00:00:0${address##*.},romfile=")
+	[[ $cable != *server=on* || ! ${CAPTURE-} ]] ||
 		qemu+=(-object "filter-dump,id=dump,netdev=n,file=link.pcap,maxlen=400")
 	append+=" console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check"
 	append+=" GUEST=$name ADDRESS=$address SERIES=$SERIES"
@@ -128,27 +135,51 @@ await() {
 	done
 }
 
+await_guests() {
+	local name
+
+	for name; do
+		await -e "$WORK/$name/ready"
+		on "$name" add_rxe
+	done
+}
+
+# socket_netdev ID PATH on|off
+socket_netdev() {
+	echo "-netdev stream,id=$1,addr.type=unix,addr.path=$2,server=$3"
+}
+
 # boot NAME [--cpus N] [--memory SIZE] [--append KERNEL-ARGUMENTS]
 # A guest on its own, with rxe0 at 192.0.2.1, and no ib_cm loaded yet.
 boot() {
 	start_guest "$1" 192.0.2.1 '' "${@:2}"
-	await -e "$WORK/$1/ready"
-	on "$1" add_rxe
+	await_guests "$1"
 }
 
 # boot_pair NAME NAME [OPTION]...: two guests on one cable, 192.0.2.1 and 192.0.2.2.
 # If the test sets CAPTURE=1, what crosses it is in $WORK/link.pcap.
 boot_pair() {
-	local name
-
 	rm -f "$WORK/link"
-	start_guest "$1" 192.0.2.1 server=on "${@:3}"
+	start_guest "$1" 192.0.2.1 "$(socket_netdev n link on)" "${@:3}"
 	await -S "$WORK/link"
-	start_guest "$2" 192.0.2.2 server=off "${@:3}"
-	for name in "$1" "$2"; do
-		await -e "$WORK/$name/ready"
-		on "$name" add_rxe
+	start_guest "$2" 192.0.2.2 "$(socket_netdev n link off)" "${@:3}"
+	await_guests "$1" "$2"
+}
+
+# boot_four [OPTION]...: the guests a to d, 192.0.2.1 to 4, on a hub in a's QEMU.
+boot_four() {
+	local name hub='-netdev hubport,id=n,hubid=0' number=1
+
+	for name in b c d; do
+		rm -f "$WORK/link-$name"
+		hub+=" $(socket_netdev $name "link-$name" on) -netdev hubport,id=to-$name,hubid=0,netdev=$name"
 	done
+	start_guest a 192.0.2.1 "$hub" "$@"
+	for name in b c d; do
+		await -S "$WORK/link-$name"
+		start_guest $name 192.0.2.$((++number)) "$(socket_netdev n "link-$name" off)" "$@"
+	done
+	await_guests a b c d
 }
 
 # on GUEST COMMAND...: runs a program, or a function of the test or of guest.sh,

@@ -47,6 +47,6 @@ int main(int argc, char **argv)
 
 	for (int peer = 0; peer < size; peer++)
 		right += peer != rank && received[peer] == peer * size + rank;
-	printf("rank %d: %d right after %.0f s\n", rank, right, MPI_Wtime() - start);
+	printf("rank %d: %d right after %.1f s\n", rank, right, MPI_Wtime() - start);
 	return MPI_Finalize();
 }

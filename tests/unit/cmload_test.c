@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* cmload's lead, with more hosts than the guests can be. The ranks are sockets of this test. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "base/hostlist.h"
+#include "lead/roster.h"
+#include "lead/run.h"
+#include "result/cause.h"
+#include "scenario/planner.h"
+
+#define TEST(name) static void name(G_GNUC_UNUSED void **state)
+#define MAX_RANKS 120
+
+static struct load_invitation invitation;
+static struct link ranks[MAX_RANKS + 1];
+static struct roster roster;
+
+static void assert_has(const char *text, const char *part)
+{
+	if (!strstr(text, part))
+		fail_msg("\"%s\" is not in \"%s\"", part, text);
+}
+
+static void say_hello(struct link *link, uint64_t token, unsigned int rank, unsigned int host)
+{
+	struct load_hello hello = { .token = token, .rank = rank };
+
+	g_snprintf(hello.hostname, sizeof(hello.hostname), "cn%03u", host);
+	link_open(link, socket(AF_INET, SOCK_STREAM, 0));
+	assert_int_equal(connect(link->fd, &invitation.lead.any, sizeof(invitation.lead)), 0);
+	link_send(link, LOAD_HELLO, &hello, sizeof(hello));
+}
+
+/* The launcher deals the ranks to the hosts in turn. A stranger comes first, as rank 0. */
+static bool assemble(unsigned int count, unsigned int hosts, GError **error)
+{
+	invitation.lead.v4 = (struct sockaddr_in){ .sin_family = AF_INET,
+						   .sin_addr.s_addr = g_htonl(INADDR_LOOPBACK) };
+	assert_true(roster_open(&roster, count, &invitation, NULL));
+	roster.until_ns = G_MAXINT64;
+	say_hello(&ranks[MAX_RANKS], invitation.token + 1, 0, 999);
+	for (unsigned int rank = 0; rank < count; rank++)
+		say_hello(&ranks[rank], invitation.token, rank, rank % hosts);
+	return roster_assemble(&roster, error);
+}
+
+TEST(ranks_are_numbered_host_by_host_and_a_stranger_is_dropped)
+{
+	assert_true(assemble(120, 40, NULL));
+	assert_int_equal(roster.hosts, 40);
+	assert_int_equal(roster.ranks_per_host, 3);
+	assert_string_equal(roster_host(&roster, 0)->hostname, "cn000");
+	for (unsigned int i = 0; i < 120; i++)
+		assert_int_equal(roster.members[i]->rank, i / 3 + i % 3 * 40);
+}
+
+TEST(one_host_or_uneven_hosts_are_refused)
+{
+	GError *error = NULL;
+
+	assert_false(assemble(3, 1, &error));
+	assert_has(error->message, "needs two hosts");
+	g_clear_error(&error);
+	assert_false(assemble(5, 2, &error));
+	assert_has(error->message, "cn000 has 3 of the ranks, and cn001 has 2");
+	assert_int_equal(error->code, STORM_EXIT_INPUT);
+}
+
+TEST(a_death_a_failure_and_the_time_limit_end_the_wait)
+{
+	GError *error = NULL;
+
+	assert_true(assemble(4, 4, NULL));
+	for (unsigned int i = 1; i < 4; i++)
+		roster_ask(&roster, roster.members[i], LOAD_GO, NULL, 0);
+	roster.until_ns = 0;
+	assert_false(roster_gather(&roster, &error));
+	assert_has(error->message, "3 of the ranks are not done, on cn[001-003]");
+	g_clear_error(&error);
+
+	roster.until_ns = G_MAXINT64;
+	link_send(&ranks[2], LOAD_FAILED, "no QP", sizeof("no QP"));
+	assert_false(roster_gather(&roster, &error));
+	assert_string_equal(error->message, "rank 2 on cn002: no QP");
+	g_clear_error(&error);
+
+	link_close(&ranks[0]);
+	assert_false(roster_gather(&roster, &error));
+	assert_has(error->message, "rank 0 on cn000 has died");
+	assert_int_equal(error->code, STORM_EXIT_BROKEN);
+}
+
+static bool plan_for(struct real_run *run, const char *text, unsigned int hosts, char **notes,
+		     GError **error)
+{
+	struct scenario *scenario = scenario_parse(text, "s.ini", NULL);
+	GPtrArray *list = g_ptr_array_new();
+
+	*run = (struct real_run){
+		.job = { topology_fat_tree(hosts, NULL), g_new(struct load_host, hosts), 1 },
+		.paces = g_new0(struct load_pace, hosts),
+	};
+	for (unsigned int i = 0; i < hosts; i++)
+		run->job.hosts[i] = (struct load_host){ .module = STORM_STOCK, .max_backlog = 128,
+							.timeout_exp = 20 + 2 * (i == 2),
+							.retries = 15 };
+	assert_true(fit_scenario(scenario, list, NULL));
+	run->plan = fit_plan(scenario, &run->job, 1, list, error);
+	g_ptr_array_add(list, NULL);
+	*notes = g_strjoinv("\n", (char **)list->pdata);
+	if (run->plan)
+		merge_begin(run);
+	return run->plan;
+}
+
+TEST(each_key_that_the_hosts_overrule_is_named)
+{
+	GError *error = NULL;
+	struct real_run run;
+	char *notes;
+
+	assert_true(plan_for(&run, "[fabric]\nhosts = 99\ntopology = none.txt\n[hosts]\n"
+			     "accept_time = 1s\nmodule = patched\n[expect]\nqueues.peak = 1\n", 3,
+			     &notes, NULL));
+	assert_has(notes, "s.ini:2: hosts is 3");
+	assert_has(notes, "s.ini:3: topology is for the simulator");
+	assert_has(notes, "s.ini:6: module is for the simulator");
+	assert_has(notes, "s.ini:8: queues.peak is not checked");
+	assert_has(notes, "only with listener = user");
+	assert_has(notes, "max_backlog is under the scenario's backlog on node0");
+	assert_int_equal(run.plan->hosts[0].module, STORM_STOCK);
+
+	assert_true(plan_for(&run, "[job]\nresponse_timeout = 20\n[hosts]\nbacklog = 8\n", 2, &notes,
+			     NULL));
+	assert_string_equal(notes, "");
+	assert_false(plan_for(&run, "[job]\nresponse_timeout = 20\n", 3, &notes, &error));
+	assert_has(error->message, "s.ini:2: response_timeout is 20, but node2 uses 22");
+}
+
+TEST(a_connection_is_up_only_if_its_listener_saw_the_last_attempt_come_up)
+{
+	struct load_fact facts[] = {
+		{ 0, { 0, 1 }, FACT_TAKEN }, { 0, { 1, 1 }, FACT_UP }, { 0, { 0, 1 }, FACT_UP },
+		{ 0, { 1, 1 }, FACT_TAKEN }, { 0, { 0, 1 }, FACT_TAKEN }, { 0, { 1, 2 }, FACT_TAKEN },
+	};
+	struct storm_fate *fates;
+	struct real_run run;
+	char *notes;
+
+	plan_for(&run, "", 3, &notes, NULL);
+	fates = run.outcome->fates;
+	fates[0] = (struct storm_fate){ .outcome = STORM_HALF_OPEN, .dials = 1 };
+	fates[1] = (struct storm_fate){ .outcome = STORM_HALF_OPEN, .dials = 2 };
+	merge_facts(&run, facts, G_N_ELEMENTS(facts));
+	assert_int_equal(fates[0].outcome, STORM_ESTABLISHED);
+	assert_int_equal(fates[0].ghosts, 1);
+	assert_int_equal(fates[1].outcome, STORM_HALF_OPEN);
+	assert_int_equal(fates[1].ghosts, 0);
+}
+
+TEST(requests_that_came_as_new_again_and_again_show_a_full_backlog)
+{
+	struct load_host after[2] = {};
+	struct real_run run;
+	GArray *causes;
+	char *notes;
+
+	plan_for(&run, "", 2, &notes, NULL);
+	run.outcome->fates[0] = (struct storm_fate){ .cause = STORM_CAUSE_REQ_TIMEOUT, .dials = 1 };
+	run.job.hosts[1].count[CM_SENT][CM_REQ] = 1000;
+	after[1].count[CM_SENT][CM_REQ] = 1016;
+	after[0].count[CM_RECEIVED][CM_REQ] = 16;
+	merge_counters(&run, after);
+	assert_int_equal(run.outcome->mads[CM_REQ], 16);
+	causes = cause_find(run.plan, run.job.topology, run.outcome);
+	assert_int_equal(g_array_index(causes, struct cause, 0).kind, CAUSE_BACKLOG);
+}
+
+TEST(the_measured_lines_are_a_scenario_in_which_a_slow_host_stands_out)
+{
+	struct scenario *scenario;
+	struct real_run run;
+	char *notes;
+
+	plan_for(&run, "", 5, &notes, NULL);
+	for (unsigned int host = 0; host < 5; host++) {
+		run.paces[host] = (struct load_pace){ 200000, host == 3 ? 900 : 50000 + host };
+		for (int64_t ns = 1000; ns <= 100000; ns += 1000)
+			g_array_append_vals(run.accept_ns[host], &(int64_t){ host == 1 ? 10 * ns : ns }, 1);
+	}
+	scenario = scenario_parse(measured_lines(&run), "measured", NULL);
+	assert_string_equal(scenario_get(scenario, "fabric", "sa_service_time"), "40us");
+	assert_string_equal(scenario_get(scenario, "hosts all", "accept_time"),
+			    "lognormal 50us p99 99us");
+	assert_string_equal(scenario_get(scenario, "hosts all", "mad_rate"), "50001");
+	assert_string_equal(scenario_get(scenario, "hosts 1", "accept_time"),
+			    "lognormal 500us p99 990us");
+	assert_string_equal(scenario_get(scenario, "hosts 3", "mad_rate"), "900");
+	assert_null(strstr(measured_lines(&run), "[hosts 2]"));
+}
+
+TEST(host_lists_fold_as_in_slurm)
+{
+	static const char *const cases[][2] = {
+		{ "cn003 gpu07 cn001 cn002 cn002 cn010", "cn[001-003,010],gpu07" },
+		{ "n10 n9 n8 login", "login,n[8-10]" },
+		{ "n09 n10 n1", "n[09,1,10]" },
+		{ "r1n1 r1n2 r2n1 a a1", "a,a1,r1n[1-2],r2n1" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+		for (char **name = g_strsplit(cases[i][0], " ", -1); *name; name++)
+			g_ptr_array_add(names, *name);
+		assert_string_equal(hostlist_fold(names), cases[i][1]);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(ranks_are_numbered_host_by_host_and_a_stranger_is_dropped),
+		cmocka_unit_test(one_host_or_uneven_hosts_are_refused),
+		cmocka_unit_test(a_death_a_failure_and_the_time_limit_end_the_wait),
+		cmocka_unit_test(each_key_that_the_hosts_overrule_is_named),
+		cmocka_unit_test(a_connection_is_up_only_if_its_listener_saw_the_last_attempt_come_up),
+		cmocka_unit_test(requests_that_came_as_new_again_and_again_show_a_full_backlog),
+		cmocka_unit_test(the_measured_lines_are_a_scenario_in_which_a_slow_host_stands_out),
+		cmocka_unit_test(host_lists_fold_as_in_slurm),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

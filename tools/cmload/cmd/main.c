@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* cmload: runs a scenario's connection storm on real hosts, one process a rank. */
+#include <locale.h>
+#include <stdio.h>
+
+#include "base/options.h"
+#include "job/launch.h"
+#include "lead/fit.h"
+#include "lead/lead.h"
+#include "rank/rank.h"
+#include "scenario/plan.h"
+
+#define HOUR_US (3600LL * G_USEC_PER_SEC)
+
+static const char usage[] =
+	"srun --mpi=pmix cmload SCENARIO [OPTION]...\n"
+	"       mpirun cmload SCENARIO [OPTION]...\n"
+	"Run a connection storm on real hosts, and check its result against [expect].\n"
+	"Exit status: 0 done, 1 an expectation failed, 2 bad input, 3 the run broke.";
+
+/**
+ * struct command_line - as every rank has it. Only rank 0 acts on it.
+ * @request: the options that the lead takes
+ * @operands: the scenario
+ * @sets: each --set
+ */
+struct command_line {
+	struct lead_request request;
+	char **operands;
+	char **sets;
+};
+
+static bool parse(int argc, char **argv, struct command_line *line, GError **error)
+{
+	struct lead_request *request = &line->request;
+	bool version = false;
+	const struct option_entry entries[] = {
+		SCENARIO_OPTIONS(&line->sets, &request->seed, &request->json),
+		{ "no-qp", OPTION_FLAG, &request->no_qp,
+		  .help = "give a connection no QP of its own, to save memory" },
+		{ "interface", OPTION_TEXT, &request->interface, "NAME",
+		  .help = "use the network of this interface of rank 0's host" },
+		{ "time-limit", OPTION_MICROSECONDS, &request->limit_us, "DURATION",
+		  "give up after so long (60min)", .min = G_USEC_PER_SEC,
+		  .max = VALUE_MAX_NS / 1000 },
+		{ "version", OPTION_FLAG, &version, .help = "print the version" },
+		{}
+	};
+
+	*request = (struct lead_request){ .seed = 1, .limit_us = HOUR_US };
+	line->operands = options_parse_or_help(argc, argv, usage, entries, error);
+	if (version) {
+		puts("cmload " VERSION);
+		exit(STORM_EXIT_OK);
+	}
+	return line->operands &&
+	       (g_strv_length(line->operands) == 1 ||
+		error_refuse(error, "it takes one scenario file; see cmload --help"));
+}
+
+static bool read_scenario(struct command_line *line, GError **error)
+{
+	struct lead_request *request = &line->request;
+
+	request->notes = g_ptr_array_new_with_free_func(g_free);
+	request->scenario = scenario_read_with(*line->operands, line->sets, error);
+	return request->scenario && fit_scenario(request->scenario, request->notes, error);
+}
+
+int main(int argc, char **argv)
+{
+	struct load_invitation invitation = { .protocol = LOAD_PROTOCOL };
+	static struct command_line line;
+	GError *bad_input = NULL, *error = NULL;
+	unsigned int rank, ranks;
+
+	setlocale(LC_CTYPE, "");
+	parse(argc, argv, &line, &bad_input);
+	if (!launch_is_present()) {
+		if (!bad_input && read_scenario(&line, &bad_input))
+			error_refuse(&bad_input,
+				     "no launcher with PMIx has started this process. Use \"srun --mpi=pmix\", or Open MPI's mpirun");
+		return error_report("cmload", bad_input);
+	}
+
+	if (!launch_join(&rank, &ranks, &error))
+		return error_report("cmload", error);
+	if (!rank && (bad_input || !read_scenario(&line, &bad_input) ||
+		      !lead_open(ranks, line.request.interface, &invitation, &bad_input)))
+		invitation.status = error_report("cmload", bad_input);
+	if (!launch_share(&invitation, &error))
+		return error_report("cmload", error);
+	if (invitation.status)
+		return invitation.status;
+
+	if (!rank)
+		lead_start(&line.request);
+	rank_run(&invitation, rank);
+}

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
+#include "base/hostlist.h"
+#include "lead/fit.h"
+#include "result/expect.h"
+#include "scenario/planner.h"
+#include "scenario/section.h"
+
+/* Rank 0 holds about 100 bytes for each. */
+#define MAX_DIALS 50000000
+
+/* A key in neither list is refused, unless it is 0. */
+static const char *const honoured[] = {
+	"hosts", "pattern", "pairs", "servers", "ranks_per_host", "port", "dial", "skew",
+	"max_in_flight", "response_timeout", "retries", "deadline", "redials", "transport",
+	"path_records", "path_timeout", "listener", "accept_time", "backlog", "rtu_time", "reject",
+	"reject_rep", "share", NULL
+};
+
+/* These describe the cluster, not what happens on it. */
+static const char *const ignored[] = {
+	"topology", "kernel", "carriage", "routing", "max_delay", "timer_spread", "sa_service_time",
+	"module", "options", "lanes", "mad_rate", "ring_size", "notify", "follow_up_time",
+	"destroy", NULL
+};
+
+static const char *const actions[] = { "stall", "disconnect", "abort", NULL };
+
+bool fit_is_unmeasured(const char *path)
+{
+	static const char *const patterns[] = {
+		"connections.redelivered", "connections.double_ends", "mads.dropped",
+		"fabric.switches", "fabric.carriage", "fabric.routing", "fabric.packet_life",
+		"fabric.kernel", "queues.*", "cm_pending.peak", "cm_pending.max_wait_ms",
+		"worst_hosts.*.peak_queue", "worst_hosts.*.ring_drops",
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
+		if (g_pattern_match_simple(patterns[i], path))
+			return true;
+	return false;
+}
+
+#define note(notes, ...) g_ptr_array_add(notes, g_strdup_printf(__VA_ARGS__))
+
+static bool is_zero(const struct entry *entry)
+{
+	unsigned int ppm;
+
+	return value_share(entry->value, &ppm, NULL) && !ppm;
+}
+
+static bool check_entry(const struct section *section, const struct entry *entry, GError **error)
+{
+	g_autofree char *what = NULL;
+
+	if (section->kind == SECTION_SCRIPT) {
+		what = g_strndup(entry->value, strcspn(entry->value, " \t"));
+		if (value_find_word(what, actions) >= 0)
+			return true;
+	} else if (!entry->key || g_strv_contains(honoured, entry->name) ||
+		   g_strv_contains(ignored, entry->name) || is_zero(entry)) {
+		return true;
+	}
+	return error_refuse(error,
+			    "%s: only the simulator can do \"%s\", and without it this is another storm. Remove it, or use cmstorm run",
+			    entry->origin, what ?: entry->name);
+}
+
+static bool is_left_out(const struct entry *entry, GPtrArray *notes)
+{
+	if (entry->key && g_strv_contains(ignored, entry->name))
+		note(notes, "%s: %s is for the simulator; the hosts are used as they are",
+		     entry->origin, entry->name);
+	else if (!entry->key && fit_is_unmeasured(entry->name))
+		note(notes, "%s: %s is not checked, since only the simulator can know it",
+		     entry->origin, entry->name);
+	else
+		return false;
+	return true;
+}
+
+bool fit_scenario(struct scenario *scenario, GPtrArray *notes, GError **error)
+{
+	if (!expect_validate(scenario, error))
+		return false;
+	for (unsigned int i = 0; i < scenario->sections->len; i++) {
+		const struct section *section = section_at(scenario, i);
+
+		for (unsigned int j = 0; j < section->entries->len;) {
+			if (!check_entry(section, entry_at(section, j), error))
+				return false;
+			if (is_left_out(entry_at(section, j), notes))
+				g_ptr_array_remove_index(section->entries, j);
+			else
+				j++;
+		}
+	}
+	return true;
+}
+
+static bool set_size(struct scenario *scenario, enum section_kind kind, const char *name,
+		     unsigned int written, unsigned int given, GPtrArray *notes, GError **error)
+{
+	g_autofree char *assignment = g_strdup_printf("%s.%s=%u", section_names[kind], name, given);
+	const struct entry *entry = section_find(section_at(scenario, kind), name);
+
+	if (entry && written && written != given)
+		note(notes, "%s: %s is %u, as the launcher has it", entry->origin, name, given);
+	return scenario_set(scenario, assignment, error);
+}
+
+/* rdma_cm lets no program choose these two. */
+static bool check_wait(const struct scenario *scenario, const char *name, unsigned int written,
+		       unsigned int actual, const char *hostname, GError **error)
+{
+	const struct entry *entry = section_find(section_at(scenario, SECTION_JOB), name);
+
+	return !entry || written == actual ||
+	       error_refuse(error,
+			    "%s: %s is %u, but %s uses %u, and a program cannot change that. Remove the key, or set the module's parameter",
+			    entry->origin, name, written, hostname, actual);
+}
+
+static bool admit(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const struct plan *outline,
+		  uint64_t dials, GError **error)
+{
+	return dials <= MAX_DIALS ||
+	       error_refuse(error, "%llu connections pass the limit of %d",
+			    (unsigned long long)dials, MAX_DIALS);
+}
+
+/* Notes the listeners that will not behave as they do in the simulator. */
+static void note_listeners(const struct plan *plan, const struct real_job *job, GPtrArray *notes)
+{
+	g_autoptr(GPtrArray) capped = g_ptr_array_new();
+	g_autofree bool *listens = g_new0(bool, plan->n_hosts);
+	bool slow_in_kernel = false;
+
+	for (unsigned int i = 0; i < plan->n_dials; i++) {
+		unsigned int host = plan->dials[i].to / job->ranks_per_host;
+
+		listens[host] = true;
+		slow_in_kernel |= plan->dials[i].accept_ns &&
+				  plan->hosts[host].listener != STORM_LISTENER_USER;
+	}
+	for (unsigned int i = 0; i < plan->n_events; i++)
+		slow_in_kernel |= plan->events[i].action == STORM_STALL &&
+				  plan->hosts[plan->events[i].host].listener != STORM_LISTENER_USER;
+	if (slow_in_kernel)
+		note(notes, "%s",
+		     "a real rank listens in user space, where it is slow with less harm; cmstorm simulates this run only with listener = user");
+
+	for (unsigned int host = 0; host < plan->n_hosts; host++)
+		if (listens[host] && job->hosts[host].max_backlog > 0 &&
+		    job->hosts[host].max_backlog < plan->hosts[host].backlog)
+			g_ptr_array_add(capped, (char *)topology_host_name(job->topology, host));
+	if (capped->len) {
+		g_autofree char *names = hostlist_fold(capped);
+
+		note(notes, "net.rdma_ucm.max_backlog is under the scenario's backlog on %s", names);
+	}
+}
+
+struct plan *fit_plan(struct scenario *scenario, const struct real_job *job, uint64_t seed,
+		      GPtrArray *notes, GError **error)
+{
+	const struct planner planner = { scenario, job->topology, seed, notes, .admit = admit };
+	unsigned int hosts = topology_hosts(job->topology);
+	struct settings written;
+	struct plan *plan;
+
+	planner_settings(scenario, &written);
+	for (unsigned int i = 0; i < hosts; i++) {
+		const char *name = topology_host_name(job->topology, i);
+
+		if (!check_wait(scenario, "response_timeout", written.job.response_timeout,
+				job->hosts[i].timeout_exp, name, error) ||
+		    !check_wait(scenario, "retries", written.job.retries, job->hosts[i].retries, name,
+				error))
+			return NULL;
+	}
+	if (!set_size(scenario, SECTION_FABRIC, "hosts", written.hosts, hosts, notes, error) ||
+	    !set_size(scenario, SECTION_JOB, "ranks_per_host", written.job.ranks_per_host,
+		      job->ranks_per_host, notes, error))
+		return NULL;
+	plan = planner_plan(&planner, error);
+	if (!plan)
+		return NULL;
+
+	note_listeners(plan, job, notes);
+	for (unsigned int i = 0; i < hosts; i++) {
+		plan->hosts[i].listener = STORM_LISTENER_USER;
+		plan->hosts[i].module = job->hosts[i].module;
+		g_strlcpy(plan->hosts[i].options, job->hosts[i].options, STORM_OPTIONS_SIZE);
+	}
+	return plan;
+}

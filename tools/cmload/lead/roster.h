@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The job's ranks, as the lead sees them: a link to each, and who is on which host. */
+#ifndef CMLOAD_LEAD_ROSTER_H
+#define CMLOAD_LEAD_ROSTER_H
+
+#include "job/link.h"
+
+/**
+ * struct member - a rank
+ * @link: to it
+ * @rank: the launcher's number for it
+ * @hostname: fit to print; NULL until it has said hello
+ * @asked: it owes an answer
+ * @answer: its last
+ * @size: of that
+ */
+struct member {
+	struct link link;
+	unsigned int rank;
+	char *hostname;
+	bool asked;
+	void *answer;
+	size_t size;
+};
+
+/**
+ * struct roster - all ranks
+ * @members: by the launcher's number; after roster_assemble(), by the scenario's
+ * @ranks: how many
+ * @hosts: how many hosts they are on
+ * @ranks_per_host: the same on all
+ * @until_ns: by link_now_ns(), when the job is given up
+ * @token: the job's
+ * @asked: how many owe an answer
+ * @listener: the socket for their connections
+ * @epoll: watches that and all links
+ */
+struct roster {
+	struct member **members;
+	unsigned int ranks;
+	unsigned int hosts;
+	unsigned int ranks_per_host;
+	int64_t until_ns;
+	uint64_t token;
+	unsigned int asked;
+	int listener;
+	int epoll;
+};
+
+/* Listens at the invitation's address, and fills in its port and the token. */
+bool roster_open(struct roster *roster, unsigned int ranks, struct load_invitation *invitation,
+		 GError **error);
+
+/* Waits for every rank, and numbers them host by host, however the launcher has dealt them. */
+bool roster_assemble(struct roster *roster, GError **error);
+
+/* A host's first rank. */
+static inline struct member *roster_host(const struct roster *roster, unsigned int host)
+{
+	return roster->members[(size_t)host * roster->ranks_per_host];
+}
+
+void roster_ask(struct roster *roster, struct member *member, enum load_message type,
+		const void *body, size_t size);
+
+/* Waits for all answers. It fails if any rank dies, falls silent or fails, or if time is up. */
+bool roster_gather(struct roster *roster, GError **error);
+
+/* Has every rank exit with @status, and so this process too. */
+void roster_dismiss(struct roster *roster, int status);
+
+#endif /* CMLOAD_LEAD_ROSTER_H */

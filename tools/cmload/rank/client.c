@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <errno.h>
+
+#include "rank/parts.h"
+
+/* Between so many requests, the rank looks at its events. */
+#define DIALS_AT_ONCE 16
+/* Before the storm, a path may take this long. */
+#define PREPARE_TIMEOUT_MS 30000
+
+static void launch(void *data);
+
+/**
+ * struct client - the rank as a client
+ * @dials: its own
+ * @fates: of each
+ * @prepared: for each, a conn that needs only rdma_connect(), or NULL
+ * @count: of dials
+ * @next: the first that has not been begun; before the start, not been prepared
+ * @in_flight: those that have had no answer
+ * @started: the storm has
+ * @launch: begins more of them
+ */
+static struct client {
+	struct load_dial *dials;
+	struct storm_fate *fates;
+	struct conn **prepared;
+	unsigned int count;
+	unsigned int next;
+	unsigned int in_flight;
+	bool started;
+	struct cue launch;
+} client = { .launch.ring = launch };
+
+static void dial(unsigned int own);
+static void handle(struct conn *conn, const struct rdma_cm_event *event);
+
+/* A rank's dials follow each other in the plan. */
+static unsigned int own_index(const struct conn *conn)
+{
+	return conn->request.id.dial - client.dials->index;
+}
+
+static struct storm_fate *fate_of(const struct conn *conn)
+{
+	return &client.fates[own_index(conn)];
+}
+
+static void answered(struct conn *conn)
+{
+	if (fate_of(conn)->answered_ns != STORM_NEVER)
+		return;
+	fate_of(conn)->answered_ns = cue_now_ns();
+	cue_cancel(&conn->cue);
+	client.in_flight--;
+	if (client_has_more())
+		cue_set(&client.launch, cue_now_ns());
+}
+
+static void fail(struct conn *conn, enum storm_outcome outcome, enum storm_cause cause)
+{
+	struct storm_fate *fate = fate_of(conn);
+	unsigned int own = own_index(conn);
+
+	answered(conn);
+	fate->outcome = outcome;
+	fate->cause = cause;
+	conn_free(conn);
+	if (fate->dials <= port.orders.job.redials)
+		dial(own);
+}
+
+/* It is half open until the listener says that it has had the RTU. */
+static void send_rtu(void *data)
+{
+	struct conn *conn = data;
+	struct storm_fate *fate = fate_of(conn);
+
+	if (conn->request.dial.follow_up == STORM_FOLLOW_DECLINE) {
+		rdma_reject(conn->id, NULL, 0);
+		fail(conn, STORM_REJECTED, STORM_CAUSE_NONE);
+	} else if (!conn_ready_qp(conn) || rdma_establish(conn->id)) {
+		fail(conn, STORM_FAILED, STORM_CAUSE_LOCAL);
+	} else {
+		fate->outcome = STORM_HALF_OPEN;
+		fate->cause = STORM_CAUSE_NONE;
+		fate->up_ns = cue_now_ns();
+		conn_established(conn);
+	}
+}
+
+static void resolved_service(struct conn *conn)
+{
+	struct storm_fate *fate = fate_of(conn);
+
+	answered(conn);
+	fate->outcome = STORM_ESTABLISHED;
+	fate->cause = STORM_CAUSE_NONE;
+	fate->up_ns = fate->answered_ns;
+	conn_free(conn);
+}
+
+static void withdraw(void *conn)
+{
+	fail(conn, STORM_FAILED, STORM_CAUSE_DEADLINE);
+}
+
+static void request(struct conn *conn)
+{
+	struct rdma_conn_param parameters = conn_parameters(conn);
+
+	conn->request.id.attempt = fate_of(conn)->dials;
+	parameters.private_data = &conn->request;
+	parameters.private_data_len = sizeof(conn->request);
+	conn_await(conn, true);
+	if (rdma_connect(conn->id, &parameters))
+		fail(conn, STORM_FAILED, STORM_CAUSE_LOCAL);
+	else if (port.orders.job.deadline_ns)
+		conn_delay(conn, cue_now_ns() + port.orders.job.deadline_ns, withdraw);
+}
+
+static int resolve_timeout_ms(void)
+{
+	return client.started ? (int)MAX(port.orders.path_timeout_ns / 1000000, 1) :
+				PREPARE_TIMEOUT_MS;
+}
+
+static G_GNUC_NORETURN void cannot_resolve(const struct conn *conn, const char *what, int fault)
+{
+	uplink_fail("cannot resolve the %s %s: %s", what,
+		    address_text(&client.dials[own_index(conn)].peer).text, g_strerror(fault));
+}
+
+static void resolve(unsigned int own)
+{
+	struct load_dial *planned = &client.dials[own];
+	const struct load_request data = { port.token, planned->dial, { .dial = planned->index } };
+	struct conn *conn = conn_new(&data);
+
+	conn->handle = handle;
+	conn->id = port_new_id(port.events, conn);
+	conn_await(conn, true);
+	if (rdma_resolve_addr(conn->id, &port.address.any, &planned->peer.any,
+			      resolve_timeout_ms()))
+		cannot_resolve(conn, "address", errno);
+}
+
+/* One at a time, which spares the SA. */
+static void prepare_next(void)
+{
+	if (client.next < client.count)
+		resolve(client.next++);
+}
+
+static void have_path(struct conn *conn)
+{
+	conn_get_qp(conn, conn->request.dial.to);
+	if (client.started) {
+		request(conn);
+		return;
+	}
+	client.prepared[own_index(conn)] = conn;
+	conn_await(conn, false);
+	prepare_next();
+}
+
+static void handle_resolution(struct conn *conn, const struct rdma_cm_event *event)
+{
+	if (event->event == RDMA_CM_EVENT_ADDR_RESOLVED) {
+		conn->began_ns = cue_now_ns();
+		if (rdma_resolve_route(conn->id, resolve_timeout_ms()))
+			cannot_resolve(conn, "path to", errno);
+		return;
+	}
+	if (client.started && event->event != RDMA_CM_EVENT_ADDR_ERROR)
+		conn_record(conn, FACT_PATH, cue_now_ns() - conn->began_ns);
+	if (event->event == RDMA_CM_EVENT_ROUTE_RESOLVED)
+		have_path(conn);
+	else if (client.started)
+		fail(conn, STORM_FAILED, STORM_CAUSE_PATH);
+	else
+		cannot_resolve(conn, event->event == RDMA_CM_EVENT_ADDR_ERROR ? "address" : "path to",
+			       -event->status);
+}
+
+static void handle(struct conn *conn, const struct rdma_cm_event *event)
+{
+	switch (event->event) {
+	case RDMA_CM_EVENT_ADDR_RESOLVED ... RDMA_CM_EVENT_ROUTE_ERROR:
+		handle_resolution(conn, event);
+		break;
+	case RDMA_CM_EVENT_CONNECT_RESPONSE:
+		answered(conn);
+		conn_delay(conn, cue_now_ns() + port.orders.rtu_ns, send_rtu);
+		break;
+	case RDMA_CM_EVENT_ESTABLISHED:
+		resolved_service(conn);
+		break;
+	case RDMA_CM_EVENT_REJECTED:
+		fate_of(conn)->rej_reason = event->status;
+		fail(conn, STORM_REJECTED, STORM_CAUSE_NONE);
+		break;
+	case RDMA_CM_EVENT_UNREACHABLE:
+		/* A positive status is that of a SIDR REP. */
+		if (event->status > 0)
+			fail(conn, STORM_REJECTED, STORM_CAUSE_NONE);
+		else
+			fail(conn, STORM_FAILED, STORM_CAUSE_REQ_TIMEOUT);
+		break;
+	default:
+		fail(conn, STORM_FAILED, STORM_CAUSE_LOCAL);
+		break;
+	}
+}
+
+static void dial(unsigned int own)
+{
+	struct conn *conn = g_steal_pointer(&client.prepared[own]);
+	struct storm_fate *fate = &client.fates[own];
+
+	if (!fate->dials++)
+		fate->dialled_ns = cue_now_ns();
+	fate->answered_ns = STORM_NEVER;
+	fate->outcome = STORM_FAILED;
+	fate->cause = STORM_CAUSE_LOCAL;
+	client.in_flight++;
+	if (conn)
+		request(conn);
+	else
+		resolve(own);
+}
+
+static void launch(G_GNUC_UNUSED void *data)
+{
+	unsigned int most = port.orders.job.max_in_flight ?: G_MAXUINT;
+
+	for (int turn = 0; client_has_more() && client.in_flight < most; turn++) {
+		if (turn == DIALS_AT_ONCE) {
+			cue_set(&client.launch, cue_now_ns());
+			return;
+		}
+		dial(client.next++);
+	}
+}
+
+void client_prepare(struct load_dial *dials, unsigned int count)
+{
+	client.dials = dials;
+	client.count = count;
+	client.prepared = g_new0(struct conn *, count);
+	client.fates = g_new(struct storm_fate, count);
+	for (unsigned int i = 0; i < count; i++)
+		client.fates[i] = STORM_FATE_UNTRIED;
+	if (!port.orders.job.query_paths)
+		prepare_next();
+}
+
+void client_start(void)
+{
+	client.started = true;
+	client.next = 0;
+	if (client.count)
+		cue_set(&client.launch, client.dials->dial.start_ns);
+}
+
+/* Dials that have not been begun stay as they are: failed, by the rank's own fault. */
+void client_stop(void)
+{
+	for (unsigned int i = 0; i < client.next; i++)
+		if (client.fates[i].answered_ns == STORM_NEVER && client.fates[i].dials)
+			client.fates[i].answered_ns = cue_now_ns();
+	client.next = client.count;
+	cue_cancel(&client.launch);
+}
+
+bool client_has_more(void)
+{
+	return client.started && client.next < client.count;
+}
+
+const struct storm_fate *client_fates(unsigned int *count)
+{
+	*count = client.count;
+	return client.fates;
+}

@@ -1,0 +1,149 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * A rank accepts one request at a time. The rest wait in the kernel, and count against the
+ * backlog. So the listener has a channel of its own, which is left unread meanwhile.
+ */
+#include <errno.h>
+#include <string.h>
+
+#include "rank/parts.h"
+
+static void resume(void *data);
+
+/**
+ * struct server - the rank as a listener
+ * @id: the listening ID, or NULL
+ * @held: the request on which it is spending its accept time, or NULL
+ * @work_ns: how much of that time was work
+ * @running: it takes requests, unless it holds one or is stalled
+ * @stall: is set while it is stalled
+ */
+static struct server {
+	struct rdma_cm_id *id;
+	struct conn *held;
+	int64_t work_ns;
+	bool running;
+	struct cue stall;
+} server = { .stall.ring = resume };
+
+union load_address server_listen(void)
+{
+	unsigned int number = storm_rank_port(&port.orders.job, port.orders.rank);
+	union load_address address = port.address;
+
+	if (!port.orders.backlog)
+		return address;
+	address_set_port(&address, number);
+	server.id = port_new_id(port_new_channel(), NULL);
+	if (rdma_bind_addr(server.id, &address.any) ||
+	    rdma_listen(server.id, (int)port.orders.backlog))
+		uplink_fail("cannot listen on port %u: %s%s", number, g_strerror(errno),
+			    errno == EACCES ? ". A port under 1024 needs root" : "");
+	memcpy(&address, rdma_get_local_addr(server.id), sizeof(address));
+	return address;
+}
+
+void server_start(void)
+{
+	server.running = server.id;
+}
+
+/* The cue has ended the wait in poll(), and that is all it takes. */
+static void resume(G_GNUC_UNUSED void *data)
+{
+}
+
+void server_stall(int64_t until_ns)
+{
+	cue_set(&server.stall, MAX(until_ns, server.stall.at_ns));
+}
+
+void server_stop(bool exit)
+{
+	server.running = false;
+	g_clear_pointer(&server.held, conn_free);
+	if (exit)
+		g_clear_pointer(&server.id, rdma_destroy_id);
+}
+
+int server_fd(void)
+{
+	return server.running && !server.held && !server.stall.place ? server.id->channel->fd : -1;
+}
+
+/* Before rdma_accept(), the kernel tells of no event. */
+static void handle(struct conn *conn, const struct rdma_cm_event *event)
+{
+	if (event->event != RDMA_CM_EVENT_ESTABLISHED) {
+		conn_free(conn);
+		return;
+	}
+	conn_record(conn, FACT_UP, 0);
+	conn_established(conn);
+}
+
+static void answer(void *data)
+{
+	struct conn *conn = data;
+	struct rdma_conn_param parameters = conn_parameters(conn);
+	int64_t began_ns = cue_now_ns();
+
+	server.held = NULL;
+	if (conn->request.dial.answer != STORM_ANSWER_ACCEPT) {
+		rdma_reject(conn->id, NULL, 0);
+	} else if (!rdma_accept(conn->id, &parameters)) {
+		conn_record(conn, FACT_ACCEPTED, server.work_ns + cue_now_ns() - began_ns);
+		conn_await(conn, !port.orders.job.datagram);
+	}
+	if (!conn->awaits)
+		conn_free(conn);
+}
+
+/* Returns the ID of the next request of this job, or NULL. */
+static struct rdma_cm_id *next_request(struct load_request *request)
+{
+	struct rdma_cm_event *event;
+	struct rdma_cm_id *id;
+
+	if (rdma_get_cm_event(server.id->channel, &event))
+		return NULL;
+	if (event->event != RDMA_CM_EVENT_CONNECT_REQUEST)
+		uplink_fail("its port has gone (%s)", rdma_event_str(event->event));
+	id = event->id;
+	/* That of a SIDR REQ lies in the same place. */
+	if (event->param.conn.private_data_len >= sizeof(*request))
+		memcpy(request, event->param.conn.private_data, sizeof(*request));
+	rdma_ack_cm_event(event);
+	if (request->token == port.token)
+		return id;
+	rdma_reject(id, NULL, 0);
+	rdma_destroy_id(id);
+	return NULL;
+}
+
+/* The scenario's accept time includes the real work. */
+void server_take(void)
+{
+	int64_t began_ns = cue_now_ns();
+	struct load_request request = { .token = ~port.token };
+	struct rdma_cm_id *id = next_request(&request);
+	struct conn *conn;
+
+	if (!id)
+		return;
+	conn = conn_new(&request);
+	conn->id = id;
+	conn->handle = handle;
+	id->context = conn;
+	conn_record(conn, FACT_TAKEN, 0);
+	if (rdma_migrate_id(id, port.events))
+		uplink_fail("cannot move a CM ID to its channel: %s", g_strerror(errno));
+	if (request.dial.answer == STORM_ANSWER_ACCEPT) {
+		conn_get_qp(conn, request.dial.from);
+		/* If the client has gone, rdma_accept() fails too. */
+		conn_ready_qp(conn);
+	}
+	server.held = conn;
+	server.work_ns = cue_now_ns() - began_ns;
+	conn_delay(conn, began_ns + request.dial.accept_ns, answer);
+}
