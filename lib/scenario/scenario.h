@@ -14,11 +14,13 @@
 #define STORM_MAX_SEED ((1LL << 53) - 1)
 
 /* The entries of struct option_entry that every command with a scenario has. */
-#define SCENARIO_OPTIONS(sets, seed, json) \
+#define SCENARIO_OPTION_SET(sets) \
 	{ "set", OPTION_TEXTS, sets, "SECTION.KEY=VALUE", \
-	  .help = "add to the scenario; an empty value removes the key" }, \
+	  .help = "add to the scenario; an empty value removes the key" }
+#define SCENARIO_OPTION_SEED(seed) \
 	{ "seed", OPTION_NUMBER, seed, "N", "seed of all random choices (1)", \
-	  .max = STORM_MAX_SEED }, \
+	  .max = STORM_MAX_SEED }
+#define SCENARIO_OPTION_JSON(json) \
 	{ "json", OPTION_FLAG, json, .help = "print the result as JSON" }
 
 struct scenario;

@@ -31,7 +31,9 @@ bool cmd_parse(int argc, char **argv, const char *summary, const struct option_e
 	bool help_keys = false;
 	int64_t seed = 1;
 	const struct option_entry shared[] = {
-		SCENARIO_OPTIONS(&sets, &seed, &args->json),
+		SCENARIO_OPTION_SET(&sets),
+		SCENARIO_OPTION_SEED(&seed),
+		SCENARIO_OPTION_JSON(&args->json),
 		{ "debug-guest", OPTION_FLAG, &args->options.debug_guest,
 		  .help = "boot the kernel that has KASAN, lockdep and kmemleak" },
 		{ "help-keys", OPTION_FLAG, &help_keys, .help = "list the keys of a scenario" },

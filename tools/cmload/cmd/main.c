@@ -35,7 +35,9 @@ static bool parse(int argc, char **argv, struct command_line *line, GError **err
 	struct lead_request *request = &line->request;
 	bool version = false;
 	const struct option_entry entries[] = {
-		SCENARIO_OPTIONS(&line->sets, &request->seed, &request->json),
+		SCENARIO_OPTION_SET(&line->sets),
+		SCENARIO_OPTION_SEED(&request->seed),
+		SCENARIO_OPTION_JSON(&request->json),
 		{ "no-qp", OPTION_FLAG, &request->no_qp,
 		  .help = "give a connection no QP of its own, to save memory" },
 		{ "interface", OPTION_TEXT, &request->interface, "NAME",

@@ -136,7 +136,7 @@ char *measured_lines(const struct real_run *run)
 	/* Every host had one query with the SA at a time. RoCE has no SA. */
 	if (median.of[PATH_NS] && run->job.hosts->link == LINK_INFINIBAND)
 		g_string_append_printf(text, "[fabric]\nsa_service_time = %.0fus    # at most\n",
-				       whole_us(median.of[PATH_NS] / count));
+				       ceil(whole_us(median.of[PATH_NS]) / count));
 	add_section(text, "[hosts all]", &median, NULL);
 	for (unsigned int i = 0; i < count; i++) {
 		g_autofree char *heading = g_strdup_printf("[hosts %u]    # %s", i,

@@ -26,6 +26,14 @@ static struct server {
 	struct cue stall;
 } server = { .stall.ring = resume };
 
+static const char *why_no_port(int fault)
+{
+	/* rdma_cm gives either. The address itself is good, since the rank has bound it before. */
+	if (fault == EADDRINUSE || fault == EADDRNOTAVAIL)
+		return "another program has it; choose another [job] port";
+	return fault == EACCES ? "a port under 1024 needs root" : g_strerror(fault);
+}
+
 union load_address server_listen(void)
 {
 	unsigned int number = storm_rank_port(&port.orders.job, port.orders.rank);
@@ -37,8 +45,7 @@ union load_address server_listen(void)
 	server.id = port_new_id(port_new_channel(), NULL);
 	if (rdma_bind_addr(server.id, &address.any) ||
 	    rdma_listen(server.id, (int)port.orders.backlog))
-		uplink_fail("cannot listen on port %u: %s%s", number, g_strerror(errno),
-			    errno == EACCES ? ". A port under 1024 needs root" : "");
+		uplink_fail("cannot listen on port %u: %s", number, why_no_port(errno));
 	memcpy(&address, rdma_get_local_addr(server.id), sizeof(address));
 	return address;
 }
