@@ -2,6 +2,7 @@
 .PHONY: install install-cmstat install-cmload install-cmstorm install-dkms uninstall deb rpm
 
 DEST = $(DESTDIR)$(PREFIX)
+UNIT_DIR = $(PREFIX)/lib/systemd/system
 DKMS_DEST = $(DESTDIR)/usr/src/ib-cm-$(VERSION)
 DKMS_SOURCES = Makefile drivers/infiniband include/rdma \
 	$(addprefix scripts/,build-module dkms-build stage-module kernel-source.sh target-kernel.sh ofed.sh)
@@ -23,6 +24,11 @@ install: install-cmstat $(CMLOAD:%=install-%) install-cmstorm ## the programs, a
 
 install-cmstat: $(BUILD)/bin/cmstat $(BUILD)/man/cmstat.1
 	$(call install-program,cmstat,tools/cmstat)
+	install -D -m 755 -t "$(DEST)/share/cmstat" packaging/slurm/* packaging/systemd/cmstat-export
+	install -m 644 -t "$(DEST)/share/cmstat" $(wildcard $(addprefix packaging/,prometheus/* grafana/* ansible/*))
+	install -D -m 644 -t "$(DESTDIR)$(UNIT_DIR)" packaging/systemd/cmstat-export.timer
+	sed 's|=/usr/\(.*\)|="$(PREFIX)/\1"|' packaging/systemd/cmstat-export.service | \
+		install -m 644 /dev/stdin "$(DESTDIR)$(UNIT_DIR)/cmstat-export.service"
 
 install-cmload: $(BUILD)/bin/cmload $(BUILD)/man/cmload.1
 	$(call install-program,cmload,tools/cmload)
@@ -39,7 +45,8 @@ install-cmstorm: $(BUILD)/bin/cmstorm guest $(BUILD)/man/cmstorm.1
 		tar -C "$(DEST)/share/doc/cmstorm" -xp --no-same-owner
 
 uninstall: ## remove them
-	rm -rf "$(DEST)"/lib/cmstorm "$(DEST)"/share/doc/cmstorm "$(DEST)"/share/cmload
+	rm -rf "$(DEST)"/lib/cmstorm "$(DEST)"/share/doc/cmstorm "$(DEST)"/share/cmload "$(DEST)"/share/cmstat
+	rm -f "$(DESTDIR)$(UNIT_DIR)"/cmstat-export.service "$(DESTDIR)$(UNIT_DIR)"/cmstat-export.timer
 	rm -f $(foreach name,cmstat cmload cmstorm,"$(DEST)"/bin/$(name) "$(DEST)"/share/man/man1/$(name).1 \
 		"$(DEST)"/share/bash-completion/completions/$(name))
 

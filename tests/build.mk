@@ -11,7 +11,10 @@ $(UNIT_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(ARCHIVES)
 $(TEST_TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(ARCHIVES)
 	$(link)
 
-test-programs: all debug-guest $(UNIT_TESTS) $(TEST_TOOLS)
+$(BUILD)/tests/tools/cmstat-truth: $(call objects,$(wildcard tests/truth/*.c)) $(ARCHIVES)
+	$(link)
+
+test-programs: all debug-guest $(UNIT_TESTS) $(TEST_TOOLS) $(BUILD)/tests/tools/cmstat-truth
 
 print-cflags:
 	@echo $(BASE_CFLAGS) $(LIB_CFLAGS) $(CMLOAD_CFLAGS)

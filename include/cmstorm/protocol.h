@@ -240,6 +240,7 @@ enum storm_message {
 	STORM_CABLES,	/* @count storm_event, all of one action; answer: a __u32 */
 	STORM_LOG,	/* storm_log */
 	STORM_SAMPLE,	/* storm_sample */
+	STORM_FILES,	/* storm_host_state; answer: a __u32, and so many storm_file to fill */
 	STORM_DONE,	/* storm_totals, a storm_fate a dial, and a storm_host_stats a host */
 };
 
@@ -301,6 +302,8 @@ struct storm_port {
  * @n_dials: how many storm_dial follow the hosts
  * @n_events: how many storm_event follow those
  * @dismantle: remove every host afterwards, and check that nothing has leaked
+ * @inspect: offer each host's files, before the storm and after it
+ * @pad: zero
  */
 struct storm_setup {
 	struct storm_job job;
@@ -309,6 +312,30 @@ struct storm_setup {
 	__u32 n_dials;
 	__u32 n_events;
 	__u32 dismantle;
+	__u32 inspect;
+	__u32 pad;
+};
+
+/**
+ * struct storm_host_state - a host whose files may be read
+ * @host: the host
+ * @boots: how often it has started
+ * @after: the storm is over
+ * @reachable: it has not crashed, and has its HCA
+ */
+struct storm_host_state {
+	__u32 host;
+	__u32 boots;
+	__u32 after;
+	__u32 reachable;
+};
+
+/**
+ * struct storm_file - a file of the guest's
+ * @text: to the guest, its path. From the guest, what it holds; "" if there is no such file.
+ */
+struct storm_file {
+	char text[STORM_OPTIONS_SIZE];
 };
 
 /**

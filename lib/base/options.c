@@ -47,6 +47,9 @@ static bool store_microseconds(const struct option_entry *entry, const char *tex
 
 static bool store(struct option_entry *entry, const char *text, GError **error)
 {
+	if (entry->given && entry->once)
+		return error_refuse(error, "--%s is given twice, and takes one %s", entry->name,
+				    entry->operand);
 	entry->given = true;
 	switch (entry->type) {
 	case OPTION_FLAG:

@@ -26,6 +26,7 @@ enum option_type {
  * @max: the greatest
  * @letter: its short form, or 0
  * @commands: a bit for each command that takes it, where a table serves several
+ * @once: a second one is refused; otherwise it wins
  * @given: set if the command line has it
  */
 struct option_entry {
@@ -37,6 +38,7 @@ struct option_entry {
 	int64_t min, max;
 	char letter;
 	unsigned int commands;
+	bool once;
 	bool given;
 };
 

@@ -10,9 +10,6 @@
 #include "cm/timeouts.h"
 #include "sysfs/host.h"
 
-/* No counter gets here, and sums of them stay within 64 bits. */
-#define MAX_COUNT (1LL << 56)
-
 const struct cm_group_info cm_groups[CM_GROUPS] = {
 	{ "sent", "cm_tx_msgs", "CM messages sent, retries included" },
 	{ "retries", "cm_tx_retries", "CM messages sent again, or in answer to a duplicate" },
@@ -28,7 +25,7 @@ const char *const port_link_names[] = { "InfiniBand", "RoCE", "iWARP" };
 static uint64_t read_counter(struct tree *tree, struct cm_port *port, const char *folder,
 			     const char *group, const char *name)
 {
-	int64_t value = tree_number(tree, 0, MAX_COUNT, "%s/%s/%s", folder, group, name);
+	int64_t value = tree_number(tree, 0, CM_MAX_COUNT, "%s/%s/%s", folder, group, name);
 
 	if (value != TREE_ABSENT)
 		return value;
@@ -44,23 +41,31 @@ static bool has_any_group(const struct tree *tree, const char *folder)
 	return false;
 }
 
-static void read_counters(struct tree *tree, struct cm_port *port, const char *folder)
+/**
+ * cm_port_count_once - correct a port's counters, as sysfs gave them
+ * @port: the port
+ */
+void cm_port_count_once(struct cm_port *port)
 {
 	/* The kernel counts these twice, and as a retry, when they answer a duplicate. */
 	static const enum cm_message doubled[] = { CM_MRA, CM_RTU, CM_DREP };
-
-	port->has_counters = true;
-	for (int group = 0; group < CM_GROUPS; group++)
-		for (int message = 0; message < CM_MESSAGES; message++)
-			port->count[group][message] =
-				read_counter(tree, port, folder, cm_groups[group].folder,
-					     cm_message_names[message]);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(doubled); i++) {
 		uint64_t *sent = &port->count[CM_SENT][doubled[i]];
 
 		*sent = excess(*sent, port->count[CM_RETRIES][doubled[i]]);
 	}
+}
+
+static void read_counters(struct tree *tree, struct cm_port *port, const char *folder)
+{
+	port->has_counters = true;
+	for (int group = 0; group < CM_GROUPS; group++)
+		for (int message = 0; message < CM_MESSAGES; message++)
+			port->count[group][message] =
+				read_counter(tree, port, folder, cm_groups[group].folder,
+					     cm_message_names[message]);
+	cm_port_count_once(port);
 }
 
 /* sysfs gives a state as "4: ACTIVE". */
@@ -82,19 +87,17 @@ static enum port_link read_link(const struct tree *tree, const char *device, con
 	return layer && !g_ascii_strcasecmp(layer, "Ethernet") ? LINK_ROCE : LINK_INFINIBAND;
 }
 
-static struct cm_port *read_port(struct tree *tree, const char *device, unsigned int number)
+static void read_port(struct cm_host *host, const char *device, unsigned int number)
 {
+	struct cm_port *port = cm_host_add_port(host, device, number);
+	struct tree *tree = &host->tree;
 	g_autofree char *folder = NULL;
 	g_autofree char *old_folder = NULL;
-	struct cm_port *port = g_new0(struct cm_port, 1);
 
 	folder = g_strdup_printf("/sys/class/infiniband/%s/ports/%u", device, number);
 	/* Where the counters were before Linux 5.14. */
 	old_folder = g_strdup_printf("/sys/class/infiniband_cm/%s/%u", device, number);
 
-	port->device = g_strdup(device);
-	port->name = text_printable(device);
-	port->number = number;
 	port->link = read_link(tree, device, folder);
 	port->state = read_state(tree, folder);
 	if (has_any_group(tree, folder))
@@ -106,7 +109,6 @@ static struct cm_port *read_port(struct tree *tree, const char *device, unsigned
 	for (int i = 0; port->has_pending && i < PENDING_COUNTERS; i++)
 		port->pending[i] = read_counter(tree, port, folder, "cm_pending",
 						pending_counters[i].name);
-	return port;
 }
 
 static void free_port(void *data)
@@ -116,7 +118,80 @@ static void free_port(void *data)
 	g_free(port->device);
 	g_free(port->name);
 	g_free(port->state);
+	g_free(port->guid);
+	g_ptr_array_unref(port->addresses);
+	g_free(port->interface);
+	g_free(port->mr_error);
 	g_free(port);
+}
+
+static void free_option(void *data)
+{
+	struct module_option *option = data;
+
+	g_free(option->module);
+	g_free(option->name);
+	g_free(option->value);
+	g_free(option->place);
+	g_free(option);
+}
+
+/**
+ * cm_host_new - make a host of which nothing is known
+ *
+ * Return: the host, for cm_host_free().
+ */
+struct cm_host *cm_host_new(void)
+{
+	struct cm_host *host = g_new(struct cm_host, 1);
+
+	*host = (struct cm_host){
+		.tree.root = "",
+		.time_s = TREE_ABSENT,
+		.consumer_timeout_exp = RDMA_CM_TIMEOUT_EXP,
+		.max_backlog = TREE_ABSENT,
+		.ports = g_ptr_array_new_with_free_func(free_port),
+		.setup = {
+			.recv_queue_size = TREE_ABSENT,
+			.nvme_queues = TREE_ABSENT,
+			.smc_send_wr = TREE_ABSENT,
+			.smc_recv_wr = TREE_ABSENT,
+			.options = g_ptr_array_new_with_free_func(free_option),
+			.unread = g_ptr_array_new_with_free_func(g_free),
+		},
+	};
+	for (int i = 0; i < CM_NUMERIC_PARAMETERS; i++)
+		host->parameter[i] = -1;
+	return host;
+}
+
+/**
+ * cm_host_add_port - give a host a port of which nothing is known
+ * @host: which owns it
+ * @device: its device's name
+ * @number: its own number
+ *
+ * Return: the port. The caller sets its state.
+ */
+struct cm_port *cm_host_add_port(struct cm_host *host, const char *device, unsigned int number)
+{
+	struct cm_port *port = g_new(struct cm_port, 1);
+
+	*port = (struct cm_port){
+		.device = g_strdup(device),
+		.name = text_printable(device),
+		.number = number,
+		.lid = TREE_ABSENT,
+		.lmc = TREE_ABSENT,
+		.addresses = g_ptr_array_new_with_free_func(g_free),
+		.link_downed = TREE_ABSENT,
+		.link_mtu = TREE_ABSENT,
+		.cm_ids = TREE_ABSENT,
+		.max_mr = TREE_ABSENT,
+		.mr_in_use = TREE_ABSENT,
+	};
+	g_ptr_array_add(host->ports, port);
+	return port;
 }
 
 static void read_ports(struct cm_host *host)
@@ -130,8 +205,7 @@ static void read_ports(struct cm_host *host)
 		ports = tree_list(&host->tree, "/sys/class/infiniband/%s/ports", *device);
 		for (char **port = ports; *port; port++)
 			if (g_ascii_string_to_unsigned(*port, 10, 0, INT_MAX, &number, NULL))
-				g_ptr_array_add(host->ports,
-						read_port(&host->tree, *device, number));
+				read_port(host, *device, number);
 	}
 }
 
@@ -161,12 +235,9 @@ static void read_settings(struct cm_host *host)
 	struct tree *tree = &host->tree;
 	int64_t value;
 
-	for (int i = 0; i < CM_NUMERIC_PARAMETERS; i++) {
+	for (int i = 0; host->module == MODULE_PATCHED && i < CM_NUMERIC_PARAMETERS; i++) {
 		const struct cm_parameter_info *info = &cm_parameters[i];
 
-		host->parameter[i] = -1;
-		if (host->module != MODULE_PATCHED)
-			continue;
 		value = tree_number(tree, info->min, info->max, "/sys/module/ib_cm/parameters/%s",
 				    info->name);
 		host->parameter[i] = value == TREE_ABSENT ? info->preset : (int)value;
@@ -193,12 +264,14 @@ static void read_settings(struct cm_host *host)
  */
 struct cm_host *cm_host_read(const char *root, GError **error)
 {
-	struct cm_host *host = g_new0(struct cm_host, 1);
+	struct cm_host *host = cm_host_new();
 
 	host->tree.root = root;
+	host->hostname = tree_line(&host->tree, "/proc/sys/kernel/hostname");
+	if (tree_is_live(&host->tree))
+		host->time_s = g_get_real_time() / G_USEC_PER_SEC;
 	host->release = tree_line(&host->tree, "/proc/sys/kernel/osrelease");
 	host->boot_id = tree_line(&host->tree, "/proc/sys/kernel/random/boot_id");
-	host->ports = g_ptr_array_new_with_free_func(free_port);
 	read_ports(host);
 	host->module = find_module(host);
 	read_settings(host);
@@ -219,12 +292,18 @@ void cm_host_free(struct cm_host *host)
 {
 	if (!host)
 		return;
+	g_free(host->hostname);
 	g_free(host->release);
 	g_free(host->boot_id);
 	g_free(host->failover_services);
 	g_ptr_array_unref(host->ports);
 	if (host->smc_fallbacks)
 		g_array_unref(host->smc_fallbacks);
+	g_free(host->setup.system);
+	g_free(host->setup.storage);
+	g_free(host->setup.installed);
+	g_ptr_array_unref(host->setup.options);
+	g_ptr_array_unref(host->setup.unread);
 	g_free(host);
 }
 

@@ -9,6 +9,7 @@
 
 #define UNICAST_LIDS 0xbfffU
 #define MAX_PORT 254U
+#define MAX_LMC 7U
 #define LFT_BLOCK 64U /* LIDs in a block of a forwarding table */
 
 enum node_type {
@@ -23,6 +24,8 @@ enum node_type {
  * @guid: an adapter's port GUID
  * @cable: the cable's number, once the topology is finished
  * @line: where a dump lists it, or 0
+ * @lid: an adapter's first LID in the dump, or 0
+ * @lmc: it has 2 to this power of them
  * @peer_port: the port at the other end
  */
 struct port {
@@ -30,6 +33,8 @@ struct port {
 	uint64_t guid;
 	unsigned int cable;
 	unsigned int line;
+	uint16_t lid;
+	uint8_t lmc;
 	uint8_t peer_port;
 };
 

@@ -13,6 +13,7 @@
 
 struct end {
 	enum node_type type;
+	uint64_t lid;
 	uint64_t port;
 	uint64_t guid;
 };
@@ -38,8 +39,6 @@ static const unsigned int guid_steps[] = { 1, 8 };
 
 static bool scan_end(const char **at, struct end *end)
 {
-	uint64_t lid;
-
 	if (scan_word(at, "SW"))
 		end->type = NODE_SWITCH;
 	else if (scan_word(at, "CA"))
@@ -48,7 +47,7 @@ static bool scan_end(const char **at, struct end *end)
 		end->type = NODE_ROUTER;
 	else
 		return false;
-	return scan_number(at, 10, &lid) && scan_number(at, 10, &end->port) &&
+	return scan_number(at, 10, &end->lid) && scan_number(at, 10, &end->port) &&
 	       scan_text(at, "0x") && scan_number(at, 16, &end->guid);
 }
 
@@ -125,6 +124,7 @@ static bool add_entry(struct dump *dump, const struct entry *entry, GError **err
 	g_hash_table_insert(dump->nodes, id_of(own->guid), node);
 	node_grow(node, own->port);
 	node->ports[own->port].guid = own->guid;
+	node->ports[own->port].lid = own->lid <= UNICAST_LIDS ? own->lid : 0;
 	return dump_add_port(dump, entry->line, node, own->port, peer_id, entry->peer.port, error);
 }
 

@@ -138,6 +138,20 @@ static bool scan_between(const char **at, const char *open, unsigned int base, u
 	return true;
 }
 
+/* An adapter's port line ends as in: # lid 4 lmc 0 "the switch" lid 1 4xQDR */
+static void scan_lid(const char *at, struct port *port)
+{
+	uint64_t lid, lmc;
+
+	at = strchr(at, '#');
+	if (at && scan_text(&at, "#") && scan_word(&at, "lid") && scan_number(&at, 10, &lid) &&
+	    scan_word(&at, "lmc") && scan_number(&at, 10, &lmc) && lid <= UNICAST_LIDS &&
+	    lmc <= MAX_LMC) {
+		port->lid = lid;
+		port->lmc = lmc;
+	}
+}
+
 static bool read_port(struct reader *reader, uint64_t port, const char *at, GError **error)
 {
 	uint64_t guid = 0, peer_port = 1, label;
@@ -165,6 +179,7 @@ static bool read_port(struct reader *reader, uint64_t port, const char *at, GErr
 			   error))
 		return false;
 	reader->node->ports[port].guid = guid;
+	scan_lid(at, &reader->node->ports[port]);
 	return true;
 }
 

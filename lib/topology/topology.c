@@ -29,6 +29,21 @@ const char *topology_host_name(const struct topology *topology, unsigned int hos
 	return topology_host(topology, host)->description;
 }
 
+GHashTable *topology_names_by_lid(const struct topology *topology)
+{
+	GHashTable *names = g_hash_table_new(NULL, NULL);
+
+	for (unsigned int i = 0; i < topology->n_hosts; i++) {
+		const struct node *host = topology_host(topology, i);
+
+		for (const struct port *port = host->ports; port <= host->ports + host->n_ports; port++)
+			for (unsigned int path = 0; port->lid && path < 1U << port->lmc; path++)
+				g_hash_table_insert(names, GUINT_TO_POINTER(port->lid + path),
+						    host->description);
+	}
+	return names;
+}
+
 void topology_rename_host(struct topology *topology, unsigned int host, const char *name)
 {
 	g_free(topology_host(topology, host)->description);

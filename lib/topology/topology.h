@@ -35,6 +35,9 @@ unsigned int topology_links(const struct topology *topology);
 /* A host's description, as valid UTF-8. It is the user's text: escape it. */
 const char *topology_host_name(const struct topology *topology, unsigned int host);
 
+/* Each LID that the dump gives a host's ports, with the host's description; for g_hash_table_unref(). */
+GHashTable *topology_names_by_lid(const struct topology *topology);
+
 /* Gives a host another description. It keeps its number. */
 void topology_rename_host(struct topology *topology, unsigned int host, const char *name);
 

@@ -31,7 +31,9 @@ gzip -9n %{buildroot}%{_mandir}/man1/cmstat.1
 
 %files
 %license COPYING
-%doc Documentation/infiniband/cmstat.rst
+%doc Documentation/infiniband/cmstat.rst Documentation/infiniband/cmstat-fleet.rst
 %{_bindir}/cmstat
 %{_mandir}/man1/cmstat.1*
 %{_datadir}/bash-completion/completions/cmstat
+%{_datadir}/cmstat
+%{_prefix}/lib/systemd/system/cmstat-export.*

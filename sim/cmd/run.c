@@ -5,6 +5,7 @@
 #include "cmd/cmd.h"
 #include "report/capture.h"
 #include "report/html.h"
+#include "report/snapshots.h"
 #include "result/expect.h"
 #include "result/result.h"
 #include "result/summary.h"
@@ -13,7 +14,9 @@ struct run {
 	struct storm_request args;
 	const char *pcap_path;
 	const char *page_path;
+	const char *snapshots_path;
 	struct capture *capture;
+	struct snapshots *snapshots;
 	struct page *page;
 	struct trace *trace;
 	struct storm *storm;
@@ -27,6 +30,13 @@ static void on_mad(void *data, const struct mad_record *record)
 		capture_add(run->capture, record);
 	if (run->trace)
 		trace_observe(run->trace, record);
+}
+
+static void on_host(void *data, unsigned int index, bool after, struct cm_host *host)
+{
+	const struct run *run = data;
+
+	snapshots_add(run->snapshots, index, after, host);
 }
 
 /* Output files are opened only once the input is known to be good, and before the long part. */
@@ -50,10 +60,15 @@ static bool simulate(struct run *run, GError **error)
 		if (!run->capture)
 			return false;
 	}
-	if (run->capture || run->trace) {
-		options->mad = on_mad;
-		options->data = run;
+	if (run->snapshots_path) {
+		run->snapshots = snapshots_open(run->snapshots_path, run->storm, error);
+		if (!run->snapshots)
+			return false;
+		options->host = on_host;
 	}
+	if (run->capture || run->trace)
+		options->mad = on_mad;
+	options->data = run;
 	return storm_execute(run->storm, options, error);
 }
 
@@ -74,6 +89,8 @@ int cmd_run(int argc, char **argv, GError **error)
 	const struct option_entry entries[] = {
 		{ "pcap", OPTION_TEXT, &run.pcap_path, "FILE",
 		  .help = "write every CM message to a capture for Wireshark" },
+		{ "snapshots", OPTION_TEXT, &run.snapshots_path, "DIR",
+		  .help = "write each host's counters, for cmstat fleet" },
 		CMD_REPORT_OPTION(&run.page_path),
 		{}
 	};
@@ -83,6 +100,7 @@ int cmd_run(int argc, char **argv, GError **error)
 		      entries, &run.args, error) && simulate(&run, error))
 		status = report(&run);
 	capture_close(run.capture, *error ? NULL : error);
+	snapshots_close(run.snapshots, *error ? NULL : error);
 	if (run.page && !*error) {
 		page_storm(run.page, run.storm, run.trace);
 		page_save(run.page, error);

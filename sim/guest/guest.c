@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* cmstorm's side of protocol.h: hands the guest a storm, and serves it until that is over. */
-#include "base/error.h"
+#include <inttypes.h>
+
+#include "base/value.h"
 #include "guest/bridge.h"
+#include "guest/inspect.h"
 #include "guest/machine.h"
 
 /* Each host has lock classes of its own, and lockdep's table of them is fixed. */
@@ -11,6 +14,7 @@ struct run {
 	struct guest *guest;
 	struct fabric *fabric;
 	const struct plan *plan;
+	const struct guest_observer *observer;
 	struct outcome *outcome;
 	struct bridge *bridge;
 	struct storm_header header;
@@ -59,6 +63,7 @@ static bool send_plan(struct run *run, GError **error)
 		.n_dials = plan->n_dials,
 		.n_events = plan->n_events,
 		.dismantle = dismantles(run->guest),
+		.inspect = !!run->observer->host,
 	};
 	g_autoptr(GByteArray) hosts = g_byte_array_new();
 	unsigned int i;
@@ -138,6 +143,28 @@ static bool take_sample(struct run *run, GError **error)
 	return true;
 }
 
+static bool take_files(struct run *run, GError **error)
+{
+	struct storm_host_state state;
+	struct cm_host *host = NULL;
+
+	if (!machine_read(run->guest, &state, sizeof(state), error) ||
+	    !inspect_host(run->guest, run->plan, &state, &host, error))
+		return false;
+	if (host) {
+		const struct fabric_port *found = fabric_host_port(run->fabric, state.host);
+		struct cm_port *port = host->ports->pdata[0];
+
+		host->time_s = state.after ? run->header.now_ns / NS_PER_S : 0;
+		port->lid = found->lid;
+		port->lmc = 0;
+		port->guid = g_strdup_printf("0x%016" PRIx64, found->port_guid);
+	}
+	run->observer->host(run->observer->data, state.host, state.after, host);
+	cm_host_free(host);
+	return true;
+}
+
 static bool take_results(struct run *run, GError **error)
 {
 	struct outcome *outcome = run->outcome;
@@ -174,6 +201,8 @@ static bool serve(struct run *run, GError **error)
 		return take_log(run, error);
 	case STORM_SAMPLE:
 		return take_sample(run, error);
+	case STORM_FILES:
+		return take_files(run, error);
 	case STORM_DONE:
 		return take_results(run, error);
 	default:
@@ -194,8 +223,9 @@ static bool restore_cables(const struct run *run, GError **error)
 	       fabric_set_cables(run->fabric, (unsigned int *)cables->data, cables->len, true, error);
 }
 
-static bool run_storm(struct run *run, const struct guest_observer *observer, GError **error)
+static bool run_storm(struct run *run, GError **error)
 {
+	const struct guest_observer *observer = run->observer;
 	const struct storm_header *header = &run->header;
 
 	if (!send_plan(run, error))
@@ -205,7 +235,7 @@ static bool run_storm(struct run *run, const struct guest_observer *observer, GE
 		    !serve(run, error))
 			return false;
 		/* The storm's clock starts once every host is up. */
-		if (observer->progress && header->type != STORM_LOG)
+		if (observer->progress && header->type != STORM_LOG && header->type != STORM_FILES)
 			observer->progress(observer->data, header->loaded, header->answered,
 					   header->type == STORM_PROGRESS ? 0 : header->now_ns);
 	} while (header->type != STORM_DONE);
@@ -228,14 +258,13 @@ struct outcome *guest_run(struct guest *guest, struct fabric *fabric, const stru
 			    plan->n_hosts);
 		return NULL;
 	}
-	if (!observer)
-		observer = &nobody;
+	run.observer = observer ?: &nobody;
 
 	run.outcome = g_new0(struct outcome, 1);
 	run.outcome->samples = g_array_new(FALSE, FALSE, sizeof(struct storm_sample));
 	run.outcome->log = g_ptr_array_new_with_free_func(g_free);
-	run.bridge = bridge_new(fabric, plan, observer, run.outcome);
-	if (!run_storm(&run, observer, error))
+	run.bridge = bridge_new(fabric, plan, run.observer, run.outcome);
+	if (!run_storm(&run, error))
 		g_clear_pointer(&run.outcome, outcome_free);
 	bridge_free(run.bridge);
 	return run.outcome;

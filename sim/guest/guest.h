@@ -5,8 +5,12 @@
 
 #include "fabric/fabric.h"
 #include "result/outcome.h"
+#include "sysfs/host.h"
 
 struct guest;
+
+/* How a simulated host's boot ID begins. */
+#define GUEST_BOOT_ID "cmstorm-"
 
 /**
  * struct mad_record - a CM MAD as it leaves its HCA
@@ -38,11 +42,14 @@ struct mad_record {
  * struct guest_observer - calls made during a storm; each may be NULL
  * @mad: for each MAD, in order
  * @progress: often, with the hosts loaded, the dials answered and the virtual time
- * @data: passed to both
+ * @host: for each host before the storm, and again after it, with what its sysfs holds.
+ *	It may edit that. A host that has crashed or lost its HCA is NULL.
+ * @data: passed to all
  */
 struct guest_observer {
 	void (*mad)(void *data, const struct mad_record *record);
 	void (*progress)(void *data, unsigned int loaded, unsigned int answered, long long now_ns);
+	void (*host)(void *data, unsigned int index, bool after, struct cm_host *host);
 	void *data;
 };
 

@@ -14,6 +14,7 @@
 #include "report/capture.h"
 
 #define DEFAULT_PKEY 0xffff
+#define PSN_MASK 0xffffff
 
 /* All is big-endian but @timestamp. */
 struct frame {
@@ -47,6 +48,7 @@ struct capture {
 	pcap_t *pcap;
 	pcap_dumper_t *dumper;
 	int write_errno;
+	uint32_t psns[UINT16_MAX + 1];	/* by LID; they tell a retry from a second sighting */
 };
 
 struct capture *capture_open(const char *path, GError **error)
@@ -92,6 +94,7 @@ void capture_add(struct capture *capture, const struct mad_record *record)
 		.bth.opcode = UD_SEND_ONLY,
 		.bth.pkey = htons(DEFAULT_PKEY),
 		.bth.dest_qp = htonl(GSI_QPN),
+		.bth.psn = htonl(capture->psns[record->slid]++ & PSN_MASK),
 		.deth.qkey = htonl(UMAD_QKEY),
 		.deth.source_qp = htonl(GSI_QPN),
 	};

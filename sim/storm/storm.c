@@ -83,6 +83,13 @@ static void on_mad(void *data, const struct mad_record *record)
 	watch->options->mad(watch->options->data, record);
 }
 
+static void on_host(void *data, unsigned int index, bool after, struct cm_host *host)
+{
+	const struct watch *watch = data;
+
+	watch->options->host(watch->options->data, index, after, host);
+}
+
 static void on_progress(void *data, unsigned int loaded, unsigned int answered, long long now_ns)
 {
 	struct watch *watch = data;
@@ -106,6 +113,7 @@ static struct outcome *run_guest(struct watch *watch, struct fabric *fabric, GEr
 	const struct guest_observer observer = {
 		.mad = watch->options->mad ? on_mad : NULL,
 		.progress = watch->progress.label ? on_progress : NULL,
+		.host = watch->options->host ? on_host : NULL,
 		.data = watch,
 	};
 	struct guest *guest = guest_start(&options, error);

@@ -36,13 +36,15 @@ struct storm {
  * @debug_guest: boot the kernel with KASAN, lockdep and kmemleak
  * @progress: the label of a progress bar, drawn if standard error is a terminal; NULL for none
  * @mad: called for each MAD, in order, or NULL
- * @data: passed to @mad
+ * @host: as in struct guest_observer, or NULL
+ * @data: passed to both
  */
 struct storm_options {
 	uint64_t seed;
 	bool debug_guest;
 	const char *progress;
 	void (*mad)(void *data, const struct mad_record *record);
+	void (*host)(void *data, unsigned int index, bool after, struct cm_host *host);
 	void *data;
 };
 

@@ -6,6 +6,7 @@ load cmstat/host
 
 setup() {
 	PCAP=$BATS_TEST_TMPDIR/cm.pcap
+	TUNNELS=(qinq vn-tag e-tag cisco pbb arista mpls gre erspan1 erspan2 erspan3 vxlan geneve)
 }
 
 # tries N SECONDS_APART REST_OF_LINE
@@ -38,7 +39,8 @@ mixed() {
 }
 
 @test "every framing gives the same connections" {
-	for framing in ibdump ibdump-grh infiniband roce1 roce2 roce2-vlan roce2-ipv6 cooked cooked2 raw; do
+	for framing in ibdump ibdump-grh infiniband roce1 roce2 roce2-vlan roce2-ipv6 cooked cooked2 raw \
+		"${TUNNELS[@]}"; do
 		mixed | cm-pcap "$framing" >"$PCAP"
 		run -1 cmstat capture --json "$PCAP"
 		is '[.summary | .total, .established, .slow, .rejected] == [3, 2, 1, 1] and
@@ -49,7 +51,7 @@ mixed() {
 }
 
 @test "tshark agrees on InfiniBand, RoCE v1 and RoCE v2" {
-	for framing in ibdump ibdump-grh roce1 roce2-vlan roce2-ipv6; do
+	for framing in ibdump ibdump-grh roce1 roce2-vlan roce2-ipv6 "${TUNNELS[@]}"; do
 		mixed | cm-pcap "$framing" >"$PCAP"
 		tests/cli/cmstat/agrees-with-tshark "$PCAP"
 	done
@@ -60,7 +62,7 @@ mixed() {
 	run -1 cmstat capture "$PCAP"
 	expected=$output
 	[[ $output == *"192.0.2.3 -> 192.0.2.2 port 7000, ID 0x0000000b: slow, 30.500 s"* ]]
-	[[ $output == *"nothing listens there"* && $output == *"2 of the 2 troubled"* ]]
+	[[ $output == *"nothing listens there"* && $output == *"Listener "*$'\n192.0.2.2 '* ]]
 	for format in pcapng nsecpcap; do
 		editcap -F "$format" "$PCAP" "$PCAP.other"
 		run -1 cmstat capture - <"$PCAP.other"
@@ -195,4 +197,35 @@ mixed() {
 	[[ $output == "cmstat: Makefile: not a pcap or pcapng file"* ]]
 	run -2 cmstat capture "$PCAP.none"
 	[[ $output == *"No such file"* ]]
+}
+
+@test "the captures of both ends, merged, read as one does, whatever their clocks" {
+	mixed | cm-pcap roce2 >"$PCAP"
+	expected=$(cmstat capture --json --all "$PCAP" | jq -c '[.summary, .connections[].messages]') || true
+	for offset in 0.0001 0.3 20 3600; do
+		editcap -t $offset "$PCAP" - | mergecap -F pcap -w "$PCAP.both" "$PCAP" -
+		run -1 cmstat capture --json --all "$PCAP.both"
+		is ".copies == 12 and [.summary, .connections[].messages] == $expected"
+	done
+}
+
+@test "a REJ that takes a REP back wins over an RTU that crosses it" {
+	judges 1 rejected rejected < <(mixed | sed -n 1,3p && echo 0.0025 2 1 REJ 21 11 about=2)
+	judges 0 established '' < <(mixed | sed -n 1,3p && echo 9 2 1 REJ 21 11 reason=10)
+}
+
+@test "listeners are ranked by lost connections and then by time, and named by a fabric dump" {
+	{
+		for id in $(seq 30); do
+			printf '%s\n' "0 9 4 REQ $id 0" "5 4 9 REP $id $id" "5 9 4 RTU $id $id"
+		done
+		printf '%s\n' '0 9 5 REQ 40 0' '2 5 9 REP 1 40' '2 9 5 RTU 40 1' '0 9 6 REQ 41 0' '0 6 9 REJ 0 41'
+	} | sort -sn | cm-pcap ibdump >"$PCAP"
+	run -1 cmstat capture --json "$PCAP"
+	is '[.listeners[] | [.address, .lost, .slow, .waited_s]] ==
+	    [["lid:6", 1, 0, 0], ["lid:4", 0, 30, 150], ["lid:5", 0, 1, 2]] and (.connections | length) == 32'
+	run -1 cmstat capture "$PCAP" --names tests/dumps/lab.ibnetdiscover
+	name=$(grep -oP '"\Knode\d(?= [^"]*" lid 6 )' tests/dumps/lab.ibnetdiscover)
+	[[ ${lines[-3]} == "$name (lid:6) "* && $output == *"and 12 more"* ]]
+	run -2 cmstat capture "$PCAP" --names Makefile
 }

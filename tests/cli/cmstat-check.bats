@@ -45,7 +45,7 @@ setup() {
 	[[ $output == *"mlx5_0 port 1: peers are alive but slow"* ]]
 	[[ $output == *"270 of 395 REQs sent were retries (68 %)"* ]]
 	[[ $output == *"255 of 375 REPs sent were retries (68 %)"* ]]
-	[[ $output == *"with 270 MRAs"*"options ib_cm cm_response_timeout=22"* ]]
+	[[ $output == *"with 270 MRAs"*"cm_response_timeout=22"* ]]
 }
 
 @test "field report, linux-rdma 2019: 23,000 DREQ retries for 16,000 connections" {
@@ -78,7 +78,7 @@ setup() {
 }
 
 @test "the advised timeout is above the one in force, and within range" {
-	count tx_msgs/req=200 tx_retries/req=100
+	count tx_msgs/req=200 tx_retries/req=100 rx_msgs/mra=100
 	for pair in 22:24 30:31 10:20; do
 		patch_host "cm_response_timeout=${pair%:*}"
 		finds 1 peers-slow
@@ -86,7 +86,7 @@ setup() {
 	done
 }
 
-@test "duplicates show a slow host, and the cure depends on its module" {
+@test "duplicates show a slow host, and the fix depends on its module" {
 	count rx_msgs/req=400 rx_duplicates/req=300
 	finds 1 host-slow
 	is '.findings[0] | .line == "options ib_cm auto_mra=Y" and (.advice | test("Install"))'
@@ -96,7 +96,7 @@ setup() {
 	patch_host
 	count pending/max_wait_ms=120000
 	finds 1 host-slow
-	is '.findings[0].line == "options ib_cm cm_response_timeout=22"'
+	is '.findings[0].line == null'
 	count pending/max_wait_ms=1500000
 	finds 1 host-slow
 	is '.findings[0].line == "options ib_cm mra_service_timeout=26"'
@@ -193,7 +193,7 @@ setup() {
 	finds 0 ''
 	put sys/class/net/ens1/mtu 1500
 	put "$PORT/state" '1: DOWN'
-	finds 0 ''
+	finds 1 port-down
 }
 
 @test "an interface's name stays a word in the advised command" {
@@ -277,4 +277,83 @@ setup() {
 	patch_host failover_timeout=20
 	run -1 cmstat check --root "$ROOT"
 	[[ $output == *cm_response_timeout=22* && $output != *failover_timeout* ]]
+}
+
+@test "a longer timeout comes with a line that keeps storage's, and says what it costs" {
+	patch_host failover_timeout=-1 failover_services=987
+	count tx_msgs/req=200 tx_retries/req=100 rx_msgs/mra=100
+	finds 1 peers-slow
+	is '.findings[0] | .also[0].line == "options ib_cm failover_timeout=20" and .needs_module and
+	    .hosts == "this host" and (.cost | test("after 295 s, not 98 s"))'
+}
+
+@test "few repeats since the boot can be judged only with --since" {
+	healthy_traffic 2000000
+	cmstat --root "$ROOT" --json >"$BEFORE"
+	count rx_msgs/{req=2001900,rtu=2000100} tx_msgs/rep=2000100 rx_duplicates/req=1800
+	finds 2 ''
+	is '.unknown[0] | .id == "needs-since" and (.advice | test("--since"))'
+	finds 1 host-slow --since "$BEFORE"
+}
+
+@test "a spare port with no link is no finding, but one that has lost it is" {
+	add_port mlx5_1
+	put "$PORT/state" '1: DOWN'
+	put "$PORT/counters/link_downed" 0
+	finds 0 ''
+	cmstat --root "$ROOT" --json >"$BEFORE"
+	put "$PORT/counters/link_downed" 1
+	put "$PORT/state" '2: INIT'
+	finds 1 port-down --since "$BEFORE"
+	is '.findings[0].advice | test("subnet manager")'
+}
+
+@test "a module that is switched off is named, also on a healthy host" {
+	patch_host auto_mra=N
+	finds 0 ''
+	is '.notes[0] | .id == "module-off" and .line == "options ib_cm auto_mra=Y"'
+}
+
+@test "a misspelt parameter is named" {
+	patch_host
+	put etc/modprobe.d/ib_cm.conf 'options ib_cm cm_reponse_timeout=22'
+	finds 1 bad-option
+	is '.findings[0].advice | test("did you mean \"cm_response_timeout")'
+}
+
+@test "a healthy verdict names the causes of UNREACHABLE outside the CM" {
+	run -0 cmstat check --root "$ROOT"
+	[[ $output == *UNREACHABLE*"path record"*P_Key*firewall* ]]
+}
+
+@test "a snapshot is judged as its host is, and one of the first release opens" {
+	put etc/modprobe.d/cm.conf 'options rdma_cm cma_response_timeout=22' 'options cifs password=x'
+	count rx_msgs/req=400 rx_duplicates/req=300
+	finds 1 'host-slow ofed-option'
+	expected=$output
+	cmstat --root "$ROOT" --json >"$BEFORE"
+	run -1 cmstat check --snapshot "$BEFORE" --json
+	[[ $output == "$expected" ]]
+	run ! grep password "$BEFORE"
+
+	run -1 cmstat check --snapshot tests/cli/cmstat/snapshot-1.json --json
+	is '.module == "patched" and .findings[0].id == "peers-slow"'
+}
+
+@test "two hosts at once are a usage error" {
+	run -2 cmstat check --root "$ROOT" --root "$ROOT"
+	[[ $output == *"--root is given twice"* ]]
+	run -2 cmstat check --root "$ROOT" --snapshot x
+	[[ $output == *"not both"* ]]
+}
+
+@test "findings as metrics: each series once" {
+	patch_host
+	put etc/modprobe.d/ib_cm.conf 'options ib_cm max_pending=0 max_cm_retries=16'
+	count tx_msgs/rej=200 rx_msgs/req=300
+	run -1 cmstat check --root "$ROOT" --prometheus
+	grep -x 'ib_cm_check_status 1' <<<"$output"
+	grep -x 'ib_cm_finding{device="",port="",id="bad-option",kind="finding",role="none"} 2' <<<"$output"
+	grep -x 'ib_cm_finding_blame{device="mlx5_0",port="1",id="host-rejects",.*role="culprit"} 3200' <<<"$output"
+	(($(grep -c bad-option <<<"$output") == 1))
 }

@@ -174,7 +174,6 @@ setup() {
 		[[ ${COMPREPLY[*]} == "$command" ]]
 		for option in $(cmstat "$command" --help | grep -oE '^ +--[a-z-]+'); do
 			grep -qe "$option" tools/cmstat/cmstat.1.rst
-			[[ $command$option != capture--root ]] || continue
 			COMP_WORDS=(cmstat "$command" --) COMP_CWORD=2 && _cmstat
 			[[ " ${COMPREPLY[*]} " == *" $option "* ]]
 		done
@@ -182,10 +181,10 @@ setup() {
 }
 
 @test "the manual explains every finding and every cause" {
-	ids=$(grep -ohzP '(FINDING_[A-Z]+|OUTCOME_[A-Z_]+|>outcome),\s+"\K[a-z-]+(?=")' \
-		tools/cmstat/{check,capture,cmd}/*.c | tr '\0' '\n')
-	(($(wc -l <<<"$ids") > 25))
+	ids=$(grep -ohzP '(FINDING_[A-Z]+|OUTCOME_[A-Z_]+|>outcome|t\(member|t\(fleet),\s+"\K[a-z-]+(?=")' \
+		tools/cmstat/{check,fleet,capture,cmd}/*.c | tr '\0' '\n')
+	(($(wc -l <<<"$ids") > 50))
 	for id in $ids; do
-		grep -qF "\`\`$id\`\`" Documentation/infiniband/cmstat.rst
+		grep -qF "\`\`$id\`\`" Documentation/infiniband/cmstat{,-fleet}.rst
 	done
 }

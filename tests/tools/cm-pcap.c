@@ -46,17 +46,41 @@ static const struct framing {
 	const char *name;
 	int link_type;
 	const char *headers;
+	const char *hex;
 } framings[] = {
-	{ "ibdump", DLT_ERF, "fl" },
-	{ "ibdump-grh", DLT_ERF, "flg" },
-	{ "infiniband", DLT_INFINIBAND, "l" },
-	{ "roce1", DLT_EN10MB, "eg" },
-	{ "roce2", DLT_EN10MB, "e4u" },
-	{ "roce2-vlan", DLT_EN10MB, "ev4u" },
-	{ "roce2-ipv6", DLT_EN10MB, "e6u" },
-	{ "cooked", DLT_LINUX_SLL, "s4u" },
-	{ "cooked2", DLT_LINUX_SLL2, "S4u" },
-	{ "raw", DLT_RAW, "4u" },
+	{ "ibdump", DLT_ERF, "fl", NULL },
+	{ "ibdump-grh", DLT_ERF, "flg", NULL },
+	{ "infiniband", DLT_INFINIBAND, "l", NULL },
+	{ "roce1", DLT_EN10MB, "eg", NULL },
+	{ "roce2", DLT_EN10MB, "e4u", NULL },
+	{ "roce2-vlan", DLT_EN10MB, "ev4u", NULL },
+	{ "roce2-ipv6", DLT_EN10MB, "e6u", NULL },
+	{ "cooked", DLT_LINUX_SLL, "s4u", NULL },
+	{ "cooked2", DLT_LINUX_SLL2, "S4u", NULL },
+	{ "raw", DLT_RAW, "4u", NULL },
+};
+
+#define MACS "000000000002 000000000001 "
+#define OUTER_IP(protocol) MACS "0800 45000000 00000000 40" protocol "0000 c6336401 c6336402 "
+
+/* What a mirror port puts before the IP header of RoCE v2. An IP length of 0 means "the rest". */
+static const struct tunnel {
+	const char *name, *hex;
+} tunnels[] = {
+	{ "qinq", MACS "9100 0005 8100 0006 0800" },
+	{ "vn-tag", MACS "8926 00010002 0800" },
+	{ "e-tag", MACS "893f 000100020000 0800" },
+	{ "cisco", MACS "8909 010100010005 0800" },
+	{ "pbb", MACS "88e7 00000001 " MACS "0800" },
+	{ "arista", MACS "d28b 0001 0010 0000000100000002 0800" },
+	{ "mpls", MACS "8847 00010040 00011140" },
+	{ "gre", OUTER_IP("2f") "2000 6558 00000007 " MACS "0800" },
+	{ "erspan1", OUTER_IP("2f") "0000 88be " MACS "0800" },
+	{ "erspan2", OUTER_IP("2f") "1000 88be 00000001 10000001 00000000 " MACS "0800" },
+	{ "erspan3", OUTER_IP("2f") "1000 22eb 00000001 20000001 00000000 00000001 "
+	  "0c000000 00000000 " MACS "0800" },
+	{ "vxlan", OUTER_IP("11") "c000 12b5 015a 0000 08000000 00000100 " MACS "0800" },
+	{ "geneve", OUTER_IP("11") "c000 17c1 015e 0000 01006558 00000100 ffff0000 " MACS "0800" },
 };
 
 static void set_bits(guint8 *bytes, int bit, int width, guint64 value)
@@ -135,6 +159,22 @@ static void put_header(GByteArray *frame, const char *kind, int from, int to, do
 	g_byte_array_prepend(frame, h, size);
 }
 
+static void put_hex(GByteArray *frame, const char *hex)
+{
+	g_autoptr(GByteArray) bytes = g_byte_array_new();
+
+	for (; *hex; hex++) {
+		guint8 byte;
+
+		if (*hex == ' ')
+			continue;
+		byte = g_ascii_xdigit_value(hex[0]) << 4 | g_ascii_xdigit_value(hex[1]);
+		g_byte_array_append(bytes, &byte, 1);
+		hex++;
+	}
+	g_byte_array_prepend(frame, bytes->data, bytes->len);
+}
+
 static guint64 number(const char *text)
 {
 	return g_ascii_strtoull(text, NULL, 0);
@@ -188,6 +228,8 @@ static void write_line(pcap_dumper_t *out, const struct framing *framing, char *
 	for (int i = (int)strlen(framing->headers) - 1; i >= 0; i--)
 		put_header(frame, framing->headers + i, (int)number(words[1]),
 			   (int)number(words[2]), seconds);
+	if (framing->hex)
+		put_hex(frame, framing->hex);
 	us = (gint64)(seconds * G_USEC_PER_SEC + 0.5);
 	header.ts = (struct timeval){ us / G_USEC_PER_SEC, us % G_USEC_PER_SEC };
 	header.caplen = frame->len;
@@ -198,6 +240,7 @@ static void write_line(pcap_dumper_t *out, const struct framing *framing, char *
 int main(int argc, char **argv)
 {
 	const struct framing *framing = NULL;
+	struct framing tunnel = { .link_type = DLT_EN10MB, .headers = "4u" };
 	pcap_dumper_t *out;
 	char line[256];
 	pcap_t *pcap;
@@ -205,6 +248,11 @@ int main(int argc, char **argv)
 	for (size_t i = 0; argc == 2 && i < G_N_ELEMENTS(framings); i++)
 		if (!strcmp(argv[1], framings[i].name))
 			framing = &framings[i];
+	for (size_t i = 0; argc == 2 && i < G_N_ELEMENTS(tunnels); i++)
+		if (!strcmp(argv[1], tunnels[i].name))
+			tunnel.hex = tunnels[i].hex;
+	if (tunnel.hex)
+		framing = &tunnel;
 	if (!framing) {
 		fputs("Usage: cm-pcap FRAMING < SCRIPT > FILE.pcap\n", stderr);
 		return 2;

@@ -11,7 +11,7 @@
 #include "capture/packet.h"
 #include "check/check.h"
 #include "host/regions.h"
-#include "host/snapshot.h"
+#include "host/since.h"
 
 /* An ERF record with an extension header, an LRH, and a REJ up to its reason. */
 static const uint8_t rej_frame[] = {
@@ -66,22 +66,18 @@ static void fallbacks_since_a_snapshot_have_their_reasons(void **state G_GNUC_UN
 	struct smc_fallback counts[] = {
 		{ 0x03010000, false, 65535 }, { 0x03010000, true, 4 }, { 0x7f000000, true, 0 },
 	};
-	g_autoptr(GArray) fallbacks = g_array_new(FALSE, FALSE, sizeof(*counts));
+	struct cm_host *host = cm_host_new(), *before = cm_host_new();
 	g_autoptr(GPtrArray) findings = findings_new();
-	g_autoptr(GPtrArray) ports = g_ptr_array_new();
-	struct cm_host host = {
-		.tree.root = "/nonexistent", .ports = ports, .smc_fallbacks = fallbacks,
-	};
-	struct diagnosis diagnosis = { &host, true, findings };
+	struct diagnosis diagnosis = { host, true, findings };
 	const struct finding *finding;
-	json_t *before;
 
-	g_array_append_vals(fallbacks, counts, G_N_ELEMENTS(counts));
-	before = snapshot_take(&host);
-	g_array_index(fallbacks, struct smc_fallback, 0).count = 2;
-	g_array_index(fallbacks, struct smc_fallback, 2).count = 1;
-	snapshot_subtract(&host, before);
-	json_decref(before);
+	before->smc_fallbacks = g_array_new(FALSE, FALSE, sizeof(*counts));
+	g_array_append_vals(before->smc_fallbacks, counts, G_N_ELEMENTS(counts));
+	counts[0].count = 2;
+	counts[2].count = 1;
+	host->smc_fallbacks = g_array_new(FALSE, FALSE, sizeof(*counts));
+	g_array_append_vals(host->smc_fallbacks, counts, G_N_ELEMENTS(counts));
+	since_subtract(host, before);
 
 	check_smc(&diagnosis);
 	assert_int_equal(findings->len, 2);
@@ -90,6 +86,8 @@ static void fallbacks_since_a_snapshot_have_their_reasons(void **state G_GNUC_UN
 			    "3 that this host opened: the peer did not offer SMC (0x03010000).");
 	finding = findings->pdata[1];
 	assert_non_null(strstr(finding->evidence->pdata[0], "newer than this cmstat (0x7f000000)"));
+	cm_host_free(before);
+	cm_host_free(host);
 }
 
 int main(void)

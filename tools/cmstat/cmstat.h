@@ -10,9 +10,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "sysfs/snapshot.h"
 
 /* Of every JSON document. It rises only if a key changes its meaning. */
-#define CMSTAT_JSON_VERSION 1
+#define CMSTAT_JSON_VERSION SNAPSHOT_VERSION
 
 enum cmstat_exit {
 	CMSTAT_HEALTHY,
@@ -21,6 +22,7 @@ enum cmstat_exit {
 };
 
 void cmstat_print_wrapped(const char *lead, const char *text);
+const char *cmstat_shorten_list(char *list);
 json_t *cmstat_json_document(void);
 void cmstat_print_json(json_t *document, bool one_line);
 

@@ -7,6 +7,8 @@
 #include "base/paragraph.h"
 #include "cmstat.h"
 
+#define LONGEST_LIST 200
+
 /**
  * cmstat_print_wrapped - print a paragraph with a hanging indent
  * @lead: starts the first line; its width is the indent of the others
@@ -19,6 +21,22 @@ void cmstat_print_wrapped(const char *lead, const char *text)
 
 	paragraph_hanging(text, lead, indent, out);
 	fputs(out->str, stdout);
+}
+
+/**
+ * cmstat_shorten_list - keep a folded list of hosts to a few lines
+ * @list: the list, which is cut after a comma if it is long
+ *
+ * Return: @list.
+ */
+const char *cmstat_shorten_list(char *list)
+{
+	static const char more[] = "... (--json has all)";
+	char *comma = strlen(list) > LONGEST_LIST ? strchr(list + LONGEST_LIST, ',') : NULL;
+
+	if (comma && strlen(comma) > sizeof(more))
+		memcpy(comma + 1, more, sizeof(more));
+	return list;
 }
 
 /**

@@ -225,6 +225,28 @@ void host_read_counters(struct host *host)
 	}
 }
 
+void host_offer_files(struct host *host, bool after)
+{
+	const struct storm_host_state state = {
+		.host = host->index,
+		.boots = host->boots,
+		.after = after,
+		.reachable = !host->silent && host->hca,
+	};
+	u32 count;
+
+	link_begin(STORM_FILES, 1);
+	link_write(&state, sizeof(state));
+	link_read(&count, sizeof(count));
+	while (count--) {
+		struct storm_file path, content = {};
+
+		link_read(&path, sizeof(path));
+		host_sysfs(path.text, O_RDONLY, content.text, sizeof(content.text) - 1);
+		link_write(&content, sizeof(content));
+	}
+}
+
 /* Needs the host's port and config. */
 void host_init(struct host *host, u32 index)
 {

@@ -107,6 +107,15 @@ static void check_health(void)
 		storm_die("the kernel has reported a fault");
 }
 
+static void offer_files(bool after)
+{
+	struct host *host;
+
+	if (storm.setup.inspect)
+		for_each_host(host)
+			host_offer_files(host, after);
+}
+
 static void report(void)
 {
 	struct host *host;
@@ -156,11 +165,16 @@ static int direct(void *unused)
 			continue;
 		}
 		assemble();
+		offer_files(false);
 		run();
+		offer_files(true);
 		report();
-		if (!storm.setup.dismantle)
-			return 0;
-		dismantle();
+		/*
+		 * Otherwise cmstorm ends the guest. Wait for that in link_read(): an idle guest's
+		 * time races on, and it would call itself stuck before a busy cmstorm has read all.
+		 */
+		if (storm.setup.dismantle)
+			dismantle();
 	}
 }
 

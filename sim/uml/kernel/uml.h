@@ -295,6 +295,7 @@ void host_unload(struct host *host);
 void host_unplug(struct host *host);
 void host_set_parameter(struct host *host, const char *assignment);
 void host_read_counters(struct host *host);
+void host_offer_files(struct host *host, bool after);
 
 /* sample.c: the hosts' queues over time */
 void sample_start(void);

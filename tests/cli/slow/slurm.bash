@@ -35,7 +35,7 @@ slurm_daemon() {
 	echo $! >"$SLURM_HOME/$1.started"
 }
 
-# Usage: slurm_start FOLDER
+# Usage: slurm_start FOLDER [LINE OF slurm.conf]...
 slurm_start() {
 	local name address
 
@@ -71,6 +71,7 @@ slurm_start() {
 		NodeName=node NodeHostname=$(hostname -s) NodeAddr=$address CPUs=2 RealMemory=4096
 		PartitionName=test Nodes=node Default=YES State=UP
 	END
+	printf '%s\n' "${@:2}" >>"$SLURM_CONF"
 
 	PATH=$PATH:/usr/sbin mungekey --create --keyfile "$1/munge.key"
 	# --force: the test's folder is private, and munged wants its socket open to all.

@@ -37,7 +37,7 @@ struct cm_address {
  * @local_id: the sender's communication ID
  * @remote_id: the receiver's, or 0
  * @subject: of an MRA or a REJ
- * @reason: of a REJ
+ * @reason: of a REJ; of a SIDR REP, its status
  * @timeout_exp: of a REQ, the receiver's time to answer; of an MRA, its service timeout
  * @rep_timeout_exp: of a REQ, the sender's time to answer a REP
  * @ack_timeout_exp: of a REQ, about twice the packet lifetime

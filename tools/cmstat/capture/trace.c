@@ -4,11 +4,15 @@
 #include <string.h>
 
 #include <pcap/pcap.h>
+#include <rdma/iba_time.h>
 
 #include "capture/trace.h"
 
 /* No retry comes this soon: the least timeout is 1 ms. */
 #define COPY_WINDOW_US 500
+
+/* A REQ comes 16 times, so a search goes no further. */
+#define MOST_GHOSTS 64
 
 /* Past the year 30000; it keeps a damaged time from overflowing. */
 #define MAX_SECONDS (1LL << 40)
@@ -28,6 +32,15 @@ static gboolean equal_keys(const void *a, const void *b)
 	return !memcmp(a, b, sizeof(struct connection_key));
 }
 
+static void free_connection(void *data)
+{
+	struct connection *connection = data;
+
+	if (connection->ghosts)
+		g_array_unref(connection->ghosts);
+	g_free(connection);
+}
+
 /**
  * cm_trace_new - begin a capture
  *
@@ -37,7 +50,8 @@ struct cm_trace *cm_trace_new(void)
 {
 	struct cm_trace *trace = g_new0(struct cm_trace, 1);
 
-	trace->connections = g_ptr_array_new_with_free_func(g_free);
+	trace->connections = g_ptr_array_new_with_free_func(free_connection);
+	trace->copies_seen = copies_new();
 	trace->by_key = g_hash_table_new(hash_key, equal_keys);
 	return trace;
 }
@@ -50,6 +64,7 @@ void cm_trace_free(struct cm_trace *trace)
 {
 	g_hash_table_unref(trace->by_key);
 	g_ptr_array_unref(trace->connections);
+	copies_free(trace->copies_seen);
 	g_free(trace->damage);
 	g_free(trace);
 }
@@ -116,6 +131,13 @@ static bool is_retry(const struct connection *connection, const struct cm_packet
 	       connection->req.qpn == req->qpn;
 }
 
+static void sight(struct sightings *seen, int64_t time_us)
+{
+	if (!seen->count++)
+		seen->first_us = time_us;
+	seen->last_us = time_us;
+}
+
 static void record(struct connection *connection, const struct cm_packet *packet, bool from_active)
 {
 	struct sightings *seen = &connection->seen[packet->message];
@@ -134,37 +156,80 @@ static void record(struct connection *connection, const struct cm_packet *packet
 		connection->rej_reason = packet->reason;
 		connection->rej_by_active = from_active;
 	}
-	if (!seen->count++)
-		seen->first_us = packet->time_us;
-	seen->last_us = packet->time_us;
-	seen->last_psn = packet->psn;
+	sight(seen, packet->time_us);
 }
 
-static void follow(struct cm_trace *trace, const struct cm_packet *packet)
+static struct ghost *find_ghost(struct connection *connection, uint32_t passive_id)
+{
+	struct ghost ghost = { passive_id, {} };
+
+	if (!connection->ghosts)
+		connection->ghosts = g_array_new(false, false, sizeof(ghost));
+	for (guint i = 0; i < connection->ghosts->len && i < MOST_GHOSTS; i++)
+		if (g_array_index(connection->ghosts, struct ghost, i).passive_id == passive_id)
+			return &g_array_index(connection->ghosts, struct ghost, i);
+	g_array_append_val(connection->ghosts, ghost);
+	return &g_array_index(connection->ghosts, struct ghost, connection->ghosts->len - 1);
+}
+
+/* The accept that counts is the one that the active side answers, which need not be the first. */
+static void adopt_ghost(struct connection *connection, uint32_t passive_id)
+{
+	struct ghost *ghost = find_ghost(connection, passive_id);
+	const struct ghost first = { connection->passive_id, connection->seen[CM_REP] };
+
+	connection->ghost_reps += first.reps.count - ghost->reps.count;
+	connection->passive_id = passive_id;
+	connection->seen[CM_REP] = ghost->reps;
+	connection->seen[CM_REJ] = (struct sightings){};
+	*ghost = first;
+}
+
+static int64_t copy_window_us(const struct connection *connection, const struct cm_packet *packet)
+{
+	bool timed = packet->message == CM_REQ || packet->message == CM_REP || packet->message == CM_DREQ;
+	int exp = connection ? MIN(connection->req.timeout_exp, connection->req.rep_timeout_exp) : 0;
+
+	return timed && exp ? iba_time_to_ms(exp) * 1000LL / 2 : COPY_WINDOW_US;
+}
+
+static struct connection *follow(struct cm_trace *trace, const struct cm_packet *packet)
 {
 	bool from_active = is_from_active(trace, packet);
 	struct connection *connection = lookup(trace, packet, from_active);
 	uint32_t passive_id = from_active ? packet->remote_id : packet->local_id;
-	const struct sightings *seen;
 
+	if (copies_has(trace->copies_seen, packet, copy_window_us(connection, packet))) {
+		trace->copies++;
+		return connection;
+	}
 	if (packet->message == CM_REQ ? !connection || !is_retry(connection, packet) :
 					packet->message == CM_DREQ && !connection) {
-		record(begin_connection(trace, packet), packet, true);
-		return;
-	}
-	if (!connection) {
+		connection = begin_connection(trace, packet);
+		record(connection, packet, true);
+	} else if (!connection) {
 		trace->unmatched++;
-		return;
-	}
-
-	seen = &connection->seen[packet->message];
-	if (seen->count && seen->last_psn == packet->psn &&
-	    ABS(packet->time_us - seen->last_us) < COPY_WINDOW_US)
-		trace->copies++;
-	else if (passive_id && connection->passive_id && passive_id != connection->passive_id)
-		connection->ghost_reps += packet->message == CM_REP;
-	else
+	} else if (!passive_id || !connection->passive_id || passive_id == connection->passive_id) {
 		record(connection, packet, from_active);
+	} else if (from_active && !connection->seen[CM_RTU].count && !connection->mras[CM_ABOUT_REP]) {
+		adopt_ghost(connection, passive_id);
+		record(connection, packet, true);
+	} else if (packet->message == CM_REP) {
+		sight(&find_ghost(connection, passive_id)->reps, packet->time_us);
+		connection->ghost_reps++;
+	}
+	return connection;
+}
+
+static void follow_sidr(struct cm_trace *trace, struct cm_packet *packet)
+{
+	bool request = packet->message == CM_SIDR_REQ;
+	struct connection *connection;
+
+	packet->message = request ? CM_REQ : packet->reason ? CM_REJ : CM_REP;
+	connection = follow(trace, packet);
+	if (connection && request)
+		connection->sidr = true;
 }
 
 /**
@@ -188,7 +253,10 @@ void cm_trace_frame(struct cm_trace *trace, int link_type, int64_t time_us, cons
 		return;
 	packet.time_us = time_us;
 	trace->messages[packet.message]++;
-	follow(trace, &packet);
+	if (packet.message >= CM_SIDR_REQ)
+		follow_sidr(trace, &packet);
+	else
+		follow(trace, &packet);
 }
 
 static pcap_t *open_capture(const char *path, GError **error)
@@ -218,6 +286,20 @@ static pcap_t *open_capture(const char *path, GError **error)
 	return NULL;
 }
 
+/* libpcap reads a pcapng only while its interfaces are alike. */
+static char *describe_damage(const char *message, const char *path)
+{
+	g_autofree char *quoted = g_shell_quote(path);
+	g_autofree char *text = NULL;
+
+	if (strstr(message, "snapshot length") && strstr(message, "different"))
+		text = g_strdup_printf("%s (try: editcap -F pcap %s - | cmstat capture -)", message,
+				       quoted);
+	else if (strstr(message, "different from the type"))
+		text = g_strdup_printf("%s (capture on one interface, or on \"any\")", message);
+	return text_printable(text ?: message);
+}
+
 /**
  * cm_trace_read - read a pcap or pcapng file
  * @path: the file, or "-" for standard input
@@ -244,7 +326,7 @@ struct cm_trace *cm_trace_read(const char *path, GError **error)
 			       header->caplen);
 	}
 	if (status == PCAP_ERROR)
-		trace->damage = text_printable(pcap_geterr(pcap));
+		trace->damage = describe_damage(pcap_geterr(pcap), path);
 	pcap_close(pcap);
 	return trace;
 }

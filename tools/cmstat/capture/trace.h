@@ -15,9 +15,14 @@ struct connection_key {
 /* The messages of one kind that a connection had. */
 struct sightings {
 	uint32_t count;
-	uint32_t last_psn;
 	int64_t first_us;
 	int64_t last_us;
+};
+
+/* A further accept of the same REQ. */
+struct ghost {
+	uint32_t passive_id;
+	struct sightings reps;
 };
 
 /**
@@ -25,7 +30,9 @@ struct sightings {
  * @key: its ends. Without a REQ, the sender of the DREQ stands as the active one.
  * @passive_id: the passive side's communication ID, or 0 while unknown
  * @req: its first REQ; all 0 if it came up before the capture began
+ * @sidr: it is a SIDR request, whose messages count as a REQ and a REP or REJ
  * @seen: its messages, less those of ghosts
+ * @ghosts: struct ghost, or NULL
  * @mras: how many MRAs asked for time to answer the REQ, and the REP
  * @mra_exp: the longest service timeout among each of those
  * @dreqs: how many DREQs the passive side sent, and the active
@@ -37,7 +44,9 @@ struct connection {
 	struct connection_key key;
 	uint32_t passive_id;
 	struct cm_packet req;
+	bool sidr;
 	struct sightings seen[CM_CONNECTION_MESSAGES];
+	GArray *ghosts;
 	uint32_t mras[CM_ABOUT_OTHER];
 	uint8_t mra_exp[CM_ABOUT_OTHER];
 	uint32_t dreqs[2];
@@ -50,6 +59,7 @@ struct connection {
  * struct cm_trace - a capture
  * @connections: struct connection, in the order of their first messages
  * @by_key: the latest of them for each key
+ * @copies_seen: what finds the messages that were captured twice
  * @frames: all frames
  * @messages: the CM messages among them, by kind
  * @cut: frames for QP 1 that were captured too short
@@ -62,8 +72,9 @@ struct connection {
 struct cm_trace {
 	GPtrArray *connections;
 	GHashTable *by_key;
+	struct copies *copies_seen;
 	uint64_t frames;
-	uint64_t messages[CM_CONNECTION_MESSAGES];
+	uint64_t messages[CM_MESSAGES];
 	uint64_t cut;
 	uint64_t copies;
 	uint64_t unmatched;
@@ -97,6 +108,10 @@ struct verdict {
 	bool slow;
 	int64_t duration_us;
 };
+
+struct copies *copies_new(void);
+void copies_free(struct copies *copies);
+bool copies_has(struct copies *copies, const struct cm_packet *packet, int64_t window_us);
 
 struct cm_trace *cm_trace_new(void);
 void cm_trace_free(struct cm_trace *trace);

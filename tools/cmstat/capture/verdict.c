@@ -59,6 +59,25 @@ static bool gave_up(const struct connection *connection, enum cm_subject subject
 	return end_us - tries->last_us > 2 * wait_us(connection, subject);
 }
 
+/* A sender's waits are all as long as its last, except after an MRA. */
+static bool came_too_late(const struct connection *connection, int64_t answer_us)
+{
+	const struct sightings *req = &connection->seen[CM_REQ];
+	int64_t wait = wait_us(connection, CM_ABOUT_REQ);
+
+	if (connection->sidr && req->count > 1)
+		return answer_us - req->last_us > (req->last_us - req->first_us) / (req->count - 1);
+	return tries_spent(connection, CM_ABOUT_REQ) && answer_us - req->last_us > wait;
+}
+
+static void judge_late(const struct connection *connection, const char *answer, int64_t answer_us,
+		       struct verdict *verdict)
+{
+	rule(verdict, OUTCOME_FAILED, "late-answer",
+	     "timed out: the %s came after %.1f s, when the active side had given up", answer,
+	     seconds(answer_us - connection->req.time_us));
+}
+
 static void judge_rejected(const struct connection *connection, struct verdict *verdict)
 {
 	const char *side = connection->rej_by_active ? "active" : "passive";
@@ -66,7 +85,9 @@ static void judge_rejected(const struct connection *connection, struct verdict *
 	const char *meaning = code < REJ_CODES ? cm_rej_reasons[code].meaning : NULL;
 
 	verdict->duration_us = connection->seen[CM_REJ].first_us - connection->req.time_us;
-	if (code == REJ_TIMEOUT)
+	if (!connection->rej_by_active && came_too_late(connection, connection->seen[CM_REJ].first_us))
+		judge_late(connection, "REJ", connection->seen[CM_REJ].first_us, verdict);
+	else if (code == REJ_TIMEOUT)
 		rule(verdict, OUTCOME_FAILED, "abandoned", "the %s side stopped waiting (REJ %u)",
 		     side, code);
 	else
@@ -104,11 +125,8 @@ static void judge_unconfirmed(const struct connection *connection, int64_t end_u
 	const struct sightings *req = &connection->seen[CM_REQ], *rep = &connection->seen[CM_REP];
 
 	verdict->duration_us = rep->last_us - req->first_us;
-	if (tries_spent(connection, CM_ABOUT_REQ) &&
-	    rep->first_us - req->last_us > wait_us(connection, CM_ABOUT_REQ))
-		rule(verdict, OUTCOME_FAILED, "late-answer",
-		     "timed out: the REP came after %.1f s, when the active side had given up",
-		     seconds(rep->first_us - req->first_us));
+	if (came_too_late(connection, rep->first_us))
+		judge_late(connection, "REP", rep->first_us, verdict);
 	else if (gave_up(connection, CM_ABOUT_REP, end_us))
 		rule(verdict, OUTCOME_FAILED, "no-rtu", "timed out: no RTU for %u REP%s",
 		     rep->count, plural(rep->count));
@@ -164,6 +182,29 @@ static void judge_established(const struct connection *connection, int64_t slow_
 		     req->count > 1 ? " and no MRA: a queue, a full backlog or loss" : "");
 }
 
+static void judge_sidr(const struct connection *connection, int64_t end_us, int64_t slow_us,
+		       struct verdict *verdict)
+{
+	const struct sightings *req = &connection->seen[CM_REQ], *rep = &connection->seen[CM_REP];
+	const struct sightings *rej = &connection->seen[CM_REJ];
+	bool refused = rej->count && (!rep->count || rej->first_us <= rep->first_us);
+
+	verdict->duration_us = (refused ? rej : rep)->first_us - req->first_us;
+	if (!rep->count && !refused)
+		judge_unanswered(connection, end_us, verdict);
+	else if (came_too_late(connection, (refused ? rej : rep)->first_us))
+		judge_late(connection, "SIDR REP", (refused ? rej : rep)->first_us, verdict);
+	else if (tries_spent(connection, CM_ABOUT_REQ) &&
+		 req->last_us > (refused ? rej : rep)->first_us)
+		rule(verdict, OUTCOME_FAILED, "answer-unheard",
+		     "timed out: the active side spent all its tries without taking the answer");
+	else if (refused)
+		rule(verdict, OUTCOME_REJECTED, "rejected", "a SIDR REP with status %u refuses it",
+		     connection->rej_reason);
+	else
+		judge_established(connection, slow_us, verdict);
+}
+
 static void judge_teardown(const struct connection *connection, struct verdict *verdict)
 {
 	const struct sightings *dreq = &connection->seen[CM_DREQ];
@@ -190,9 +231,16 @@ void connection_judge(const struct connection *connection, int64_t end_us, int64
 	/* Data can stand in for the RTU; a DREQ then shows that the connection was up. */
 	bool came_up = seen[CM_RTU].count || (seen[CM_REP].count && seen[CM_DREQ].count);
 
+	/* A listener can take its REP back until it has the RTU. A later REJ is for a stale REQ. */
+	if (seen[CM_REJ].count && !connection->rej_by_active &&
+	    connection->rej_reason != REJ_STALE_CONNECTION)
+		came_up = false;
+
 	memset(verdict, 0, sizeof(*verdict));
 	if (!seen[CM_REQ].count)
 		rule(verdict, OUTCOME_EARLIER, NULL, "up before the capture began");
+	else if (connection->sidr)
+		judge_sidr(connection, end_us, slow_us, verdict);
 	else if (came_up)
 		judge_established(connection, slow_us, verdict);
 	else if (seen[CM_REJ].count)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Limits of a link or a device that are mistaken for trouble in the CM. */
 #include <inttypes.h>
-#include <limits.h>
 #include <string.h>
 
 #include "check/check.h"
@@ -15,19 +14,6 @@
 #define RXE_HEADER_BYTES 80
 #define ADVISED_LINK_MTU 4200
 
-/* A port's first GIDs are its own interface's; later ones may be a VLAN's. */
-#define GIDS_TO_TRY 8
-
-static char *find_interface(const struct tree *tree, const struct cm_port *port)
-{
-	char *name = tree_line(tree, "/sys/class/infiniband/%s/parent", port->device);
-
-	for (int gid = 0; !name && gid < GIDS_TO_TRY; gid++)
-		name = tree_line(tree, "/sys/class/infiniband/%s/ports/%u/gid_attrs/ndevs/%d",
-				 port->device, port->number, gid);
-	return name;
-}
-
 static char *quote_if_needed(const char *word)
 {
 	if (g_regex_match_simple("^[A-Za-z0-9._-]+$", word, 0, 0))
@@ -37,23 +23,17 @@ static char *quote_if_needed(const char *word)
 
 static void check_port_mtu(struct diagnosis *diagnosis, const struct cm_port *port)
 {
-	struct tree *tree = &diagnosis->host->tree;
-	bool is_soft = tree_has(tree, "/sys/class/infiniband/%s/parent", port->device);
-	int headers = is_soft ? RXE_HEADER_BYTES : ROCE_HEADER_BYTES, roce_mtu = ROCE_MAX_MTU;
-	g_autofree char *interface = find_interface(tree, port);
+	int headers = port->soft ? RXE_HEADER_BYTES : ROCE_HEADER_BYTES, roce_mtu = ROCE_MAX_MTU;
 	g_autofree char *quoted = NULL;
-	int64_t link_mtu = TREE_ABSENT;
 	struct finding *finding;
 
-	if (interface)
-		link_mtu = tree_number(tree, 0, INT_MAX, "/sys/class/net/%s/mtu", interface);
-	if (link_mtu == TREE_ABSENT) {
+	if (!port->interface || port->link_mtu == TREE_ABSENT) {
 		finding = finding_add(diagnosis, FINDING_NOTE, "roce-mtu-unseen", port,
 				      "the link's MTU was not checked");
 		finding_evidence(finding, "Its network interface is not in /sys/class/net.");
 		return;
 	}
-	while (roce_mtu > ROCE_MIN_MTU && roce_mtu + headers > link_mtu)
+	while (roce_mtu > ROCE_MIN_MTU && roce_mtu + headers > port->link_mtu)
 		roce_mtu /= 2;
 	if (roce_mtu == ROCE_MAX_MTU)
 		return;
@@ -62,11 +42,11 @@ static void check_port_mtu(struct diagnosis *diagnosis, const struct cm_port *po
 			      "the link's MTU keeps RoCE under 4096");
 	finding_evidence(finding,
 			 "%s has an MTU of %" PRId64 ", so a RoCE packet carries %d bytes.",
-			 interface, link_mtu, roce_mtu);
+			 port->interface, port->link_mtu, roce_mtu);
 	finding_advice(finding,
-		       "That costs throughput%s; it is no fault of the CM. Raise the MTU on the switches first, and on every host of the link.",
-		       is_soft ? ", most of all on Soft-RoCE, which pays for each packet" : "");
-	quoted = quote_if_needed(interface);
+		       "That costs throughput%s; it is no fault of the CM. Raise the MTU on the switches first, and on every host of the link. Put it in the network's configuration too, or a reboot undoes it.",
+		       port->soft ? ", most of all on Soft-RoCE, which pays for each packet" : "");
+	quoted = quote_if_needed(port->interface);
 	finding_line(finding, "shell", "ip link set dev %s mtu %d", quoted, ADVISED_LINK_MTU);
 }
 
@@ -88,27 +68,24 @@ void check_roce_mtu(struct diagnosis *diagnosis)
 
 static void check_device_regions(struct diagnosis *diagnosis, const struct cm_port *port)
 {
-	struct tree *tree = &diagnosis->host->tree;
-	struct nvme_shape usual = { nvme_default_queues(tree), NVME_DEFAULT_QUEUE_SIZE };
-	struct device_regions regions = {};
+	struct nvme_shape usual = { diagnosis->host->setup.nvme_queues, NVME_DEFAULT_QUEUE_SIZE };
 	g_autofree char *quoted = NULL;
-	g_autoptr(GError) error = NULL;
 	struct finding *finding;
 
-	if (!device_regions_read(tree, port->device, &regions, &error)) {
+	if (port->max_mr == TREE_ABSENT) {
 		finding = finding_add(diagnosis, FINDING_NOTE, "regions-unseen", port,
 				      "memory regions were not checked");
-		finding_evidence(finding, "%s.", error->message);
+		finding_evidence(finding, "%s.", port->mr_error ?: "The device was not asked");
 		return;
 	}
-	if (regions.max_mr - regions.in_use >= nvme_regions(usual))
+	if (port->max_mr - port->mr_in_use >= nvme_regions(usual))
 		return;
 
 	finding = finding_add(diagnosis, FINDING_PROBLEM, "regions-exhausted", port,
 			      "too few memory regions are left for another NVMe subsystem");
 	finding_evidence(finding,
 			 "%" PRId64 " of the device's %" PRId64 " are in use, and \"nvme connect\" takes %" PRId64 " by default.",
-			 regions.in_use, regions.max_mr, nvme_regions(usual));
+			 port->mr_in_use, port->max_mr, nvme_regions(usual));
 	finding_advice(finding,
 		       "It will fail with \"failed to initialize MR pool\", which is no fault of the CM. Connect with fewer or shorter queues; the line below finds them for N subsystems.");
 	quoted = quote_if_needed(port->name);
@@ -124,7 +101,7 @@ void check_regions(struct diagnosis *diagnosis)
 	const struct cm_host *host = diagnosis->host;
 	const char *done = "";
 
-	if (!tree_is_live(&host->tree) || !tree_has(&host->tree, "/sys/module/nvme_rdma"))
+	if (host->setup.nvme_queues < 1 || host->setup.nvme_queues > UINT16_MAX)
 		return;
 	for (guint i = 0; i < host->ports->len; i++) {
 		const struct cm_port *port = host->ports->pdata[i];

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Collects findings, and prints them for people and for scripts. */
-#include <stdio.h>
-
+/* Collects findings. */
 #include "check/check.h"
 
-static const char *const verdict_names[] = { "healthy", "findings", "unknown" };
+static void clear_line(void *data)
+{
+	struct finding_line *line = data;
+
+	g_free(line->text);
+}
 
 static void free_finding(void *data)
 {
@@ -12,7 +15,8 @@ static void free_finding(void *data)
 
 	g_ptr_array_unref(finding->evidence);
 	g_free(finding->advice);
-	g_free(finding->line);
+	g_array_unref(finding->lines);
+	g_free(finding->cost);
 	g_free(finding);
 }
 
@@ -34,7 +38,7 @@ GPtrArray *findings_new(void)
  * @port: where, or NULL for the whole host
  * @summary: what is wrong, a constant
  *
- * Return: the finding, for its evidence and cure to be added.
+ * Return: the finding, for its evidence and fix to be added.
  */
 struct finding *finding_add(struct diagnosis *diagnosis, enum finding_weight weight,
 			    const char *id, const struct cm_port *port, const char *summary)
@@ -46,6 +50,9 @@ struct finding *finding_add(struct diagnosis *diagnosis, enum finding_weight wei
 	finding->port = port;
 	finding->summary = summary;
 	finding->evidence = g_ptr_array_new_with_free_func(g_free);
+	finding->lines = g_array_new(false, false, sizeof(struct finding_line));
+	g_array_set_clear_func(finding->lines, clear_line);
+	finding->hosts = "this host";
 	g_ptr_array_add(diagnosis->findings, finding);
 	return finding;
 }
@@ -72,7 +79,7 @@ void finding_evidence(struct finding *finding, const char *format, ...)
 }
 
 /**
- * finding_advice - add a sentence to the cure
+ * finding_advice - add a sentence to the fix
  * @finding: the finding
  * @format: the sentence, as for printf()
  */
@@ -89,39 +96,58 @@ void finding_advice(struct finding *finding, const char *format, ...)
 }
 
 /**
- * finding_line - give the line that cures a finding
- * @finding: a finding that has none yet
+ * finding_cost - say what a finding's lines cost
+ * @finding: a finding that has no cost yet
+ * @format: the sentences, as for printf()
+ */
+void finding_cost(struct finding *finding, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	finding->cost = sentence(format, args);
+	va_end(args);
+}
+
+/**
+ * finding_line - add a line to the fix
+ * @finding: the finding
  * @where: the file that it goes into, or "shell"; a constant
  * @format: the line, as for printf()
  */
 void finding_line(struct finding *finding, const char *where, const char *format, ...)
 {
+	struct finding_line line = { .where = where };
 	va_list args;
 
 	va_start(args, format);
-	finding->line = sentence(format, args);
+	line.text = sentence(format, args);
 	va_end(args);
-	finding->where = where;
+	g_array_append_val(finding->lines, line);
 }
 
 /**
- * finding_option - give a parameter of the patched module as the cure
- * @finding: a finding that has no line yet
- * @parameter: the parameter
- * @value: its value
+ * finding_withdraw_fix - take back a finding's advice and lines
+ * @finding: the finding
+ * @reason: the sentence that stands in their place
  */
-void finding_option(struct finding *finding, enum cm_parameter parameter, int value)
+void finding_withdraw_fix(struct finding *finding, const char *reason)
 {
-	const struct cm_parameter_info *info = &cm_parameters[parameter];
-	const char *file = "/etc/modprobe.d/ib_cm.conf";
-
-	if (info->type == PARAM_IS_SWITCH)
-		finding_line(finding, file, "options ib_cm %s=%c", info->name, value ? 'Y' : 'N');
-	else
-		finding_line(finding, file, "options ib_cm %s=%d", info->name, value);
+	g_clear_pointer(&finding->advice, g_free);
+	g_clear_pointer(&finding->cost, g_free);
+	g_array_set_size(finding->lines, 0);
+	finding->needs_module = false;
+	finding_advice(finding, "%s", reason);
 }
 
-static unsigned int count_of(const struct diagnosis *diagnosis, enum finding_weight weight)
+/**
+ * diagnosis_count - count findings
+ * @diagnosis: the work of all checks
+ * @weight: which to count
+ *
+ * Return: their number.
+ */
+unsigned int diagnosis_count(const struct diagnosis *diagnosis, enum finding_weight weight)
 {
 	unsigned int count = 0;
 
@@ -141,91 +167,7 @@ static unsigned int count_of(const struct diagnosis *diagnosis, enum finding_wei
  */
 enum cmstat_exit diagnosis_verdict(const struct diagnosis *diagnosis)
 {
-	if (count_of(diagnosis, FINDING_PROBLEM))
+	if (diagnosis_count(diagnosis, FINDING_PROBLEM))
 		return CMSTAT_FINDINGS;
-	return count_of(diagnosis, FINDING_UNKNOWN) ? CMSTAT_CANNOT_TELL : CMSTAT_HEALTHY;
-}
-
-static void print_finding(const struct finding *finding)
-{
-	static const char *const marks[] = { "note: ", "cannot tell: ", "" };
-
-	fputs(marks[finding->weight], stdout);
-	if (finding->port)
-		printf("%s port %u: ", finding->port->name, finding->port->number);
-	printf("%s [%s]\n", finding->summary, finding->id);
-	for (guint i = 0; i < finding->evidence->len; i++)
-		cmstat_print_wrapped("  - ", finding->evidence->pdata[i]);
-	if (finding->advice)
-		cmstat_print_wrapped("  ", finding->advice);
-	if (finding->line && *finding->where == '/')
-		printf("  In %s:\n      %s\n", finding->where, finding->line);
-	else if (finding->line)
-		printf("  Run:\n      %s\n", finding->line);
-	putchar('\n');
-}
-
-/**
- * diagnosis_print - print the findings, problems first, and the verdict
- * @diagnosis: the work of all checks
- */
-void diagnosis_print(const struct diagnosis *diagnosis)
-{
-	const char *span = diagnosis->since ? "the snapshot" : "ib_cm was loaded";
-	unsigned int problems = count_of(diagnosis, FINDING_PROBLEM);
-
-	for (int weight = FINDING_PROBLEM; weight >= FINDING_NOTE; weight--) {
-		for (guint i = 0; i < diagnosis->findings->len; i++) {
-			const struct finding *finding = diagnosis->findings->pdata[i];
-
-			if ((int)finding->weight == weight)
-				print_finding(finding);
-		}
-	}
-	if (problems)
-		printf("%u finding%s. Counts are since %s.\n", problems, plural(problems), span);
-	else if (diagnosis_verdict(diagnosis) == CMSTAT_HEALTHY)
-		printf("Healthy: no sign of trouble since %s.\n", span);
-	else
-		puts("Cannot tell whether this host is healthy.");
-}
-
-static json_t *finding_json(const struct finding *finding)
-{
-	const struct cm_port *port = finding->port;
-	json_t *evidence = json_array();
-
-	for (guint i = 0; i < finding->evidence->len; i++)
-		json_array_append_new(evidence, json_string(finding->evidence->pdata[i]));
-	return json_pack("{ss ss? so ss so ss? ss? ss?}", "id", finding->id,
-			 "device", port ? port->name : NULL,
-			 "port", port ? json_integer(port->number) : json_null(),
-			 "summary", finding->summary, "evidence", evidence,
-			 "advice", finding->advice, "line", finding->line, "where", finding->where);
-}
-
-/**
- * diagnosis_json - describe the findings and the verdict
- * @diagnosis: the work of all checks
- *
- * Return: a new document.
- */
-json_t *diagnosis_json(const struct diagnosis *diagnosis)
-{
-	json_t *lists[] = { json_array(), json_array(), json_array() };
-	json_t *document = cmstat_json_document();
-
-	for (guint i = 0; i < diagnosis->findings->len; i++) {
-		const struct finding *finding = diagnosis->findings->pdata[i];
-
-		json_array_append_new(lists[finding->weight], finding_json(finding));
-	}
-	json_object_update_new(document,
-			       json_pack("{ss ss so so so}",
-					 "verdict", verdict_names[diagnosis_verdict(diagnosis)],
-					 "module", cm_module_names[diagnosis->host->module],
-					 "findings", lists[FINDING_PROBLEM],
-					 "unknown", lists[FINDING_UNKNOWN],
-					 "notes", lists[FINDING_NOTE]));
-	return document;
+	return diagnosis_count(diagnosis, FINDING_UNKNOWN) ? CMSTAT_CANNOT_TELL : CMSTAT_HEALTHY;
 }

@@ -6,71 +6,37 @@
 #include <rdma/cm_services.h>
 #include <rdma/iba_time.h>
 
-#include "check/check.h"
-#include "host/modprobe.h"
-
-/* Deep enough for a vendor's updates/drivers/infiniband/core, and no loop of links. */
-#define MAX_DEPTH 5
+#include "base/value.h"
+#include "check/advice.h"
 
 #define BAD_VALUE (-EINVAL)
 
-/* The path of a module's file below @folder, compressed or not; or NULL. */
-static char *find_module(const struct tree *tree, const char *folder, const char *file, int depth)
-{
-	g_auto(GStrv) names = tree_list(tree, "%s", folder);
-	char *found = NULL;
-
-	for (char **name = names; *name && !found; name++) {
-		g_autofree char *path = g_build_filename(folder, *name, NULL);
-
-		if (g_str_has_prefix(*name, file))
-			found = g_steal_pointer(&path);
-		else if (depth < MAX_DEPTH)
-			found = find_module(tree, path, file, depth + 1);
-	}
-	return found;
-}
-
-static char *find_patched(const struct tree *tree, const char *release)
-{
-	g_autofree char *folder = g_strdup_printf("/lib/modules/%s/updates", release);
-	g_autofree char *core = find_module(tree, folder, "ib_core.ko", 0);
-
-	/* An ib_cm that comes with its own ib_core is a vendor's. */
-	return core ? NULL : find_module(tree, folder, "ib_cm.ko", 0);
-}
-
-static bool check_installed(struct diagnosis *diagnosis)
+static void report_installed(struct diagnosis *diagnosis)
 {
 	const struct cm_host *host = diagnosis->host;
-	g_auto(GStrv) releases = tree_list(&host->tree, "/lib/modules");
-	g_autofree char *path = NULL;
 	struct finding *finding;
-	bool for_this_kernel;
-
-	if (host->release)
-		path = find_patched(&host->tree, host->release);
-	for_this_kernel = path || !host->release;
-	for (char **release = releases; *release && !path; release++)
-		path = find_patched(&host->tree, *release);
-	if (!path)
-		return false;
 
 	finding = finding_add(diagnosis, FINDING_PROBLEM, "module-not-loaded", NULL,
 			      "the patched ib_cm is installed, but the stock one is loaded");
 	finding_evidence(finding, "%s exists, and the loaded ib_cm has no parameter auto_mra.",
-			 path);
-	if (for_this_kernel) {
+			 host->setup.installed);
+	if (host->setup.ofed) {
+		finding_advice(finding,
+			       "That one does not fit the RDMA stack of DOCA or MLNX_OFED. Remove its package, build the module from their source, and reboot.");
+		finding_line(finding, "shell", "make install-ofed && %s", advice_initramfs(host));
+	} else if (!host->setup.installed_elsewhere) {
 		finding_advice(finding,
 			       "The module was loaded before the installation, or from an older initramfs or node image. Rebuild that and reboot. Under Secure Boot, enrol the DKMS key first.");
-		finding_line(finding, "shell", "depmod -a && update-initramfs -u");
-	} else {
-		finding_evidence(finding, "None is built for the running kernel, %s.",
-				 host->release);
+		finding_line(finding, "shell", "depmod -a && %s", advice_initramfs(host));
+	} else if (strstr(host->setup.installed, "/dkms/")) {
+		finding_evidence(finding, "None is built for the running kernel, %s.", host->release);
 		finding_advice(finding, "Build it for this kernel, and reboot.");
-		finding_line(finding, "shell", "dkms autoinstall && update-initramfs -u");
+		finding_line(finding, "shell", "dkms autoinstall && %s", advice_initramfs(host));
+	} else {
+		finding_evidence(finding, "None is built for the running kernel, %s.", host->release);
+		finding_advice(finding,
+			       "Build it for this kernel, with \"dkms autoinstall\" or as a new kmod-ib-cm, and reboot.");
 	}
-	return true;
 }
 
 /* As the kernel's kstrtobool(), except that a bare name means yes. */
@@ -111,19 +77,18 @@ static void check_ofed_option(struct diagnosis *diagnosis, const struct module_o
 	struct finding *finding;
 
 	/* Some vendors' kernels still have it. */
-	if (tree_has(&host->tree, "/sys/module/%s/parameters/%s", option->module, option->name))
+	if (host->setup.has_cma_timeout && !strcmp(option->module, "rdma_cm"))
 		return;
 	finding = finding_add(diagnosis, FINDING_PROBLEM, "ofed-option", NULL,
 			      "an option of the old OFED has no effect here");
 	cite_option(finding, option);
-	finding_advice(finding, "Replace it with the line below%s.",
-		       host->module == MODULE_PATCHED ? "" : ", which needs the patched ib_cm");
+	finding_advice(finding, "Replace it with the line below.");
 	if (value == BAD_VALUE) {
-		value = host->consumer_timeout_exp + 2;
+		value = host->consumer_timeout_exp + TIMEOUT_STEP;
 		finding_advice(finding, "The old value is not one from %d to %d; %d is a start.",
 			       IBA_TIME_MIN, IBA_TIME_MAX, value);
 	}
-	finding_option(finding, ours, value);
+	advise_option(finding, host, ours, value);
 }
 
 static struct finding *add_bad_option(struct diagnosis *diagnosis,
@@ -152,7 +117,7 @@ static void report_bad_value(struct diagnosis *diagnosis, const struct module_op
 		finding_advice(finding, "Give Y or N.");
 	else
 		finding_advice(finding, "Give a number from %d to %d.", info->min, info->max);
-	finding_option(finding, parameter, in_force < 0 ? info->preset : in_force);
+	advise_option(finding, diagnosis->host, parameter, in_force < 0 ? info->preset : in_force);
 }
 
 static void check_services(struct diagnosis *diagnosis, const struct module_option *option)
@@ -182,10 +147,48 @@ static void report_not_in_force(struct diagnosis *diagnosis, const struct module
 
 static int find_parameter(const char *name)
 {
-	for (int i = 0; i < CM_NUMERIC_PARAMETERS; i++)
+	for (int i = 0; i < CM_PARAMETERS; i++)
 		if (!strcmp(name, cm_parameters[i].name))
 			return i;
 	return -1;
+}
+
+static void report_misspelt(struct diagnosis *diagnosis, const struct module_option *option)
+{
+	const char *names[CM_PARAMETERS + 1] = {};
+	g_autoptr(GError) error = NULL;
+	struct finding *finding;
+
+	for (int i = 0; i < CM_PARAMETERS; i++)
+		names[i] = cm_parameters[i].name;
+	value_unknown(&error, "parameter", option->name, names);
+	finding = finding_add(diagnosis, FINDING_PROBLEM, "bad-option", NULL,
+			      "ib_cm ignores an option that it does not know");
+	cite_option(finding, option);
+	finding_advice(finding, "Correct or remove it: %s", error->message);
+}
+
+static void report_commented(struct diagnosis *diagnosis, const struct module_option *option)
+{
+	struct finding *finding;
+
+	finding = finding_add(diagnosis, FINDING_PROBLEM, "bad-option", NULL,
+			      "an option in a comment is passed to ib_cm all the same");
+	cite_option(finding, option);
+	finding_advice(finding,
+		       "modprobe has no comments at the end of a line, and a bad value there keeps the patched ib_cm from loading. Put the comment on a line of its own.");
+}
+
+static void check_switched_off(struct diagnosis *diagnosis)
+{
+	struct finding *finding;
+
+	if (diagnosis->host->parameter[PARAM_AUTO_MRA])
+		return;
+	finding = finding_add(diagnosis, FINDING_NOTE, "module-off", NULL,
+			      "the patched ib_cm is loaded, but switched off");
+	finding_evidence(finding, "auto_mra is N, so it sends no more MRAs than the stock one.");
+	advise_module(finding, diagnosis->host);
 }
 
 /* @last has, for each parameter, the good option that holds. */
@@ -194,8 +197,9 @@ static void check_in_force(struct diagnosis *diagnosis, const struct module_opti
 	const struct cm_host *host = diagnosis->host;
 	struct finding *finding = NULL;
 
-	if (host->module == MODULE_ABSENT ||
-	    (host->module == MODULE_STOCK && check_installed(diagnosis)))
+	if (host->setup.installed)
+		report_installed(diagnosis);
+	if (host->module == MODULE_ABSENT || host->setup.installed)
 		return;
 
 	for (int i = 0; i < CM_NUMERIC_PARAMETERS; i++) {
@@ -217,7 +221,11 @@ static void check_in_force(struct diagnosis *diagnosis, const struct module_opti
 			cite_option(finding, last[i]);
 		}
 	}
-	if (finding) {
+	if (finding && host->setup.ofed) {
+		finding_advice(finding,
+			       "The stock module ignores these options, and each update of DOCA or MLNX_OFED brings it back. Install the patched one again, and reboot.");
+		finding_line(finding, "shell", "make install-ofed && %s", advice_initramfs(host));
+	} else if (finding) {
 		finding_advice(finding,
 			       "The stock module ignores these options. See whether the patched one is built for this kernel; then rebuild the initramfs and reboot.");
 		finding_line(finding, "shell", "dkms status");
@@ -230,8 +238,8 @@ static void check_in_force(struct diagnosis *diagnosis, const struct module_opti
  */
 void check_setup(struct diagnosis *diagnosis)
 {
-	g_autoptr(GPtrArray) unread = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GPtrArray) options = modprobe_options(&diagnosis->host->tree, unread);
+	const GPtrArray *unread = diagnosis->host->setup.unread;
+	const GPtrArray *options = diagnosis->host->setup.options;
 	const struct module_option *last[CM_NUMERIC_PARAMETERS] = {};
 
 	for (guint i = 0; i < unread->len; i++)
@@ -247,14 +255,19 @@ void check_setup(struct diagnosis *diagnosis)
 		if (!strcmp(option->name, "cma_response_timeout") &&
 		    (is_cm || !strcmp(option->module, "rdma_cm")))
 			check_ofed_option(diagnosis, option, PARAM_RESPONSE_TIMEOUT);
-		else if (is_cm && !strcmp(option->name, "failover_services"))
-			check_services(diagnosis, option);
-		else if (parameter < 0)
+		else if (!is_cm || (parameter < 0 && option->commented))
 			continue;
+		else if (parameter < 0)
+			report_misspelt(diagnosis, option);
+		else if (option->commented)
+			report_commented(diagnosis, option);
+		else if (parameter == PARAM_FAILOVER_SERVICES)
+			check_services(diagnosis, option);
 		else if (parse_value(&cm_parameters[parameter], option->value) == BAD_VALUE)
 			report_bad_value(diagnosis, option, parameter);
 		else
 			last[parameter] = option;
 	}
 	check_in_force(diagnosis, last);
+	check_switched_off(diagnosis);
 }

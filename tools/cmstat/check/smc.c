@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* SMC-R connects over TCP and never uses the CM. When it cannot go on, it stays on TCP. */
 #include <inttypes.h>
-#include <limits.h>
 
 #include "check/check.h"
 
@@ -89,9 +88,7 @@ static void report_fallback(struct diagnosis *diagnosis, const struct smc_fallba
 
 static void check_buffers(struct diagnosis *diagnosis)
 {
-	struct tree *tree = &diagnosis->host->tree;
-	int64_t send = tree_number(tree, 0, INT_MAX, "/proc/sys/net/smc/smcr_max_send_wr");
-	int64_t recv = tree_number(tree, 0, INT_MAX, "/proc/sys/net/smc/smcr_max_recv_wr");
+	int64_t send = diagnosis->host->setup.smc_send_wr, recv = diagnosis->host->setup.smc_recv_wr;
 	struct finding *finding;
 
 	if (send == TREE_ABSENT || recv == TREE_ABSENT)
@@ -106,10 +103,12 @@ static void check_buffers(struct diagnosis *diagnosis)
 	finding_advice(finding,
 		       "Peers do not negotiate them. A mismatch, where a peer's smcr_max_send_wr is over %" PRId64 " or its smcr_max_recv_wr is under %" PRId64 ", lets the sender overrun the receiver: the link waits and retries (RNR), so it slows down without falling back. A kernel without these settings has 16 and 48.",
 		       recv, send);
-	if (recv < send)
-		finding_line(finding, "/etc/sysctl.d/smc.conf",
-			     "net.smc.smcr_max_recv_wr = %" PRId64,
-			     MIN(RECV_PER_SEND_WR * send, MAX_WR));
+	if (recv >= send)
+		return;
+	finding_line(finding, "/etc/sysctl.d/smc.conf", "net.smc.smcr_max_recv_wr = %" PRId64,
+		     MIN(RECV_PER_SEND_WR * send, MAX_WR));
+	/* sysctl.d sets only the keys of modules that are loaded by then. */
+	finding_line(finding, "/etc/modules-load.d/smc.conf", "smc");
 }
 
 /**
@@ -121,7 +120,7 @@ void check_smc(struct diagnosis *diagnosis)
 	const struct cm_host *host = diagnosis->host;
 	const GArray *fallbacks = host->smc_fallbacks;
 
-	if (!fallbacks && tree_has(&host->tree, "/proc/sys/net/smc"))
+	if (!fallbacks && host->setup.has_smc)
 		finding_evidence(finding_add(diagnosis, FINDING_NOTE, "smc-unseen", NULL,
 					     "SMC's fallbacks were not checked"),
 				 "Only the running kernel reports them, through netlink.");

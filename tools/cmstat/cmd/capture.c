@@ -3,14 +3,17 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "capture/trace.h"
+#include "base/table.h"
+#include "capture/ranking.h"
 #include "cmd/command.h"
+#include "fleet/fleet.h"
 
 /* The service IDs of rdma_cm end in a port space and a port. */
 #define RDMA_CM_SERVICE_SHIFT 24
 #define RDMA_CM_SERVICE_PREFIX 1
 
 #define SERVICE_TEXT 24
+#define MOST_LISTED 20
 
 static const char *const outcome_names[OUTCOMES] = {
 	"established", "failed", "rejected", "half_open", "unfinished", "earlier",
@@ -23,7 +26,9 @@ static const char *const outcome_names[OUTCOMES] = {
  * @ghosts: how many were accepted more than once
  * @troubled: how many have a cause
  * @listed: how many were listed
- * @blame: for each passive side's address, how many of the troubled are its
+ * @sidr: how many were SIDR requests
+ * @sidr_answered: how many of those got a SIDR REP
+ * @ranking: the listeners
  */
 struct tally {
 	uint64_t outcomes[OUTCOMES];
@@ -31,7 +36,9 @@ struct tally {
 	uint64_t ghosts;
 	uint64_t troubled;
 	uint64_t listed;
-	GHashTable *blame;
+	uint64_t sidr;
+	uint64_t sidr_answered;
+	struct ranking *ranking;
 };
 
 static double start_s(const struct cm_trace *trace, const struct connection *connection)
@@ -49,15 +56,21 @@ static int rdma_cm_port(const struct connection *connection)
 	return service >> RDMA_CM_SERVICE_SHIFT == RDMA_CM_SERVICE_PREFIX ? (uint16_t)service : -1;
 }
 
-static void print_connection(const struct cm_trace *trace, const struct connection *connection,
-			     const struct verdict *verdict)
+static const char *name_of(GHashTable *names, const struct cm_address *address,
+			   char text[CM_ADDRESS_TEXT])
+{
+	return g_hash_table_lookup(names, cm_address_text(address, text)) ?: text;
+}
+
+static void print_connection(const struct cm_trace *trace, GHashTable *names,
+			     const struct connection *connection, const struct verdict *verdict)
 {
 	char active[CM_ADDRESS_TEXT], passive[CM_ADDRESS_TEXT];
 	const char *separator = "";
 
 	printf("%10.3f  %s -> %s", start_s(trace, connection),
-	       cm_address_text(&connection->key.active, active),
-	       cm_address_text(&connection->key.passive, passive));
+	       name_of(names, &connection->key.active, active),
+	       name_of(names, &connection->key.passive, passive));
 	if (rdma_cm_port(connection) >= 0)
 		printf(" port %d", rdma_cm_port(connection));
 	else if (verdict->outcome != OUTCOME_EARLIER)
@@ -67,7 +80,7 @@ static void print_connection(const struct cm_trace *trace, const struct connecti
 	if (verdict->outcome != OUTCOME_EARLIER)
 		printf(", %.3f s", (double)verdict->duration_us / G_USEC_PER_SEC);
 
-	fputs(" (", stdout);
+	fputs(connection->sidr ? " (SIDR: " : " (", stdout);
 	for (int i = 0; i < CM_CONNECTION_MESSAGES; i++) {
 		const char *name = cm_message_labels[i];
 
@@ -92,7 +105,7 @@ static json_t *connection_json(const struct cm_trace *trace, const struct connec
 	for (int i = 0; i < CM_CONNECTION_MESSAGES; i++)
 		json_object_set_new(messages, cm_message_names[i],
 				    json_integer(connection->seen[i].count));
-	return json_pack("{ss ss sI sI ss? so sf sf ss sb ss? ss so so sI}",
+	return json_pack("{ss ss sI sI ss? so sf sf ss sb ss? ss so so sI sb}",
 			 "active", cm_address_text(&connection->key.active, active),
 			 "passive", cm_address_text(&connection->key.passive, passive),
 			 "active_id", (json_int_t)connection->key.active_id,
@@ -105,49 +118,28 @@ static json_t *connection_json(const struct cm_trace *trace, const struct connec
 			 "cause", verdict->cause, "reason", verdict->reason,
 			 "rej_reason", connection->seen[CM_REJ].count ?
 				       json_integer(connection->rej_reason) : json_null(),
-			 "messages", messages, "ghost_reps", (json_int_t)connection->ghost_reps);
+			 "messages", messages, "ghost_reps", (json_int_t)connection->ghost_reps,
+			 "sidr", connection->sidr);
 }
 
 static void count(struct tally *tally, const struct connection *connection,
 		  const struct verdict *verdict)
 {
-	char passive[CM_ADDRESS_TEXT];
-	size_t blamed;
-
 	tally->outcomes[verdict->outcome]++;
 	tally->slow += verdict->slow;
 	tally->ghosts += connection->ghost_reps > 0;
-	if (!verdict->cause)
-		return;
-	tally->troubled++;
-	cm_address_text(&connection->key.passive, passive);
-	blamed = GPOINTER_TO_SIZE(g_hash_table_lookup(tally->blame, passive));
-	g_hash_table_insert(tally->blame, g_strdup(passive), GSIZE_TO_POINTER(blamed + 1));
-}
-
-/* In a storm, one host is as a rule behind most of a list that is too long to read. */
-static void print_blame(const struct tally *tally)
-{
-	const char *worst = NULL;
-	void *address, *number;
-	GHashTableIter each;
-	size_t most = 0;
-
-	g_hash_table_iter_init(&each, tally->blame);
-	while (g_hash_table_iter_next(&each, &address, &number)) {
-		if (GPOINTER_TO_SIZE(number) > most) {
-			most = GPOINTER_TO_SIZE(number);
-			worst = address;
-		}
-	}
-	if (most > 1 && 2 * most > tally->troubled)
-		printf("%zu of the %" PRIu64
-		       " troubled connections lead to %s: run \"cmstat check\" there.\n",
-		       most, tally->troubled, worst);
+	tally->troubled += verdict->cause != NULL;
+	tally->sidr += connection->sidr;
+	tally->sidr_answered += connection->sidr &&
+				(connection->seen[CM_REP].count || connection->seen[CM_REJ].count);
+	ranking_add(tally->ranking, connection, verdict);
 }
 
 static void print_summary(const struct cm_trace *trace, const struct tally *tally)
 {
+	if (tally->troubled > tally->listed)
+		printf("and %" PRIu64 " more; --all lists every connection\n",
+		       tally->troubled - tally->listed);
 	printf("%s%" PRIu64 " frames in %.3f s; CM messages:", tally->listed ? "\n" : "",
 	       trace->frames, (double)(trace->end_us - trace->start_us) / G_USEC_PER_SEC);
 	for (int i = 0; i < CM_CONNECTION_MESSAGES; i++) {
@@ -162,21 +154,27 @@ static void print_summary(const struct cm_trace *trace, const struct tally *tall
 		if (i == OUTCOME_FAILED || tally->outcomes[i])
 			printf(", %" PRIu64 " %s", tally->outcomes[i], outcome_names[i]);
 	putchar('\n');
+	if (tally->sidr)
+		printf("%" PRIu64 " SIDR request%s, sent %" PRIu64 " times in all; %s answered\n",
+		       tally->sidr, plural(tally->sidr), trace->messages[CM_SIDR_REQ],
+		       tally->sidr_answered ? figure_count((double)tally->sidr_answered).text : "none");
 	if (trace->unmatched)
 		printf("Messages of connections whose REQ was not captured: %" PRIu64 "\n",
 		       trace->unmatched);
 	if (trace->copies)
 		printf("Messages captured twice, and not taken for retries: %" PRIu64 "\n",
 		       trace->copies);
-	print_blame(tally);
+	ranking_print(tally->ranking);
 }
 
 static void print_json(const struct cm_trace *trace, const struct tally *tally, json_t *list)
 {
 	json_t *document = cmstat_json_document(), *messages = json_object(), *summary;
 
-	summary = json_pack("{si sI sI}", "total", trace->connections->len,
-			    "slow", (json_int_t)tally->slow, "ghost", (json_int_t)tally->ghosts);
+	summary = json_pack("{si sI sI sI sI}", "total", trace->connections->len,
+			    "slow", (json_int_t)tally->slow, "ghost", (json_int_t)tally->ghosts,
+			    "sidr", (json_int_t)tally->sidr,
+			    "sidr_answered", (json_int_t)tally->sidr_answered);
 	for (int i = 0; i < OUTCOMES; i++)
 		json_object_set_new(summary, outcome_names[i],
 				    json_integer((json_int_t)tally->outcomes[i]));
@@ -184,21 +182,22 @@ static void print_json(const struct cm_trace *trace, const struct tally *tally, 
 		json_object_set_new(messages, cm_message_names[i],
 				    json_integer((json_int_t)trace->messages[i]));
 	json_object_update_new(document,
-			       json_pack("{sI sI sI sI ss? so so sO}",
+			       json_pack("{sI sI sI sI ss? so so so sO}",
 					 "frames", (json_int_t)trace->frames,
 					 "cut", (json_int_t)trace->cut,
 					 "copies", (json_int_t)trace->copies,
 					 "unmatched", (json_int_t)trace->unmatched,
 					 "damage", trace->damage, "messages", messages,
-					 "summary", summary, "connections", list));
+					 "summary", summary, "listeners", ranking_json(tally->ranking),
+					 "connections", list));
 	cmstat_print_json(document, false);
 }
 
 /* Returns whether any connection was in trouble. */
-static bool report(const struct cm_trace *trace, const struct cmstat_options *options)
+static bool report(const struct cm_trace *trace, const struct cmstat_options *options,
+		   GHashTable *names)
 {
-	g_autoptr(GHashTable) blame = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct tally tally = { .blame = blame };
+	struct tally tally = { .ranking = ranking_new(names) };
 	json_auto_t *list = json_array();
 	struct verdict verdict;
 
@@ -207,18 +206,19 @@ static bool report(const struct cm_trace *trace, const struct cmstat_options *op
 
 		connection_judge(connection, trace->end_us, options->slow_us, &verdict);
 		count(&tally, connection, &verdict);
-		if (!verdict.cause && !options->all)
+		if (!options->all && (!verdict.cause || (!options->json && tally.listed == MOST_LISTED)))
 			continue;
 		tally.listed++;
 		if (options->json)
 			json_array_append_new(list, connection_json(trace, connection, &verdict));
 		else
-			print_connection(trace, connection, &verdict);
+			print_connection(trace, names, connection, &verdict);
 	}
 	if (options->json)
 		print_json(trace, &tally, list);
 	else
 		print_summary(trace, &tally);
+	ranking_free(tally.ranking);
 	return tally.troubled;
 }
 
@@ -247,12 +247,15 @@ static void find_gap(const struct cm_trace *trace, const char *path, GError **ga
  */
 enum cmstat_exit cmstat_capture(const struct cmstat_options *options, GError **error)
 {
-	struct cm_trace *trace = cm_trace_read(options->file, error);
+	g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	struct cm_trace *trace = NULL;
 	bool troubled;
 
+	if (!options->names || names_load(names, options->names, error))
+		trace = cm_trace_read(options->file, error);
 	if (!trace)
 		return CMSTAT_CANNOT_TELL;
-	troubled = report(trace, options);
+	troubled = report(trace, options, names);
 	find_gap(trace, options->file, error);
 	cm_trace_free(trace);
 	if (troubled)

@@ -3,8 +3,7 @@
 #ifndef CMSTAT_COMMAND_H
 #define CMSTAT_COMMAND_H
 
-#include "cmstat.h"
-#include "sysfs/host.h"
+#include "check/check.h"
 
 /* A number is 0, and a string NULL, unless its option was given or has a default. */
 struct cmstat_options {
@@ -13,8 +12,10 @@ struct cmstat_options {
 	bool prometheus;
 	int64_t interval_us;
 	int64_t count;
+	const char *snapshot;
 	const char *since;
 	const char *file;
+	const char *names;
 	bool all;
 	int64_t slow_us;
 	int64_t subsystems;
@@ -28,9 +29,11 @@ struct cmstat_options {
 enum cmstat_exit cmstat_show(const struct cmstat_options *options, GError **error);
 enum cmstat_exit cmstat_watch(const struct cmstat_options *options, GError **error);
 enum cmstat_exit cmstat_check(const struct cmstat_options *options, GError **error);
+enum cmstat_exit cmstat_fleet(const struct cmstat_options *options, GError **error);
 enum cmstat_exit cmstat_capture(const struct cmstat_options *options, GError **error);
 enum cmstat_exit cmstat_nvme(const struct cmstat_options *options, GError **error);
 
 void prometheus_print(const struct cm_host *host);
+void prometheus_print_findings(const struct diagnosis *diagnosis);
 
 #endif /* CMSTAT_COMMAND_H */

@@ -12,7 +12,7 @@
 
 #define DAY_US (86400LL * G_USEC_PER_SEC)
 
-enum { SHOW = 1, WATCH = 2, CHECK = 4, CAPTURE = 8, NVME = 16, EVERY = 31 };
+enum { SHOW = 1, WATCH = 2, CHECK = 4, CAPTURE = 8, NVME = 16, FLEET = 32, EVERY = 63 };
 
 static const struct command {
 	const char *name;
@@ -25,6 +25,7 @@ static const struct command {
 	  cmstat_show },
 	{ "watch", WATCH, "", "the same counters as rates", cmstat_watch },
 	{ "check", CHECK, "", "what is wrong, the evidence, and the line to set", cmstat_check },
+	{ "fleet", FLEET, " DIR", "the hosts that caused it, from a snapshot of each", cmstat_fleet },
 	{ "capture", CAPTURE, " FILE", "the slow and failed connections in a pcap or pcapng",
 	  cmstat_capture },
 	{ "nvme", NVME, "", "whether so many NVMe subsystems fit on a device", cmstat_nvme },
@@ -42,16 +43,23 @@ static bool help, version;
 static struct option_entry entries[] = {
 	{ "json", OPTION_FLAG, &options.json, .help = "print JSON", .commands = EVERY },
 	{ "root", OPTION_TEXT, &options.root, "DIR",
-	  "read a copy of another host's /sys, /proc and /etc", .commands = EVERY & ~CAPTURE },
+	  "read a copy of another host's /sys, /proc and /etc", .once = true,
+	  .commands = EVERY & ~(CAPTURE | FLEET) },
 	{ "prometheus", OPTION_FLAG, &options.prometheus,
-	  .help = "print the text format of Prometheus", .commands = SHOW },
+	  .help = "print the text format of Prometheus", .commands = SHOW | CHECK },
 	{ "interval", OPTION_MICROSECONDS, &options.interval_us, "TIME",
 	  "time between samples (1s)", 10000, DAY_US, .commands = WATCH },
 	{ "count", OPTION_NUMBER, &options.count, "N", "stop after N samples", 1, INT_MAX,
 	  .commands = WATCH },
-	{ "since", OPTION_TEXT, &options.since, "FILE",
-	  "judge only what came after \"cmstat --json > FILE\"", .commands = CHECK },
-	{ "all", OPTION_FLAG, &options.all, .help = "list healthy connections too",
+	{ "snapshot", OPTION_TEXT, &options.snapshot, "FILE",
+	  "judge the host that wrote FILE with \"cmstat --json\"", .commands = CHECK,
+	  .once = true },
+	{ "since", OPTION_TEXT, &options.since, "FILE|DIR",
+	  "judge only what came after these snapshots", .commands = CHECK | FLEET, .once = true },
+	{ "names", OPTION_TEXT, &options.names, "DIR|FILE",
+	  "name hosts by their snapshots, or by ibnetdiscover's output", .commands = CAPTURE,
+	  .once = true },
+	{ "all", OPTION_FLAG, &options.all, .help = "list every connection, and not only 20 troubled ones",
 	  .commands = CAPTURE },
 	{ "slow", OPTION_MICROSECONDS, &options.slow_us, "TIME",
 	  "a setup that takes this long is slow (1s)", 1, DAY_US, .commands = CAPTURE },
@@ -70,18 +78,18 @@ static struct option_entry entries[] = {
 	{}
 };
 
-/* Those that only @command takes; for 0, those that several do. */
+/* Those that @command takes, and not every command; for EVERY, the others. */
 static void print_options(unsigned int command)
 {
 	for (const struct option_entry *entry = entries; entry->name; entry++)
-		if (command ? entry->commands == command : __builtin_popcount(entry->commands) > 1)
+		if (entry->commands & command && (entry->commands == EVERY) == (command == EVERY))
 			option_print(entry);
 }
 
 static void print_help(const struct command *only)
 {
 	puts("Usage: cmstat [COMMAND] [OPTION]...\n"
-	     "Find out why this host loses InfiniBand or RoCE connections.\n");
+	     "Find out why a host or a cluster loses InfiniBand or RoCE connections.\n");
 	for (const struct command *each = commands; each < commands + G_N_ELEMENTS(commands);
 	     each++) {
 		if (only && each != only)
@@ -90,7 +98,7 @@ static void print_help(const struct command *only)
 		print_options(each->bit);
 	}
 	puts("\nCommon options:");
-	print_options(0);
+	print_options(EVERY);
 	puts("  --help, --version\n\n"
 	     "Exit status: 0 healthy, 1 findings, 2 cannot tell. See cmstat(1).");
 }
@@ -127,6 +135,8 @@ static bool check_arguments(const struct command *command, char **operands, GErr
 	}
 	if (options.json && options.prometheus)
 		return error_refuse(error, "give --json or --prometheus, not both");
+	if (*options.root && options.snapshot)
+		return error_refuse(error, "give --root or --snapshot, not both");
 	if (*options.root && !g_file_test(options.root, G_FILE_TEST_IS_DIR))
 		return error_refuse(error, "--root: %s is not a directory", options.root);
 	return true;

@@ -2,6 +2,7 @@
 /* cmstat --prometheus: the text format that node_exporter's textfile collector reads. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include <rdma/iba_time.h>
 
@@ -13,13 +14,13 @@ static void begin_metric(const char *name, bool is_counter, const char *help)
 	       is_counter ? "counter" : "gauge");
 }
 
-/* Leaves the labels open. */
+/* Leaves the labels open. @port may be NULL. */
 static void begin_sample(const char *name, const struct cm_port *port)
 {
 	printf("ib_cm_%s{device=\"", name);
-	for (const char *p = port->name; *p; p++)
+	for (const char *p = port ? port->name : ""; *p; p++)
 		printf("%s%c", *p == '"' || *p == '\\' ? "\\" : "", *p);
-	printf("\",port=\"%u\"", port->number);
+	printf(port ? "\",port=\"%u\"" : "\",port=\"\"", port ? port->number : 0);
 }
 
 static void print_gauge(const char *name, const char *help, double value)
@@ -110,4 +111,51 @@ void prometheus_print(const struct cm_host *host)
 		print_group(host, group);
 	for (int i = 0; host->module == MODULE_PATCHED && i < PENDING_COUNTERS; i++)
 		print_pending(host, i);
+}
+
+static bool same_series(const struct finding *a, const struct finding *b)
+{
+	return !strcmp(a->id, b->id) && a->port == b->port && a->weight == b->weight &&
+	       a->role == b->role;
+}
+
+/* A series may stand only once, so findings with the same labels are summed. */
+static void print_findings(const GPtrArray *findings, const char *name, bool blame)
+{
+	static const char *const kinds[] = { "note", "unknown", "finding" };
+
+	for (guint i = 0; i < findings->len; i++) {
+		const struct finding *finding = findings->pdata[i];
+		bool first = true;
+		double sum = 0;
+
+		for (guint other = 0; other < findings->len; other++) {
+			const struct finding *each = findings->pdata[other];
+
+			if (!same_series(finding, each))
+				continue;
+			first &= other >= i;
+			sum += blame ? each->blame : 1;
+		}
+		if (!first || !sum)
+			continue;
+		begin_sample(name, finding->port);
+		printf(",id=\"%s\",kind=\"%s\",role=\"%s\"} %.15g\n", finding->id,
+		       kinds[finding->weight], finding_role_names[finding->role], sum);
+	}
+}
+
+/**
+ * prometheus_print_findings - print a host's findings as metrics
+ * @diagnosis: the work of all checks
+ */
+void prometheus_print_findings(const struct diagnosis *diagnosis)
+{
+	print_gauge("check_status", "Exit status of cmstat check: 0 healthy, 1 findings, 2 cannot tell",
+		    diagnosis_verdict(diagnosis));
+	begin_metric("finding", false, "Findings of cmstat check");
+	print_findings(diagnosis->findings, "finding", false);
+	begin_metric("finding_blame", false,
+		     "Trouble that a finding puts down to this host, in repeated messages");
+	print_findings(diagnosis->findings, "finding_blame", true);
 }

@@ -6,8 +6,7 @@
 #include <rdma/iba_time.h>
 
 #include "cmd/command.h"
-#include "host/netlink.h"
-#include "host/snapshot.h"
+#include "host/survey.h"
 
 static void print_parameter(const struct cm_parameter_info *info, int value)
 {
@@ -91,7 +90,7 @@ static void print_port(const struct cm_host *host, const struct cm_port *port)
  */
 enum cmstat_exit cmstat_show(const struct cmstat_options *options, GError **error)
 {
-	struct cm_host *host = cmstat_read_host(options->root, error);
+	struct cm_host *host = (options->json ? survey_host : cm_host_read)(options->root, error);
 
 	if (!host || !cm_host_require_ports(host, error)) {
 		cm_host_free(host);

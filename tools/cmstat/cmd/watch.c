@@ -4,8 +4,7 @@
 #include <stdio.h>
 
 #include "cmd/command.h"
-#include "host/netlink.h"
-#include "host/snapshot.h"
+#include "host/since.h"
 
 #define LINES_PER_HEADING 20
 
@@ -120,40 +119,35 @@ static void print_lines(const struct cm_host *host, double interval_s, unsigned 
  */
 enum cmstat_exit cmstat_watch(const struct cmstat_options *options, GError **error)
 {
-	struct cm_host *host = cmstat_read_host(options->root, error);
+	struct cm_host *before = cm_host_read(options->root, error);
 	int64_t then_us = g_get_monotonic_time();
-	json_auto_t *before = NULL;
 	unsigned int lines = 0;
 
-	if (host && cm_host_require_ports(host, error))
-		before = snapshot_take(host);
-	cm_host_free(host);
-	if (!before)
-		return CMSTAT_CANNOT_TELL;
+	if (before && !cm_host_require_ports(before, error))
+		g_clear_pointer(&before, cm_host_free);
 
-	for (int64_t sample = 0; !options->count || sample < options->count; sample++) {
-		json_auto_t *earlier = before;
+	for (int64_t sample = 0; before && (!options->count || sample < options->count); sample++) {
+		struct cm_host *host, *rise;
 		double interval_s;
 		int64_t now_us;
 
-		before = NULL;
 		g_usleep(options->interval_us);
-		host = cmstat_read_host(options->root, error);
-		if (!host)
-			return CMSTAT_CANNOT_TELL;
+		host = cm_host_read(options->root, error);
 		now_us = g_get_monotonic_time();
 		interval_s = (double)(now_us - then_us) / G_USEC_PER_SEC;
 		then_us = now_us;
 
-		before = snapshot_take(host);
-		snapshot_subtract(host, earlier);
-		if (options->json)
-			print_json(host, interval_s);
-		else
-			print_lines(host, interval_s, &lines);
-		cm_host_free(host);
+		rise = host ? since_copy(host, before) : NULL;
+		if (rise && options->json)
+			print_json(rise, interval_s);
+		else if (rise)
+			print_lines(rise, interval_s, &lines);
+		cm_host_free(rise);
+		cm_host_free(before);
+		before = host;
 		if (fflush(stdout))
 			break;
 	}
-	return CMSTAT_HEALTHY;
+	cm_host_free(before);
+	return *error ? CMSTAT_CANNOT_TELL : CMSTAT_HEALTHY;
 }

@@ -18,34 +18,31 @@ static const char *const folders[] = {
 
 static char *canonical(const char *name)
 {
-	g_autofree char *printable = text_printable(name);
-
-	return g_strdelimit(g_ascii_strdown(printable, -1), "-", '_');
+	return g_strdelimit(text_printable(name), "-", '_');
 }
 
-static void add_option(GPtrArray *options, const char *module, char *setting, const char *place)
+/* The options of other modules may hold secrets, and a snapshot is passed around. */
+static void add_option(GPtrArray *options, const char *module, char *setting, const char *place,
+		       bool commented)
 {
-	struct module_option *option = g_new(struct module_option, 1);
+	g_autofree char *lower = g_ascii_strdown(module, -1);
+	g_autofree char *name = canonical(lower);
 	char *equals = strchr(setting, '=');
+	struct module_option *option;
 
+	if (strcmp(name, "ib_cm") != 0 && strcmp(name, "rdma_cm") != 0)
+		return;
 	if (equals)
 		*equals = '\0';
-	option->module = canonical(module);
-	option->name = canonical(setting);
-	option->value = text_printable(equals ? equals + 1 : "");
-	option->place = text_printable(place);
+	option = g_new(struct module_option, 1);
+	*option = (struct module_option){
+		.module = g_steal_pointer(&name),
+		.name = canonical(setting),
+		.value = text_printable(equals ? equals + 1 : ""),
+		.place = text_printable(place),
+		.commented = commented,
+	};
 	g_ptr_array_add(options, option);
-}
-
-static void free_option(void *data)
-{
-	struct module_option *option = data;
-
-	g_free(option->module);
-	g_free(option->name);
-	g_free(option->value);
-	g_free(option->place);
-	g_free(option);
 }
 
 /* Splits at blanks, as the kernel does: only double quotes group, and they are dropped. */
@@ -61,8 +58,6 @@ static GPtrArray *split_words(const char *line)
 			p++;
 			continue;
 		}
-		if (*p == '#')
-			break;
 		word = g_string_new(NULL);
 		for (; *p && (quoted || !g_ascii_isspace(*p)); p++) {
 			if (*p == '"')
@@ -79,11 +74,14 @@ static void read_command(GPtrArray *options, const char *command, const char *pa
 {
 	g_autofree char *place = g_strdup_printf("%s:%d", path, line);
 	g_autoptr(GPtrArray) words = split_words(command);
+	bool commented = false;
 
 	if (!words->len || g_ascii_strcasecmp(words->pdata[0], "options"))
 		return;
-	for (guint i = 2; i < words->len; i++)
-		add_option(options, words->pdata[1], words->pdata[i], place);
+	for (guint i = 2; i < words->len; i++) {
+		commented |= *(const char *)words->pdata[i] == '#';
+		add_option(options, words->pdata[1], words->pdata[i], place, commented);
+	}
 }
 
 static void read_file(const struct tree *tree, const char *path, GPtrArray *options,
@@ -126,7 +124,7 @@ static void read_command_line(const struct tree *tree, GPtrArray *options)
 		if (word[length] != '.')
 			continue;
 		word[length] = '\0';
-		add_option(options, word, word + length + 1, "/proc/cmdline:1");
+		add_option(options, word, word + length + 1, "/proc/cmdline:1", false);
 	}
 }
 
@@ -142,16 +140,13 @@ static gboolean list_path(void *name G_GNUC_UNUSED, void *path, void *paths)
 }
 
 /**
- * modprobe_options - every module option that a host sets
+ * modprobe_read - find the options that a host gives ib_cm and rdma_cm
  * @tree: the host
- * @unread: gets a new message for each file that cannot be read
- *
- * Return: a new array of struct module_option. Of two for one parameter, the later holds.
+ * @setup: gets them, and the files that cannot be read
  */
-GPtrArray *modprobe_options(const struct tree *tree, GPtrArray *unread)
+void modprobe_read(const struct tree *tree, struct cm_setup *setup)
 {
 	g_autoptr(GTree) files = g_tree_new_full(compare_names, NULL, g_free, g_free);
-	GPtrArray *options = g_ptr_array_new_with_free_func(free_option);
 	g_autoptr(GPtrArray) paths = g_ptr_array_new();
 
 	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
@@ -165,7 +160,6 @@ GPtrArray *modprobe_options(const struct tree *tree, GPtrArray *unread)
 	}
 	g_tree_foreach(files, list_path, paths);
 	for (guint i = 0; i < paths->len; i++)
-		read_file(tree, paths->pdata[i], options, unread);
-	read_command_line(tree, options);
-	return options;
+		read_file(tree, paths->pdata[i], setup->options, setup->unread);
+	read_command_line(tree, setup->options);
 }

@@ -3,22 +3,8 @@
 #ifndef CMSTAT_MODPROBE_H
 #define CMSTAT_MODPROBE_H
 
-#include "sysfs/tree.h"
+#include "sysfs/host.h"
 
-/**
- * struct module_option - one NAME=VALUE
- * @module: in lower case, with _ for -
- * @name: likewise
- * @value: without quotes; "" for a bare name
- * @place: "FILE:LINE"
- */
-struct module_option {
-	char *module;
-	char *name;
-	char *value;
-	char *place;
-};
-
-GPtrArray *modprobe_options(const struct tree *tree, GPtrArray *unread);
+void modprobe_read(const struct tree *tree, struct cm_setup *setup);
 
 #endif /* CMSTAT_MODPROBE_H */

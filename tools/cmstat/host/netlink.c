@@ -147,8 +147,12 @@ static int take_fallback(const struct nlmsghdr *reply, void *data)
 	return MNL_CB_OK;
 }
 
-/* The connections that fell back to TCP, by reason, or NULL. The kernel counts in 16 bits. */
-static GArray *smc_fallbacks(void)
+/**
+ * netlink_smc_fallbacks - the connections that fell back to TCP, by reason
+ *
+ * Return: an array of struct smc_fallback, or NULL. The kernel counts in 16 bits.
+ */
+GArray *netlink_smc_fallbacks(void)
 {
 	g_autoptr(GArray) fallbacks = g_array_new(FALSE, FALSE, sizeof(struct smc_fallback));
 	struct netlink_buffer buffer = {};
@@ -158,23 +162,6 @@ static GArray *smc_fallbacks(void)
 	if (!request || !netlink_ask(NETLINK_GENERIC, request, take_fallback, fallbacks))
 		return NULL;
 	return g_steal_pointer(&fallbacks);
-}
-
-/**
- * cmstat_read_host - as cm_host_read(), with what only netlink tells of a live host
- * @root: the folder of a copy, or "" for this host
- * @error: why it cannot be read
- *
- * Return: the host, or NULL.
- */
-struct cm_host *cmstat_read_host(const char *root, GError **error)
-{
-	struct cm_host *host = cm_host_read(root, error);
-
-	/* To ask for SMC's statistics would load its module. */
-	if (host && tree_is_live(&host->tree) && tree_has(&host->tree, "/proc/sys/net/smc"))
-		host->smc_fallbacks = smc_fallbacks();
-	return host;
 }
 
 static int take_resources(const struct nlmsghdr *reply, void *data)

@@ -18,7 +18,7 @@ const struct nlattr *netlink_find(const struct nlmsghdr *reply, size_t offset, i
 const struct nlattr *netlink_find_nested(const struct nlattr *nest, int type);
 struct nlmsghdr *netlink_smc_request(struct netlink_buffer *buffer, int command, int flags);
 
-struct cm_host *cmstat_read_host(const char *root, GError **error);
+GArray *netlink_smc_fallbacks(void);
 int64_t netlink_rdma_resources(const char *device, const char *kind);
 
 #endif /* CMSTAT_NETLINK_H */

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <errno.h>
+#include <glib/gstdio.h>
+
+#include "base/json.h"
+#include "report/snapshots.h"
+#include "sysfs/snapshot.h"
+
+#define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_"
+#define MAX_NAME 64
+
+/**
+ * struct snapshots - a directory that is being written
+ * @storm: whose hosts it gets
+ * @path: the directory
+ * @before: where the hosts go before the storm, or NULL
+ * @names: the hosts', each different
+ * @error: the first failure
+ */
+struct snapshots {
+	const struct storm *storm;
+	char *path;
+	char *before;
+	GPtrArray *names;
+	GError *error;
+};
+
+/* Hosts that share a name, as the adapters of one machine do, get their numbers after it. */
+static GPtrArray *name_hosts(const struct storm *storm)
+{
+	g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+
+	for (unsigned int i = 0; i < storm->plan->n_hosts; i++) {
+		const char *description = topology_host_name(storm->topology, i);
+		GString *name = g_string_new_len(description,
+						 MIN(strcspn(description, " ."), MAX_NAME));
+
+		g_strcanon(name->str, NAME_CHARACTERS, '_');
+		while (!name->len || g_hash_table_contains(taken, name->str))
+			g_string_append_printf(name, "_%u", i);
+		g_hash_table_add(taken, name->str);
+		g_ptr_array_add(names, g_string_free(name, false));
+	}
+	return names;
+}
+
+static bool is_simulated(const char *file)
+{
+	struct cm_host *host = snapshot_load(file, NULL);
+	GStatBuf status;
+	bool simulated = host ? host->boot_id && g_str_has_prefix(host->boot_id, GUEST_BOOT_ID) :
+				!g_stat(file, &status) && !status.st_size;
+
+	cm_host_free(host);
+	return simulated;
+}
+
+static bool list_earlier(const char *path, GPtrArray *files, GError **error)
+{
+	g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+	const char *name;
+
+	while (directory && (name = g_dir_read_name(directory))) {
+		char *file;
+
+		if (!g_str_has_suffix(name, ".json"))
+			continue;
+		file = g_build_filename(path, name, NULL);
+		g_ptr_array_add(files, file);
+		if (!is_simulated(file))
+			return error_refuse(error,
+					    "%s is no snapshot of cmstorm's; give --snapshots a directory of its own",
+					    file);
+	}
+	return true;
+}
+
+/* Counters begin at 0, so only a reboot or a link that went down needs the state before. */
+static bool needs_before(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->n_events; i++)
+		if (plan->events[i].action == STORM_REBOOT || plan->events[i].action == STORM_UNLINK)
+			return true;
+	return false;
+}
+
+struct snapshots *snapshots_open(const char *path, const struct storm *storm, GError **error)
+{
+	g_autofree char *before = g_build_filename(path, SNAPSHOTS_BEFORE, NULL);
+	g_autoptr(GPtrArray) earlier = g_ptr_array_new_with_free_func(g_free);
+	struct snapshots *snapshots;
+
+	if (!list_earlier(path, earlier, error) || !list_earlier(before, earlier, error))
+		return NULL;
+	for (guint i = 0; i < earlier->len; i++)
+		g_unlink(earlier->pdata[i]);
+	g_rmdir(before);
+	if (!needs_before(storm->plan))
+		g_clear_pointer(&before, g_free);
+	if (!*path || g_mkdir_with_parents(before ?: path, 0777)) {
+		error_refuse(error, "--snapshots %s: %s", path, g_strerror(*path ? errno : ENOENT));
+		return NULL;
+	}
+	snapshots = g_new(struct snapshots, 1);
+	*snapshots = (struct snapshots){
+		.storm = storm,
+		.path = g_strdup(path),
+		.before = g_steal_pointer(&before),
+		.names = name_hosts(storm),
+	};
+	return snapshots;
+}
+
+static void follow_cable(const struct storm *storm, unsigned int index, bool after,
+			 struct cm_port *port)
+{
+	unsigned int cable = topology_host_cable(storm->topology, index);
+	bool down = false;
+
+	port->link_downed = 0;
+	for (unsigned int i = 0; after && i < storm->plan->n_events; i++) {
+		const struct storm_event *event = &storm->plan->events[i];
+
+		if (event->host != cable ||
+		    (event->action != STORM_UNLINK && event->action != STORM_RELINK))
+			continue;
+		port->link_downed += !down && event->action == STORM_UNLINK;
+		down = event->action == STORM_UNLINK;
+	}
+	port->state = g_strdup(down ? "DOWN" : "ACTIVE");
+}
+
+void snapshots_add(struct snapshots *snapshots, unsigned int index, bool after,
+		   struct cm_host *host)
+{
+	const char *directory = after ? snapshots->path : snapshots->before;
+	const char *name = snapshots->names->pdata[index];
+	g_autofree char *path = NULL;
+	FILE *file;
+
+	if (!directory || snapshots->error)
+		return;
+	path = g_strdup_printf("%s/%s.json", directory, name);
+	file = fopen(path, "we");
+	if (file && host) {
+		json_auto_t *json = NULL;
+
+		host->hostname = g_strdup(name);
+		follow_cable(snapshots->storm, index, after, host->ports->pdata[0]);
+		json = snapshot_take(host);
+		json_print(file, json, false);
+	}
+	if (!file || (ferror(file) | fclose(file)))
+		error_broken(&snapshots->error, "%s: %s", path, g_strerror(errno));
+}
+
+bool snapshots_close(struct snapshots *snapshots, GError **error)
+{
+	bool written = !snapshots || !snapshots->error;
+
+	if (!snapshots)
+		return true;
+	if (!written)
+		g_propagate_error(error, snapshots->error);
+	g_ptr_array_unref(snapshots->names);
+	g_free(snapshots->before);
+	g_free(snapshots->path);
+	g_free(snapshots);
+	return written;
+}

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Follows each piece of advice, on all the hosts that get it, and runs the storm again. */
+#include <stdlib.h>
+
+#include "truth.h"
+
+#define MOST_SLOWER 1.1
+#define OTHER_SEEDS 12
+#define MRAS_LAST_NS (20 * 60 * 1000000000LL)
+#define OPTIONS_IB_CM "options ib_cm "
+
+/* A finding's lines, and the host whose finding it is; -1 for none. */
+struct piece {
+	const json_t *finding;
+	int host;
+};
+
+static const char *text_of(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
+}
+
+static void follow_line(struct storm_host *host, const json_t *entry)
+{
+	const char *line = text_of(entry, "line");
+
+	if (g_str_equal(text_of(entry, "where"), "shell") || g_str_has_prefix(line, "install "))
+		return;
+	if (g_str_has_prefix(line, OPTIONS_IB_CM)) {
+		if (host->module == STORM_STOCK)
+			*host->options = '\0';
+		host->module = STORM_PATCHED;
+		g_strlcat(host->options, line + strlen(OPTIONS_IB_CM) - 1, sizeof(host->options));
+	} else if (g_str_has_prefix(line, "net.rdma_ucm.max_backlog")) {
+		host->backlog = atoi(strchr(line, '=') + 1);
+	} else if (g_str_has_prefix(line, "options ib_core recv_queue_size")) {
+		host->ring_size = atoi(strchr(line, '=') + 1);
+	} else {
+		g_error("no way to follow \"%s\"", line);
+	}
+}
+
+static void follow(struct plan *plan, const struct piece *piece)
+{
+	const json_t *also = json_object_get(piece->finding, "also");
+	bool here = g_str_equal(text_of(piece->finding, "hosts"), "this host");
+
+	for (unsigned int i = 0; i < plan->n_hosts; i++) {
+		if (here && (int)i != piece->host)
+			continue;
+		follow_line(&plan->hosts[i], piece->finding);
+		for (size_t line = 0; line < json_array_size(also); line++)
+			follow_line(&plan->hosts[i], json_array_get(also, line));
+	}
+}
+
+/* The advice of one kind of finding for one parameter is one piece. */
+static void collect(GHashTable *pieces, const json_t *findings, int host)
+{
+	for (size_t i = 0; i < json_array_size(findings); i++) {
+		const struct piece piece = { json_array_get(findings, i), host };
+		const char *line = text_of(piece.finding, "line");
+		GArray *alike;
+		char *key;
+
+		if (!line || g_str_equal(text_of(piece.finding, "where"), "shell"))
+			continue;
+		key = g_strdup_printf("%s: %.*s", text_of(piece.finding, "id"),
+				      (int)strcspn(line, "="), line);
+		alike = g_hash_table_lookup(pieces, key);
+		alike = alike ? g_array_ref(alike) : g_array_new(false, false, sizeof(piece));
+		g_hash_table_insert(pieces, key, g_array_append_val(alike, piece));
+	}
+}
+
+struct cost {
+	unsigned int lost;
+	double time_s;
+};
+
+static struct cost cost_of(const struct storm *storm)
+{
+	return (struct cost){ count_lost(storm),
+			      json_number_value(json_object_get(storm->result, "time_s")) };
+}
+
+/* The sum over @seeds runs, from the storm's own seed plus @first. @pieces may be NULL. */
+static struct cost run_with(const struct trial *trial, const GArray *pieces, unsigned int first,
+			    unsigned int seeds)
+{
+	struct cost sum = {};
+
+	for (unsigned int seed = first; seed < first + seeds; seed++) {
+		struct storm *storm = trial_prepare(trial);
+
+		storm->plan->job.seed += seed;
+		for (guint i = 0; pieces && i < pieces->len; i++)
+			follow(storm->plan, &g_array_index(pieces, struct piece, i));
+		trial_run(storm, NULL);
+		sum.lost += cost_of(storm).lost;
+		sum.time_s += cost_of(storm).time_s;
+		storm_free(storm);
+	}
+	return sum;
+}
+
+static bool is_worse(struct cost after, struct cost before)
+{
+	return after.lost > before.lost ||
+	       (after.lost == before.lost && after.time_s > MOST_SLOWER * before.time_s);
+}
+
+/* Any change of timing lets these hit other messages. */
+static bool has_random_faults(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->n_hosts; i++)
+		if (plan->hosts[i].alloc_failure_ppm)
+			return true;
+	return plan->noise.loss_ppm || plan->noise.delay_ppm;
+}
+
+/* On stock, such a stall leaves the counters of one of three minutes, which MRAs do mend. */
+static bool outlasts_mras(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->n_events; i++)
+		if (plan->events[i].action == STORM_STALL && plan->events[i].duration_ns > MRAS_LAST_NS)
+			return true;
+	return false;
+}
+
+static void try_advice(void *name, void *pieces, void *data)
+{
+	const struct trial *trial = data;
+	struct cost before = cost_of(trial->storm), after = run_with(trial, pieces, 0, 1);
+	const struct plan *plan = trial->storm->plan;
+
+	scores[SCORE_ADVICE]++;
+	scores[SCORE_ADVICE_SAVES] += is_worse(before, after);
+	if (!is_worse(after, before))
+		return;
+	if (after.lost == before.lost && g_str_has_suffix(name, "auto_mra") && outlasts_mras(plan))
+		scores[SCORE_ADVICE_HUNG]++;
+	else if (has_random_faults(plan) && !is_worse(run_with(trial, pieces, 1, OTHER_SEEDS),
+						      run_with(trial, NULL, 1, OTHER_SEEDS)))
+		scores[SCORE_ADVICE_UNLUCKY]++;
+	else
+		miss(trial, "%s: %u lost in %.1f s became %u in %.1f s", (char *)name, before.lost,
+		     before.time_s, after.lost, after.time_s);
+}
+
+void judge_advice(const struct trial *trial, const json_t *verdict)
+{
+	static const char *const lists[] = { "culprits", "victims", "unknown", "others" };
+	g_autoptr(GHashTable) pieces =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+
+	collect(pieces, json_object_get(verdict, "findings"), -1);
+	for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
+		const json_t *hosts = json_object_get(verdict, lists[list]);
+
+		for (size_t i = 0; i < json_array_size(hosts); i++) {
+			const json_t *host = json_array_get(hosts, i);
+
+			collect(pieces, json_object_get(host, "findings"),
+				atoi(text_of(host, "hostname") + strlen("node")));
+		}
+	}
+	g_hash_table_foreach(pieces, try_advice, (void *)trial);
+}

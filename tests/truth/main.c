@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Runs the storms in one guest, and cmstat from the PATH on what each leaves. */
+#include <stdio.h>
+
+#include "base/options.h"
+#include "report/capture.h"
+#include "report/snapshots.h"
+#include "result/result.h"
+#include "truth.h"
+
+#define GUEST_MEMORY (1ULL << 30)
+#define LEAST_RIGHT_PERCENT 95
+
+/* Offsets in a MAD. */
+#define LOCAL_ID 24
+#define REQ_PRIVATE_DATA 164
+#define SIDR_PRIVATE_DATA 40
+
+static const char *const score_names[SCORES] = {
+	[SCORE_LOSSY] = "storms lost connections",
+	[SCORE_HEALTHY] = "storms were healthy",
+	[SCORE_UNCOUNTED] = "storms lost only requests that never reached a CM",
+	[SCORE_CULPRIT_RIGHT] = "times the first culprit was a true one",
+	[SCORE_CULPRIT_WRONG] = "times it was not",
+	[SCORE_CANNOT_TELL] = "times cmstat named no culprit, and said what would show one",
+	[SCORE_CANNOT_TELL_HOST] = "of those had one that left a snapshot",
+	[SCORE_ADVICE] = "pieces of advice were followed",
+	[SCORE_ADVICE_SAVES] = "of those saved connections, or a tenth of the time",
+	[SCORE_ADVICE_UNLUCKY] = "of those met random faults, and did worse with one seed but not with 12 others",
+	[SCORE_ADVICE_HUNG] = "of those made clients wait for a listener that hung for 30 minutes",
+	[SCORE_CAPTURED] = "connections were compared with their capture",
+	[SCORE_OFF_THE_WIRE] = "others differ from it for a reason that is not on the wire",
+	[SCORE_FAILURES] = "misses",
+};
+
+unsigned int scores[SCORES];
+char *work_directory;
+
+static int64_t first = 1, count = 1;
+static bool print;
+
+static struct topology *topology;
+static struct fabric *fabric;
+static struct guest *guest;
+
+struct recorder {
+	struct trial *trial;
+	struct capture *capture;
+	struct snapshots *snapshots;
+	GHashTable *seen;
+};
+
+static void check(GError *error)
+{
+	if (!error)
+		return;
+	guest_stop(guest);
+	fabric_stop(fabric);
+	exit(error_report("cmstat-truth", error));
+}
+
+void miss(const struct trial *trial, const char *format, ...)
+{
+	va_list args;
+
+	printf("seed %u: ", trial->seed);
+	va_start(args, format);
+	vprintf(format, args);
+	va_end(args);
+	putchar('\n');
+	scores[SCORE_FAILURES]++;
+}
+
+json_t *ask_cmstat(const char *command, const char *file, const char *more)
+{
+	const char *argv[] = { "cmstat", command, file, "--json", more, NULL };
+	g_autofree char *output = NULL;
+	GError *error = NULL;
+	json_t *json;
+
+	g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL,
+		     NULL, &output, NULL, NULL, &error);
+	json = output ? json_loads(output, 0, NULL) : NULL;
+	if (!json && !error)
+		error_broken(&error, "cmstat %s %s printed no JSON", command, file);
+	check(error);
+	return json;
+}
+
+struct storm *trial_prepare(const struct trial *trial)
+{
+	const struct storm_options options = { .seed = trial->seed };
+	GError *error = NULL;
+	struct scenario *scenario = scenario_parse(trial->text, "storm", &error);
+	struct storm *storm = scenario ? storm_prepare(scenario, &options, &error) : NULL;
+
+	g_prefix_error(&error, "seed %u: ", trial->seed);
+	check(error);
+	scenario_free(scenario);
+	return storm;
+}
+
+void trial_run(struct storm *storm, const struct guest_observer *observer)
+{
+	const struct result_fabric facts = { topology, FABRIC_TABLES, "minhop" };
+	GError *error = NULL;
+
+	storm->outcome = guest_run(guest, fabric, storm->plan, observer, &error);
+	check(error);
+	storm->result = result_new(storm->plan, storm->outcome, &facts);
+}
+
+static void on_mad(void *data, const struct mad_record *record)
+{
+	struct recorder *recorder = data;
+	struct trial *trial = recorder->trial;
+	bool sidr = record->kind == CM_SIDR_REQ;
+	struct storm_private_data private;
+	uint32_t id;
+
+	capture_add(recorder->capture, record);
+	trial->lids[record->from] = record->slid;
+	if (record->dial < 0)
+		return;
+	trial->hidden[record->dial] |= record->lost;
+	if (record->kind != CM_REQ && record->kind != CM_REP && record->kind != CM_DREQ && !sidr)
+		return;
+	trial->repeats[record->dial] +=
+		!g_hash_table_add(recorder->seen,
+				  GINT_TO_POINTER((record->dial * CM_MESSAGES + record->kind) *
+						  MOST_HOSTS + record->from + 1));
+	if (record->kind != CM_REQ && !sidr)
+		return;
+	memcpy(&id, record->mad + LOCAL_ID, sizeof(id));
+	memcpy(&private, record->mad + (sidr ? SIDR_PRIVATE_DATA : REQ_PRIVATE_DATA), sizeof(private));
+	trial->active_ids[record->dial] = g_ntohl(id);
+	trial->attempts[record->dial] = private.attempt;
+}
+
+static void on_host(void *data, unsigned int index, bool after, struct cm_host *host)
+{
+	snapshots_add(((struct recorder *)data)->snapshots, index, after, host);
+}
+
+static void record(struct trial *trial, const char *pcap, const char *directory)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	struct recorder recorder = { .trial = trial, .seen = seen };
+	const struct guest_observer observer = { .mad = on_mad, .host = on_host, .data = &recorder };
+	GError *error = NULL;
+
+	recorder.capture = capture_open(pcap, &error);
+	check(error);
+	recorder.snapshots = snapshots_open(directory, trial->storm, &error);
+	check(error);
+	trial_run(trial->storm, &observer);
+	if (capture_close(recorder.capture, &error))
+		snapshots_close(recorder.snapshots, &error);
+	check(error);
+}
+
+static void try_storm(unsigned int seed)
+{
+	g_autofree char *pcap = g_build_filename(work_directory, "storm.pcap", NULL);
+	g_autofree char *directory = g_build_filename(work_directory, "hosts", NULL);
+	struct trial trial = { .seed = seed };
+	json_auto_t *capture = NULL;
+	json_auto_t *fleet = NULL;
+	unsigned int dials;
+
+	draw_scenario(&trial);
+	trial.storm = trial_prepare(&trial);
+	dials = trial.storm->plan->n_dials;
+	trial.repeats = g_new0(unsigned int, dials);
+	trial.hidden = g_new0(bool, dials);
+	trial.active_ids = g_new0(uint32_t, dials);
+	trial.attempts = g_new0(uint32_t, dials);
+	record(&trial, pcap, directory);
+
+	fleet = ask_cmstat("fleet", directory, NULL);
+	judge_fleet(&trial, fleet);
+	judge_advice(&trial, fleet);
+	capture = ask_cmstat("capture", pcap, "--all");
+	judge_capture(&trial, capture);
+
+	storm_free(trial.storm);
+	g_free(trial.text);
+	g_free(trial.repeats);
+	g_free(trial.hidden);
+	g_free(trial.active_ids);
+	g_free(trial.attempts);
+}
+
+static int report(void)
+{
+	unsigned int named = scores[SCORE_CULPRIT_RIGHT] + scores[SCORE_CULPRIT_WRONG];
+
+	printf("%7d storms\n", (int)count);
+	for (int i = 0; i < SCORES; i++)
+		printf("%7u %s\n", scores[i], score_names[i]);
+	return scores[SCORE_FAILURES] || 100 * scores[SCORE_CULPRIT_RIGHT] < LEAST_RIGHT_PERCENT * named;
+}
+
+int main(int argc, char **argv)
+{
+	const struct guest_options options = { .memory = GUEST_MEMORY, .reusable = true };
+	const struct option_entry entries[] = {
+		{ "seed", OPTION_NUMBER, &first, "N", "the first storm (1)", .max = G_MAXINT / 2 },
+		{ "count", OPTION_NUMBER, &count, "N", "how many (1)", .max = G_MAXINT / 2 },
+		{ "print", OPTION_FLAG, &print, .help = "print the first scenario and exit" },
+		{}
+	};
+	GError *error = NULL;
+	g_auto(GStrv) operands =
+		options_parse_or_help(argc, argv, "cmstat-truth [OPTION]... DIR", entries, &error);
+	struct trial trial = { .seed = first };
+
+	check(error);
+	if (print) {
+		draw_scenario(&trial);
+		return printf("# Run this with --seed %u.\n%s", trial.seed, trial.text) < 0;
+	}
+	work_directory = operands[0];
+	if (!work_directory)
+		error_refuse(&error, "give a directory to work in");
+	check(error);
+	topology = topology_fat_tree(MOST_HOSTS, NULL);
+	fabric = fabric_start(topology, "minhop", FABRIC_TABLES, &error);
+	check(error);
+	guest = guest_start(&options, &error);
+	check(error);
+	for (unsigned int seed = first; seed < first + count; seed++)
+		try_storm(seed);
+	guest_stop(guest);
+	fabric_stop(fabric);
+	topology_free(topology);
+	return report();
+}

@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
+#include "host/since.h"
+
+/**
+ * since_port - find a port's earlier state
+ * @before: the host's earlier state
+ * @port: the port
+ *
+ * Return: that state, or NULL.
+ */
+const struct cm_port *since_port(const struct cm_host *before, const struct cm_port *port)
+{
+	for (guint i = 0; i < before->ports->len; i++) {
+		const struct cm_port *earlier = before->ports->pdata[i];
+
+		if (earlier->number == port->number && !strcmp(earlier->name, port->name))
+			return earlier;
+	}
+	return NULL;
+}
+
+/**
+ * since_same_boot - whether two states may be of one host, with no boot between them
+ * @host: the later
+ * @before: the earlier
+ *
+ * Return: false if they are known not to be.
+ */
+bool since_same_boot(const struct cm_host *host, const struct cm_host *before)
+{
+	return !before->boot_id || !host->boot_id || !strcmp(before->boot_id, host->boot_id);
+}
+
+/* A counter that fell shows that the module or the driver began anew from 0. */
+static bool has_restarted(const struct cm_port *port, const struct cm_port *before)
+{
+	for (int i = 0; i < CM_MESSAGES; i++)
+		if (port->count[CM_RECEIVED][i] < before->count[CM_RECEIVED][i] ||
+		    port->count[CM_RETRIES][i] < before->count[CM_RETRIES][i])
+			return true;
+	return port->count[CM_SENT][CM_REQ] < before->count[CM_SENT][CM_REQ] ||
+	       port->has_counters != before->has_counters;
+}
+
+static bool subtract_port(struct cm_port *port, const struct cm_port *before)
+{
+	if (before && before->link_downed >= 0 && port->link_downed >= before->link_downed)
+		port->link_downed -= before->link_downed;
+	else
+		port->link_downed = TREE_ABSENT;
+	if (!before || has_restarted(port, before))
+		return !before || !before->has_counters;
+
+	for (int group = 0; group < CM_GROUPS; group++)
+		for (int i = 0; i < CM_MESSAGES; i++)
+			port->count[group][i] = excess(port->count[group][i],
+						       before->count[group][i]);
+	for (int i = 0; i < PENDING_COUNTERS; i++)
+		if (pending_counters[i].cumulative)
+			port->pending[i] = excess(port->pending[i], before->pending[i]);
+	return true;
+}
+
+static void subtract_fallback(struct smc_fallback *now, const GArray *earlier)
+{
+	for (guint i = 0; earlier && i < earlier->len; i++) {
+		const struct smc_fallback *before = &g_array_index(earlier, struct smc_fallback, i);
+
+		/* The kernel's count wraps at 16 bits. */
+		if (before->code == now->code && before->server == now->server)
+			now->count = (uint16_t)(now->count - before->count);
+	}
+}
+
+/**
+ * since_subtract - leave only what a host has counted since an earlier state
+ * @host: the host. Levels and maxima stay as they are.
+ * @before: that state
+ *
+ * Return: false if a port's counters began anew meanwhile, or have gone.
+ */
+bool since_subtract(struct cm_host *host, const struct cm_host *before)
+{
+	bool continuous = true;
+
+	for (guint i = 0; i < host->ports->len; i++) {
+		struct cm_port *port = host->ports->pdata[i];
+
+		continuous &= subtract_port(port, since_port(before, port));
+	}
+	for (guint i = 0; host->smc_fallbacks && i < host->smc_fallbacks->len; i++)
+		subtract_fallback(&g_array_index(host->smc_fallbacks, struct smc_fallback, i),
+				  before->smc_fallbacks);
+	return continuous;
+}
+
+/**
+ * since_copy - as since_subtract(), but leave the host as it is
+ * @host: the host
+ * @before: its earlier state
+ *
+ * Return: a new host that has only the ports and their counters.
+ */
+struct cm_host *since_copy(const struct cm_host *host, const struct cm_host *before)
+{
+	struct cm_host *rise = cm_host_new();
+
+	for (guint i = 0; i < host->ports->len; i++) {
+		const struct cm_port *port = host->ports->pdata[i];
+		struct cm_port *copy = cm_host_add_port(rise, port->device, port->number);
+
+		copy->has_counters = port->has_counters;
+		copy->has_pending = port->has_pending;
+		memcpy(copy->count, port->count, sizeof(port->count));
+		memcpy(copy->pending, port->pending, sizeof(port->pending));
+	}
+	since_subtract(rise, before);
+	return rise;
+}

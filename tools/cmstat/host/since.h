@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What a host has counted since an earlier state of it. */
+#ifndef CMSTAT_SINCE_H
+#define CMSTAT_SINCE_H
+
+#include "sysfs/host.h"
+
+const struct cm_port *since_port(const struct cm_host *before, const struct cm_port *port);
+bool since_same_boot(const struct cm_host *host, const struct cm_host *before);
+bool since_subtract(struct cm_host *host, const struct cm_host *before);
+struct cm_host *since_copy(const struct cm_host *host, const struct cm_host *before);
+
+#endif /* CMSTAT_SINCE_H */

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <limits.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "host/modprobe.h"
+#include "host/netlink.h"
+#include "host/regions.h"
+#include "host/survey.h"
+
+/* Deep enough for a vendor's updates/drivers/infiniband/core, and no loop of links. */
+#define MAX_DEPTH 5
+#define MAX_OS_RELEASE_BYTES 65536
+
+/* The path of a module's file below @folder, compressed or not; or NULL. */
+static char *find_module(const struct tree *tree, const char *folder, const char *file, int depth)
+{
+	g_auto(GStrv) names = tree_list(tree, "%s", folder);
+	char *found = NULL;
+
+	for (char **name = names; *name && !found; name++) {
+		g_autofree char *path = g_build_filename(folder, *name, NULL);
+
+		if (g_str_has_prefix(*name, file))
+			found = text_printable(path);
+		else if (depth < MAX_DEPTH)
+			found = find_module(tree, path, file, depth + 1);
+	}
+	return found;
+}
+
+static char *find_patched(const struct tree *tree, const char *release)
+{
+	static const char *const folders[] = { "updates", "extra", "weak-updates" };
+	char *found = NULL;
+
+	for (size_t i = 0; !found && i < G_N_ELEMENTS(folders); i++) {
+		g_autofree char *folder = g_build_filename("/lib/modules", release, folders[i], NULL);
+		g_autofree char *core = find_module(tree, folder, "ib_core.ko", 0);
+
+		/* An ib_cm that comes with its own ib_core is a vendor's. */
+		if (!core)
+			found = find_module(tree, folder, "ib_cm.ko", 0);
+	}
+	return found;
+}
+
+static void find_installed(struct cm_host *host)
+{
+	g_auto(GStrv) releases = tree_list(&host->tree, "/lib/modules");
+	struct cm_setup *setup = &host->setup;
+
+	if (host->release)
+		setup->installed = find_patched(&host->tree, host->release);
+	for (char **release = releases; *release && !setup->installed; release++) {
+		setup->installed = find_patched(&host->tree, *release);
+		setup->installed_elsewhere = setup->installed && host->release;
+	}
+}
+
+static char *read_system(const struct tree *tree)
+{
+	g_autofree char *path = g_strconcat(tree->root, "/etc/os-release", NULL);
+	struct text *text = text_read(path, MAX_OS_RELEASE_BYTES, NULL);
+	GString *ids = g_string_new(NULL);
+
+	for (unsigned int i = 0; text && i < text->n_lines; i++) {
+		const char *line = text->lines[i];
+		g_autofree char *value = NULL;
+
+		if (g_str_has_prefix(line, "ID=") || g_str_has_prefix(line, "ID_LIKE="))
+			value = g_shell_unquote(strchr(line, '=') + 1, NULL);
+		if (value)
+			g_string_append_printf(ids, "%s%s", ids->len ? " " : "", value);
+	}
+	text_free(text);
+	return g_string_free(ids, !ids->len);
+}
+
+static char *list_storage(const struct tree *tree)
+{
+	static const char *const modules[] = {
+		"ko2iblnd", "nvme_rdma", "rpcrdma", "ib_srp", "ib_iser", "rtrs_client", "beegfs",
+	};
+	GString *list = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(modules); i++)
+		if (tree_has(tree, "/sys/module/%s", modules[i]))
+			g_string_append_printf(list, "%s%s", list->len ? ", " : "", modules[i]);
+	return g_string_free(list, !list->len);
+}
+
+static void read_setup(struct cm_host *host)
+{
+	struct cm_setup *setup = &host->setup;
+	struct tree *tree = &host->tree;
+
+	setup->known = true;
+	setup->live = tree_is_live(tree);
+	setup->has_core = tree_has(tree, "/sys/module/ib_core");
+	setup->ofed = tree_has(tree, "/sys/module/mlx_compat");
+	setup->system = read_system(tree);
+	setup->storage = list_storage(tree);
+	setup->has_cma_timeout =
+		tree_has(tree, "/sys/module/rdma_cm/parameters/cma_response_timeout");
+	setup->recv_queue_size = tree_number(tree, INT_MIN, INT_MAX,
+					     "/sys/module/ib_core/parameters/recv_queue_size");
+	if (setup->live && tree_has(tree, "/sys/module/nvme_rdma"))
+		setup->nvme_queues = nvme_default_queues(tree);
+	setup->has_smc = tree_has(tree, "/proc/sys/net/smc");
+	setup->smc_send_wr = tree_number(tree, 0, INT_MAX, "/proc/sys/net/smc/smcr_max_send_wr");
+	setup->smc_recv_wr = tree_number(tree, 0, INT_MAX, "/proc/sys/net/smc/smcr_max_recv_wr");
+	modprobe_read(tree, setup);
+	if (host->module == MODULE_STOCK)
+		find_installed(host);
+
+	/* To ask for SMC's statistics would load its module. */
+	if (setup->live && setup->has_smc)
+		host->smc_fallbacks = netlink_smc_fallbacks();
+}
+
+/**
+ * survey_host - as cm_host_read(), with the host's setup and all about its ports
+ * @root: the folder of a copy, or "" for this host
+ * @error: why it cannot be read
+ *
+ * Return: the host, or NULL.
+ */
+struct cm_host *survey_host(const char *root, GError **error)
+{
+	struct cm_host *host = cm_host_read(root, error);
+
+	if (!host)
+		return NULL;
+	read_setup(host);
+	for (guint i = 0; i < host->ports->len; i++)
+		survey_port(host, host->ports->pdata[i]);
+	if (host->tree.error) {
+		g_propagate_error(error, host->tree.error);
+		g_clear_pointer(&host, cm_host_free);
+	}
+	return host;
+}

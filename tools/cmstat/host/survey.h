@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* All that the checks need to know of a host, so that they read no file themselves. */
+#ifndef CMSTAT_SURVEY_H
+#define CMSTAT_SURVEY_H
+
+#include "sysfs/host.h"
+
+struct cm_host *survey_host(const char *root, GError **error);
+void survey_port(struct cm_host *host, struct cm_port *port);
+
+#endif /* CMSTAT_SURVEY_H */
