@@ -56,7 +56,7 @@ struct balance fleet_balance(const struct fleet *fleet)
 
 	balance.outside = to_outside || from_outside;
 	balance.lost = MIN(missing, total(&sum, CM_RETRIES) + port_tally(&sum).lost);
-	balance.lost_rejs = excess(sent[CM_REJ], received[CM_REJ]);
+	balance.lost_rejs = MIN(balance.lost, excess(sent[CM_REJ], received[CM_REJ]));
 	balance.only_requests_lost = received[CM_REP] >= sent[CM_REP] && sent[CM_REP];
 	balance.sent = total(&sum, CM_SENT);
 	balance.retries = retries[CM_REQ] + retries[CM_REP] + retries[CM_DREQ] + retries[CM_SIDR_REQ];
