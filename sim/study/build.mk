@@ -17,6 +17,6 @@ $(BUILD)/study/begun: $(BUILD)/bin/cmstorm $(BUILD)/lib/cmstorm/initramfs
 
 study: ## renew the figures of cm-study.rst and the README
 	@scripts/install-packages build
-	@$(MAKE) -j$(JOBS) $(BUILD)/bin/study $(BUILD)/study/begun
+	@$(MAKE) -j$(JOBS) $(BUILD)/bin/study latest-guest $(BUILD)/study/begun
 	@PATH="$(abspath $(BUILD)/bin):$$PATH" \
 		study write $(BUILD)/study $(STUDY_STORMS) $(sort $(wildcard sim/study/*.ini))

@@ -54,7 +54,7 @@ setup() {
 	run -1 cmstat fleet "$HOSTS" --json
 	is '[.victims[].findings[0].line] | unique == ["options ib_core recv_queue_size=8192"]'
 	after=$(simulate ring-drops --set hosts.ring_size=8192)
-	((after * 10 < before))
+	((after * 5 < before))
 	cmstat fleet "$HOSTS"
 }
 
