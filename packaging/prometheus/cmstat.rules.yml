@@ -15,7 +15,7 @@ groups:
             sum by (instance, id) (ib_cm_finding{kind="finding", role="unclear"})
             and on (instance) (
               instance:ib_cm_finding_blame:sum
-                >= 0.6 * scalar(max(instance:ib_cm_finding_blame:sum))
+                >= 0.1 * scalar(max(instance:ib_cm_finding_blame:sum))
                 > 4 * scalar(sum(instance:ib_cm_finding_blame:sum) / count(ib_cm_check_status))
             )
           )

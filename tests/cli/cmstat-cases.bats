@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # Hosts and captures, most from public reports, that are easy to misjudge.
+# shellcheck disable=SC2030,SC2031 # each test sets ROOT for itself
 
 load common
 load cmstat/host

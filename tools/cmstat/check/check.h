@@ -36,6 +36,8 @@ struct finding_line {
  * @id: its kind, which scripts rely on
  * @port: where, or NULL for the whole host
  * @summary: what is wrong, in one line
+ * @if_culprit: the summary once a comparison has shown that the host is at fault, or NULL
+ * @doubt: why this host alone cannot tell that, or NULL
  * @role: whose fault it is
  * @blame: how much of the trouble is this host's doing, in repeated messages
  * @evidence: sentences with the figures that show it
@@ -50,6 +52,8 @@ struct finding {
 	const char *id;
 	const struct cm_port *port;
 	const char *summary;
+	const char *if_culprit;
+	const char *doubt;
 	enum finding_role role;
 	double blame;
 	GPtrArray *evidence;

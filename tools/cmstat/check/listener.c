@@ -11,6 +11,7 @@
 
 #define DEFAULT_BACKLOG 1024
 #define SLOW_ANSWER_MS 1000
+#define TOO_SLOW "this host is too slow for its peers"
 
 /* So many repeats for each connection are more than a few slow peers cause. */
 #define REPEATS_OF_A_CULPRIT 4
@@ -143,8 +144,7 @@ static void check_pace(struct diagnosis *diagnosis, const struct cm_port *port,
 		return;
 	}
 	finding = finding_add(diagnosis, FINDING_PROBLEM, "host-slow", port,
-			      certain ? "this host is too slow for its peers" :
-					"this host may be too slow for its peers");
+			      certain ? TOO_SLOW : "this host may be too slow for its peers");
 	finding->role = certain ? ROLE_CULPRIT : ROLE_UNCLEAR;
 	finding->blame = (double)repeats;
 	cite_share(finding, CM_DUPLICATES, CM_REQ);
@@ -156,9 +156,9 @@ static void check_pace(struct diagnosis *diagnosis, const struct cm_port *port,
 				 tally->unconfirmed, tally->accepted);
 	finding_evidence(finding, "It asked for more time with %" PRIu64 " MRA%s.", mras_sent(port),
 			 plural(mras_sent(port)));
+	finding->if_culprit = TOO_SLOW;
 	if (!certain)
-		finding_advice(finding,
-			       "A blocked CM queue at either end gives these counts, and so does a network that delays messages. \"cmstat fleet\" tells which it is.");
+		finding->doubt = "A blocked CM queue at either end gives these counts, and so does a network that delays messages. \"cmstat fleet\" tells which it is.";
 	advise_slow_host(finding, diagnosis->host);
 }
 

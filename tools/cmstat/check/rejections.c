@@ -51,7 +51,8 @@ static void report_withdrawn(struct diagnosis *diagnosis, const struct cm_port *
 			 tally->withdrawn, tally->requests,
 			 port->count[CM_RETRIES][CM_REQ] ? "" : " before any retry");
 	finding_advice(finding,
-		       "The program has a deadline of its own, or it exited, or it refused the replies. No CM timeout and no MRA helps: raise that deadline, or make the listener faster. \"cmstat fleet\" shows whether one listener is behind it.");
+		       "The program has a deadline of its own, or it exited, or it refused the replies. No CM timeout and no MRA helps: raise that deadline, or make the listener faster.");
+	finding->doubt = "\"cmstat fleet\" shows whether one listener is behind it.";
 }
 
 static void report_refused(struct diagnosis *diagnosis, const struct cm_port *port,

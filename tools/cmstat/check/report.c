@@ -35,6 +35,8 @@ void finding_print_body(const struct finding *finding)
 {
 	for (guint i = 0; i < finding->evidence->len; i++)
 		cmstat_print_wrapped("  - ", finding->evidence->pdata[i]);
+	if (finding->doubt)
+		cmstat_print_wrapped("  - ", finding->doubt);
 	if (finding->advice)
 		cmstat_print_wrapped("  ", finding->advice);
 	print_lines(finding);
@@ -101,6 +103,8 @@ static json_t *finding_json(const struct finding *finding)
 
 	for (guint i = 0; i < finding->evidence->len; i++)
 		json_array_append_new(evidence, json_string(finding->evidence->pdata[i]));
+	if (finding->doubt)
+		json_array_append_new(evidence, json_string(finding->doubt));
 	for (guint i = 1; i < finding->lines->len; i++)
 		json_array_append_new(also, line_json(finding, i));
 	json = json_pack("{ss ss? so ss ss sI so ss?}", "id", finding->id,

@@ -98,7 +98,7 @@ struct finding *report_diluted(struct diagnosis *diagnosis, const struct cm_port
 
 	finding = finding_add(diagnosis, FINDING_UNKNOWN, "needs-since", port,
 			      repeats == CM_RETRIES ? "peers were slow at some time since the boot" :
-						      "this host was slow at some time since the boot");
+						      "this host may have been slow at some time since the boot");
 	for (size_t i = 0; i < G_N_ELEMENTS(repeated); i++)
 		cite_share(finding, repeats, repeated[i]);
 	finding_advice(finding,

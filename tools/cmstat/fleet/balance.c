@@ -134,7 +134,7 @@ static void report_lost(struct fleet *fleet, const struct balance *balance)
 			slow |= has_duplicates(member->diagnosis.host);
 		}
 	}
-	if (names->len == 1 && balance->only_requests_lost && !balance->outside) {
+	if (suspect && names->len == 1 && balance->only_requests_lost && !balance->outside) {
 		blame_ring(suspect, balance);
 		return;
 	}

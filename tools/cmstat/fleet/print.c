@@ -135,7 +135,7 @@ static bool is_other(const struct member *member G_GNUC_UNUSED, const struct fin
 	return finding->weight == FINDING_PROBLEM && finding->role == ROLE_NONE;
 }
 
-/* With @by_fix, hosts whose lines differ are kept apart. */
+/* With @by_fix, it is the lines that keep hosts apart, and not the summaries. */
 static GPtrArray *group_findings(const struct fleet *fleet, bool by_fix,
 				 bool (*wanted)(const struct member *, const struct finding *))
 {
@@ -150,7 +150,7 @@ static GPtrArray *group_findings(const struct fleet *fleet, bool by_fix,
 
 			if (!wanted(member, finding))
 				continue;
-			g_string_printf(text, "%s [%s]", finding->summary, finding->id);
+			g_string_printf(text, "%s [%s]", by_fix ? "" : finding->summary, finding->id);
 			for (guint line = 0; by_fix && line < finding->lines->len; line++)
 				g_string_append(text, g_array_index(finding->lines, struct finding_line,
 								    line).text);
@@ -199,7 +199,7 @@ static void print_culprits(const struct fleet *fleet)
 		worst = member->diagnosis.findings->pdata[0];
 		table_add(table, "%s", member->name);
 		table_add(table, "%s", cm_module_names[member->diagnosis.host->module]);
-		table_add(table, "%s", worst->summary);
+		table_add(table, "%s", worst->if_culprit ?: worst->summary);
 		shown++;
 	}
 	table_to_text(table, "", out);
@@ -220,8 +220,9 @@ static void print_fixes(const struct fleet *fleet)
 		g_autofree char *folded = hostlist_fold(group->names);
 		struct finding finding = *group->finding;
 
+		finding.doubt = NULL;
 		finding.hosts = cmstat_shorten_list(folded);
-		printf("%s: %s [%s]\n", worst, finding.summary, finding.id);
+		printf("%s: %s [%s]\n", worst, finding.if_culprit ?: finding.summary, finding.id);
 		finding_print_body(&finding);
 	}
 	if (groups->len > MOST_FIXES)
