@@ -164,3 +164,12 @@ given_up() {
 		.connections.requested == $old[0].connections.requested and
 		.accept_limit_s == $old[0].accept_limit_s' <<<"$output"
 }
+
+@test "a stock listener that takes its REPs back holds up no other host" {
+	printf '%s\n' '[fabric]' 'hosts = 4' '[job]' 'pattern = ring' 'skew = 10s' '[hosts]' 'module = stock' \
+		'rtu_time = 1s' '[hosts 1]' 'reject_after_rep = 100%' >"$BATS_TEST_TMPDIR/storm.ini"
+	for seed in 1 2 3; do
+		cmstorm run "$BATS_TEST_TMPDIR/storm.ini" --json --seed $seed |
+			jq -e '.connections.established == 3 and .retries.req == 0 and .time_s < 12'
+	done
+}

@@ -3,7 +3,14 @@
  * The ends of connections, and their teardown. A callback ends the conn, and the
  * director reaps it, with its ID unless the callback has had that destroyed.
  */
+#include <linux/workqueue.h>
+
 #include "uml.h"
+
+struct conn_closer {
+	struct work_struct work;
+	struct conn *conn;
+};
 
 static LIST_HEAD(ended);
 
@@ -92,19 +99,54 @@ void conn_end(struct conn *conn)
 	conn_await(conn, false);
 }
 
-static void conn_destroy(struct conn *conn)
+static void conn_destroy_id(struct conn *conn)
 {
-	struct dial_state *state = &storm.states[conn->dial];
 	struct host *host = conn_host(conn);
 	unsigned long began = jiffies;
 
-	if (state->passive == conn)
-		state->passive = NULL;
 	/* A callback can run until the ID is gone. */
 	conn->destroying = true;
 	if (conn->id)
 		host->shim.cm->destroy_id(conn->id);
+	conn->id = NULL;
 	host->stats.destroy_ms = max(host->stats.destroy_ms, jiffies_to_msecs(jiffies - began));
+}
+
+static void conn_close(struct work_struct *work)
+{
+	struct conn *conn = container_of(work, struct conn_closer, work)->conn;
+
+	conn_destroy_id(conn);
+	storm.awaiting--;
+	conn->held = false;
+	conn_end(conn);
+}
+
+/*
+ * Stock goes on repeating a REP that was taken back, and ib_destroy_cm_id() waits for its last
+ * try. If the director waited there, no host's MADs would move for a minute.
+ */
+static void conn_hand_off(struct conn *conn)
+{
+	list_del_init(&conn->queue);
+	conn->held = true;
+	conn->closer = storm_need(kzalloc(sizeof(*conn->closer), GFP_KERNEL));
+	conn->closer->conn = conn;
+	storm.awaiting++;
+	INIT_WORK(&conn->closer->work, conn_close);
+	queue_work(system_long_wq, &conn->closer->work);
+}
+
+static void conn_destroy(struct conn *conn)
+{
+	struct dial_state *state = &storm.states[conn->dial];
+
+	if (state->passive == conn)
+		state->passive = NULL;
+	if (conn->closer)
+		flush_work(&conn->closer->work);
+	kfree(conn->closer);
+	conn_destroy_id(conn);
 	conn_end_delay(conn);
 	conn_await(conn, false);
 	if (conn->destroyed)
@@ -119,8 +161,14 @@ bool conn_reap(void)
 {
 	bool any = !list_empty(&ended);
 
-	while (!list_empty(&ended))
-		conn_destroy(list_first_entry(&ended, struct conn, queue));
+	while (!list_empty(&ended)) {
+		struct conn *conn = list_first_entry(&ended, struct conn, queue);
+
+		if (conn->took_back && conn->id)
+			conn_hand_off(conn);
+		else
+			conn_destroy(conn);
+	}
 	return any;
 }
 

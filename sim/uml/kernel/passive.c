@@ -29,6 +29,7 @@ static void passive_follow_up(struct cue *cue)
 			conn_established(conn);
 	} else if (cm->send_rej(conn->id, IB_CM_REJ_CONSUMER_DEFINED, NULL, 0, NULL, 0) !=
 		   -EINVAL) {
+		conn->took_back = true;
 		conn_end(conn);
 	}
 }

@@ -120,6 +120,7 @@ struct rank {
  * @delay: rings when it has its path, is to send its RTU, or is to follow its REP up
  * @blocked: passive: a kernel listener's callback waits for this
  * @destroyed: active: called once its ID is gone
+ * @closer: the work item that destroys its ID, or NULL
  * @dial: the dial's index
  * @attempt: the try
  * @active: it is the dialler's end
@@ -129,8 +130,9 @@ struct rank {
  * @held: passive: its rank has yet to accept it
  * @awaits: its REQ or REP has had no answer
  * @closing: it has sent a DREQ
+ * @took_back: passive: it has followed its REP with a REJ
  * @ended: its ID is to be destroyed
- * @destroying: the director is doing that
+ * @destroying: that has begun
  */
 struct conn {
 	struct list_head node;
@@ -139,6 +141,7 @@ struct conn {
 	struct conn_delay *delay;
 	struct completion *blocked;
 	void (*destroyed)(struct conn *conn);
+	struct conn_closer *closer;
 	u32 dial;
 	u32 attempt;
 	bool active;
@@ -148,6 +151,7 @@ struct conn {
 	bool held;
 	bool awaits;
 	bool closing;
+	bool took_back;
 	bool ended;
 	bool destroying;
 };

@@ -46,7 +46,7 @@ fires() {
 @test "alerts fire on three culprits and on none of their 57 victims, and not on a passing state" {
 	ini=$BATS_CWD/tests/cli/cmstat/three-culprits.ini
 	fires 'CmCulprit@node7 CmCulprit@node23 CmCulprit@node41' '@x10' "$ini"
-	fires '' '_x4 @x2' "$ini"
+	fires '' '_x5 @x5' "$ini"
 }
 
 @test "a listener that misses its clients' deadline stands out, and they do not" {

@@ -67,7 +67,8 @@ static void advise_client(struct finding *finding, const struct cm_host *host, u
 	name_own_limits(finding, host);
 	if (timeouts) {
 		advise_after_timeouts(finding, host);
-	} else if (mras == retries && mostly_repeated(port, CM_REQ)) {
+	} else if (mras == retries && mostly_repeated(port, CM_REQ) &&
+		   host->module == MODULE_PATCHED) {
 		finding_advice(finding,
 			       "No request timed out. A longer timeout here spares the retries, but no time.");
 		advise_longer_timeout(finding, host);

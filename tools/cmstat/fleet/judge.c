@@ -78,15 +78,20 @@ static void revise(struct member *member, const struct balance *balance)
 	}
 }
 
-/* Where messages are lost, a longer wait costs time, so it is only for the culprits. */
-static void withdraw_fixes(struct member *member)
+/*
+ * Where messages are lost, a longer wait costs time, so it is only for the culprits. And where
+ * replies are lost too, a victim is wrong about the listeners' receive queues.
+ */
+static void withdraw_fixes(struct member *member, const struct balance *balance)
 {
 	for (guint i = 0; i < member->diagnosis.findings->len; i++) {
 		struct finding *finding = member->diagnosis.findings->pdata[i];
 
-		if (finding->role != ROLE_NONE && finding->needs_module)
+		if ((finding->role != ROLE_NONE && finding->needs_module) ||
+		    (finding->role == ROLE_VICTIM && finding->lines->len &&
+		     !balance->only_requests_lost))
 			finding_withdraw_fix(finding,
-					     "The job lost messages, which no setting of this host's ib_cm mends.");
+					     "The job lost messages, and this host's counters do not show the fix.");
 	}
 }
 
@@ -269,7 +274,7 @@ void fleet_judge(struct fleet *fleet)
 
 		member->standing = find_standing(fleet, member, trouble, noise);
 		if (member->standing != STANDING_CULPRIT && noise)
-			withdraw_fixes(member);
+			withdraw_fixes(member, &balance);
 	}
 	report_doubts(fleet, trouble, outage);
 }
