@@ -13,7 +13,7 @@
 #define MAX_RECV_QUEUE_SIZE 8192
 
 #define ADVICE_OUTSIDE_CM \
-	"UNREACHABLE also has causes outside the CM: an address or path record that was not resolved in time, a P_Key or GID that the hosts do not share, and on RoCE a firewall that drops UDP port 4791."
+	"UNREACHABLE also has causes outside the CM: an address or path record that was not resolved in time, a P_Key or GID that the hosts do not share, and on RoCE a firewall that drops UDP port 4791. A request that was never sent is not counted."
 
 static inline int64_t recv_queue_size(const struct cm_host *host)
 {
