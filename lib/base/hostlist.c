@@ -3,7 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "base/hostlist.h"
+
+#define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_."
+#define MAX_NAME 253
+#define MAX_DIGITS 9
 
 /* The length of a name without the number at its end. */
 static size_t stem_length(const char *name)
@@ -75,4 +80,89 @@ char *hostlist_fold(GPtrArray *names)
 			g_string_append(text, name[i]);
 	}
 	return g_string_free(text, false);
+}
+
+char **hostlist_split(const char *list)
+{
+	GPtrArray *parts = g_ptr_array_new();
+	bool inside = false;
+
+	for (const char *start = list, *at = list; start; at++) {
+		if (*at == '[' || *at == ']')
+			inside = *at == '[';
+		if (*at && (*at != ',' || inside))
+			continue;
+		g_ptr_array_add(parts, g_strstrip(g_strndup(start, at - start)));
+		start = *at ? at + 1 : NULL;
+	}
+	g_ptr_array_add(parts, NULL);
+	return (char **)g_ptr_array_free(parts, false);
+}
+
+/* Returns how many digits it has passed over, which are 0 if there are too many. */
+static int scan_digits(const char **at, unsigned long *number)
+{
+	int digits = (int)strspn(*at, G_CSET_DIGITS);
+
+	*number = strtoul(*at, NULL, 10);
+	*at += digits;
+	return digits <= MAX_DIGITS ? digits : 0;
+}
+
+/* Adds each name that is @start and then what @rest stands for. */
+static bool expand(GPtrArray *names, const char *start, const char *rest)
+{
+	size_t plain = strspn(rest, NAME_CHARACTERS);
+	const char *at = rest + plain, *close = strchr(at, ']');
+
+	if (strlen(start) + plain > MAX_NAME || names->len > HOSTLIST_MAX_NAMES)
+		return false;
+	if (!*at) {
+		g_ptr_array_add(names, g_strconcat(start, rest, NULL));
+		return *start || *rest;
+	}
+	if (*at != '[' || !close)
+		return false;
+	do {
+		unsigned long first, last;
+		int width;
+
+		at++;
+		width = scan_digits(&at, &first);
+		last = first;
+		if (*at == '-') {
+			at++;
+			width *= scan_digits(&at, &last) && last >= first;
+		}
+		for (; width && first <= last; first++) {
+			g_autofree char *name =
+				g_strdup_printf("%s%.*s%0*lu", start, (int)plain, rest, width, first);
+
+			if (!expand(names, name, close + 1))
+				return false;
+		}
+		if (!width)
+			return false;
+	} while (*at == ',');
+	return at == close;
+}
+
+char **hostlist_expand(const char *list, GError **error)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	g_auto(GStrv) parts = hostlist_split(list);
+	bool good = true;
+
+	for (char **part = parts; good && *part; part++)
+		good = expand(names, "", *part);
+	if (names->len > HOSTLIST_MAX_NAMES) {
+		error_refuse(error, "\"%s\" passes the limit of %d hosts", list, HOSTLIST_MAX_NAMES);
+		return NULL;
+	}
+	if (!good) {
+		error_refuse(error, "\"%s\" is not a host list such as cn[001-128],gpu07", list);
+		return NULL;
+	}
+	g_ptr_array_add(names, NULL);
+	return (char **)g_ptr_array_free(g_steal_pointer(&names), false);
 }

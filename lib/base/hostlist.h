@@ -8,4 +8,13 @@
 /* Sorts @names, and returns each once, as in "cn[001-128,200],gpu07"; for g_free(). */
 char *hostlist_fold(GPtrArray *names);
 
+/* A subnet has fewer hosts. */
+#define HOSTLIST_MAX_NAMES 65536
+
+/* The parts of a list between its commas, but for those in brackets; for g_strfreev(). */
+char **hostlist_split(const char *list);
+
+/* The names of a list such as "r[1-2]n[01-04],gpu07", for g_strfreev(); or NULL, with @error set. */
+char **hostlist_expand(const char *list, GError **error);
+
 #endif /* CMSTORM_BASE_HOSTLIST_H */

@@ -4,6 +4,7 @@
 
 #include "base/paragraph.h"
 #include "result/cause.h"
+#include "result/delay.h"
 #include "result/result.h"
 #include "result/summary.h"
 
@@ -177,6 +178,8 @@ static void print_worst_real_hosts(const struct summary *summary)
 static void print_causes(const struct summary *summary)
 {
 	g_autoptr(GArray) causes = cause_find(summary->plan, summary->topology, summary->outcome);
+	g_auto(GStrv) delays = delay_explain(summary->plan, summary->topology, summary->outcome,
+					     number(summary, "time_s"));
 	const char *label = "Why";
 
 	for (unsigned int i = 0; i < causes->len; i++, label = "") {
@@ -191,6 +194,8 @@ static void print_causes(const struct summary *summary)
 		say(summary, "%s%s", cause->hosts ? " " : "", cause_text(cause->kind));
 		end_paragraph(summary, label);
 	}
+	for (char **delay = delays; *delay; delay++, label = "")
+		summary_paragraph(summary->out, label, *delay);
 
 	if (!causes->len && number(summary, "mads.mra")) {
 		say(summary, "Slow hosts asked for more time (MRA), and their peers waited.");

@@ -50,7 +50,7 @@ static void count_host(struct tally *tally, const struct storm_host_stats *stats
 }
 
 /* A rank accepts one request at a time, and kernel listeners share their host's lanes. */
-static long long accept_limit(const struct plan *plan)
+long long tally_accept_limit(const struct plan *plan)
 {
 	unsigned int per_host = plan->job.ranks_per_host;
 	g_autofree double *ranks = g_new0(double, (size_t)plan->n_hosts * per_host);
@@ -111,7 +111,7 @@ void tally_count(struct tally *tally, const struct plan *plan, const struct outc
 	*tally = (struct tally){
 		.connect_ns = g_array_new(false, false, sizeof(long long)),
 		.hosts = g_new0(struct host_tally, plan->n_hosts),
-		.accept_limit_ns = accept_limit(plan),
+		.accept_limit_ns = tally_accept_limit(plan),
 		.teardown_ns = teardown_time(plan, outcome),
 	};
 	for (unsigned int i = 0; i < plan->n_dials; i++)

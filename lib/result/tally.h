@@ -77,4 +77,7 @@ void tally_clear(struct tally *tally);
 /* The least connect time that @percent of the established connections kept to, or STORM_NEVER. */
 long long tally_percentile(const struct tally *tally, unsigned int percent);
 
+/* The time that the busiest listener needs for its accepts alone. */
+long long tally_accept_limit(const struct plan *plan);
+
 #endif /* CMSTORM_TALLY_H */

@@ -3,6 +3,7 @@
 
 #include <cmstorm/protocol.h>
 
+#include "base/hostlist.h"
 #include "scenario/hostset.h"
 
 struct lottery {
@@ -22,9 +23,17 @@ static bool read_range(const char *text, unsigned int *first, unsigned int *last
 	return !ends[1] || value_number(g_strstrip(ends[1]), *first, G_MAXINT, last, NULL);
 }
 
+static bool is_host_list(const char *text)
+{
+	g_auto(GStrv) names = strpbrk(text, G_CSET_a_2_z G_CSET_A_2_Z) ? hostlist_expand(text, NULL) :
+									 NULL;
+
+	return names;
+}
+
 char *hostset_normalize(const char *text, GError **error)
 {
-	g_auto(GStrv) ranges = g_strsplit(text, ",", -1);
+	g_auto(GStrv) parts = hostlist_split(text);
 	g_autoptr(GString) set = g_string_new(NULL);
 	unsigned int first, last, ppm;
 
@@ -33,37 +42,60 @@ char *hostset_normalize(const char *text, GError **error)
 	if (strchr(text, '%'))
 		return value_share(text, &ppm, error) ? g_strdup_printf("%g%%", ppm / 1e4) : NULL;
 
-	for (unsigned int i = 0; ranges[i]; i++) {
-		if (!read_range(ranges[i], &first, &last)) {
-			g_string_truncate(set, 0);
-			break;
+	for (char **part = parts; *part; part++) {
+		g_string_append(set, part > parts ? "," : "");
+		if (read_range(*part, &first, &last)) {
+			g_string_append_printf(set, last > first ? "%u-%u" : "%u", first, last);
+		} else if (is_host_list(*part)) {
+			g_string_append(set, *part);
+		} else {
+			error_refuse(error,
+				     "\"%s\" is not a set of hosts such as 0-3,7 or cn[01-04] or 5%% or all",
+				     text);
+			return NULL;
 		}
-		g_string_append_printf(set, "%s%u", i ? "," : "", first);
-		if (last > first)
-			g_string_append_printf(set, "-%u", last);
 	}
-	if (set->len)
-		return g_strdup(set->str);
-	error_refuse(error, "\"%s\" is not a set of hosts such as 0-3,7 or 5%% or all", text);
-	return NULL;
+	return g_strdup(set->str);
 }
 
-GArray *hostset_list(const char *set, unsigned int n_hosts, unsigned int *share_ppm,
-		     GError **error)
+static bool mark_names(const char *list, const struct topology *topology, GHashTable *index,
+		       bool *named, GError **error)
+{
+	g_auto(GStrv) names = hostlist_expand(list, NULL);
+
+	for (char **name = names; *name; name++) {
+		const GArray *hosts = topology_find_name(topology, index, *name, error);
+
+		if (!hosts)
+			return false;
+		for (unsigned int i = 0; i < hosts->len; i++)
+			named[g_array_index(hosts, unsigned int, i)] = true;
+	}
+	return true;
+}
+
+GArray *hostset_list(const char *set, const struct topology *topology, unsigned int n_hosts,
+		     unsigned int *share_ppm, GError **error)
 {
 	bool all = !strcmp(set, "all") || (strchr(set, '%') && value_share(set, share_ppm, NULL));
-	g_auto(GStrv) ranges = g_strsplit(set, ",", -1);
+	g_auto(GStrv) parts = hostlist_split(set);
 	g_autofree bool *named = g_new0(bool, n_hosts);
+	g_autoptr(GHashTable) index = NULL;
 	unsigned int first, last;
 	GArray *hosts;
 
-	for (unsigned int i = 0; ranges[i] && read_range(ranges[i], &first, &last); i++) {
-		if (last >= n_hosts) {
+	for (char **part = parts; !all && *part; part++) {
+		if (!read_range(*part, &first, &last)) {
+			index = index ?: topology_index_names(topology, n_hosts);
+			if (!mark_names(*part, topology, index, named, error))
+				return NULL;
+		} else if (last < n_hosts) {
+			memset(named + first, true, last - first + 1);
+		} else {
 			error_refuse(error, "there is no host %u; the hosts are 0 to %u", last,
 				     n_hosts - 1);
 			return NULL;
 		}
-		memset(named + first, true, last - first + 1);
 	}
 
 	hosts = g_array_new(false, false, sizeof(unsigned int));

@@ -2,6 +2,7 @@
 #include <rdma/iba_time.h>
 #include <string.h>
 
+#include "base/hostlist.h"
 #include "scenario/keys.h"
 #include "scenario/modparam.h"
 #include "scenario/pattern.h"
@@ -20,9 +21,11 @@ const char *const plan_module_names[] = { "patched", "stock", NULL };
 /* A KEY_WORD's default is its first word. */
 static const struct key keys[] = {
 	{ FABRIC("topology", topology), KEY_PATH, "fat-tree",
-	  .help = "a generated fat tree, or an ibnetdiscover dump" },
+	  .help = "a generated fat tree, or the dump of a real fabric" },
 	{ FABRIC("hosts", hosts), KEY_NUMBER, "all", .min = 2, .max = G_MAXINT,
 	  .help = "how many of the topology's hosts take part; a fat tree has 2 unless told" },
+	{ FABRIC("nodes", nodes), KEY_HOST_LIST, "none",
+	  .help = "the job's hosts as a Slurm host list; rank 0 is on the first" },
 	{ FABRIC("kernel", kernel), KEY_WORD, .words = plan_kernel_names,
 	  .help = "the hosts' Linux; Debian's newest has flow control for MADs, and is built on demand" },
 	{ FABRIC("carriage", carriage), KEY_WORD, .words = WORDS("auto", "ibsim", "tables"),
@@ -39,6 +42,8 @@ static const struct key keys[] = {
 	  .help = "a late MAD's delay is uniform up to this" },
 	{ FABRIC("timer_spread", noise.timer_spread_ns), KEY_DURATION, "256ms",
 	  .help = "the hosts' timers, and so their retries, are out of step by up to this" },
+	{ FABRIC("packet_life", sa.packet_life), KEY_NUMBER, "auto", .min = 1, .max = 24,
+	  .help = "the paths' packet lifetime, as an exponent; auto is what OpenSM gives" },
 	{ FABRIC("sa_service_time", sa.service_ns), KEY_DURATION, "40us",
 	  .help = "the SA's time for one path record; it serves one at a time" },
 
@@ -180,6 +185,14 @@ static bool parse_options(const char *text, char *options, GError **error)
 	return true;
 }
 
+static bool parse_host_list(const char *text, const char **list, GError **error)
+{
+	g_auto(GStrv) names = hostlist_expand(text, error);
+
+	*list = text;
+	return names && (names[1] || error_refuse(error, "a storm needs two hosts or more"));
+}
+
 bool key_parse(const struct key *key, const char *text, void *settings, GError **error)
 {
 	void *field = (char *)settings + key->offset;
@@ -203,6 +216,8 @@ bool key_parse(const struct key *key, const char *text, void *settings, GError *
 		return parse_word(key, text, field, error);
 	case KEY_OPTIONS:
 		return parse_options(text, field, error);
+	case KEY_HOST_LIST:
+		return parse_host_list(text, field, error);
 	case KEY_PATH:
 		*(const char **)field = text;
 		break;
@@ -228,6 +243,7 @@ static char *describe_values(const struct key *key)
 		[KEY_SHARE] = "PERCENT%",
 		[KEY_TIMEOUT] = "8..31 | DURATION",
 		[KEY_PATH] = "FILE",
+		[KEY_HOST_LIST] = "HOST_LIST",
 	};
 
 	if (key->type == KEY_WORD)

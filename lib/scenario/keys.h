@@ -30,6 +30,7 @@ enum carriage_choice {
 struct settings {
 	const char *topology;	/* NULL for a fat tree */
 	unsigned int hosts;	/* 0 for all */
+	const char *nodes;	/* NULL for none */
 	unsigned int kernel;
 	unsigned int carriage;
 	unsigned int routing;
@@ -64,6 +65,7 @@ enum key_type {
 	KEY_TIMEOUT,
 	KEY_WORD,
 	KEY_PATH,
+	KEY_HOST_LIST,
 	KEY_OPTIONS,
 };
 

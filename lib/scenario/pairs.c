@@ -30,7 +30,7 @@ static bool is_caption(char **fields)
 
 static bool names_listener_first(char **caption)
 {
-	return g_strv_length(caption) == 2 &&
+	return g_strv_length(caption) / 2 == 1 &&
 	       g_regex_match_simple("^(to$|to_|dst|dest|listener|server|target|passive|recei)",
 				    *caption, G_REGEX_CASELESS, 0);
 }
@@ -47,8 +47,10 @@ static bool read_rank(char *field, uint64_t ranks, unsigned int *rank, GError **
 
 static bool read_pair(char **fields, uint64_t ranks, struct rank_pair *pair, GError **error)
 {
-	if (g_strv_length(fields) != 2)
-		return error_refuse(error, "expected 2 fields, client and listener, and found %u",
+	if (g_strv_length(fields) != 2 &&
+	    (g_strv_length(fields) != 3 || !value_duration(fields[2], &pair->start_ns, NULL)))
+		return error_refuse(error,
+				    "expected 2 fields, client and listener, and found %u; a third may be a time, such as 1.5s",
 				    g_strv_length(fields));
 	if (!read_rank(fields[0], ranks, &pair->from, error) ||
 	    !read_rank(fields[1], ranks, &pair->to, error))
@@ -74,7 +76,7 @@ static bool read_lines(const struct text *text, uint64_t ranks, GArray *pairs, G
 		if (!read_pair(fields, ranks, &pair, &cause))
 			return text_fail(text, i + 1, error, "%s", cause->message);
 		if (swap)
-			pair = (struct rank_pair){ pair.to, pair.from };
+			pair = (struct rank_pair){ pair.to, pair.from, pair.start_ns };
 		g_array_append_val(pairs, pair);
 	}
 	return pairs->len || text_fail(text, 0, error, "the file has no pair of ranks");

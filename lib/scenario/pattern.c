@@ -10,14 +10,19 @@ struct walk {
 	const struct pattern *pattern;
 	unsigned int ranks;
 	unsigned int grid[3];
-	void (*visit)(void *data, unsigned int from, unsigned int to);
+	void (*visit)(void *data, struct rank_pair pair);
 	void *data;
 };
 
+static void visit_pair(const struct walk *walk, struct rank_pair pair)
+{
+	if (pair.from / walk->pattern->ranks_per_host != pair.to / walk->pattern->ranks_per_host)
+		walk->visit(walk->data, pair);
+}
+
 static void dial(const struct walk *walk, unsigned int from, unsigned int to)
 {
-	if (from / walk->pattern->ranks_per_host != to / walk->pattern->ranks_per_host)
-		walk->visit(walk->data, from, to);
+	visit_pair(walk, (struct rank_pair){ .from = from, .to = to });
 }
 
 static void dial_incast(const struct walk *walk, unsigned int rank)
@@ -98,7 +103,7 @@ static void choose_grid(unsigned int ranks, unsigned int *grid)
 }
 
 void pattern_walk(const struct pattern *pattern,
-		  void (*visit)(void *data, unsigned int from, unsigned int to), void *data)
+		  void (*visit)(void *data, struct rank_pair pair), void *data)
 {
 	static void (*const dialers[])(const struct walk *walk, unsigned int rank) = {
 		[PATTERN_INCAST] = dial_incast,
@@ -117,7 +122,7 @@ void pattern_walk(const struct pattern *pattern,
 		const struct rank_pair *pairs = (const void *)pattern->pairs->data;
 
 		for (unsigned int i = 0; i < pattern->pairs->len; i++)
-			dial(&walk, pairs[i].from, pairs[i].to);
+			visit_pair(&walk, pairs[i]);
 		return;
 	}
 	choose_grid(walk.ranks, walk.grid);
@@ -125,7 +130,7 @@ void pattern_walk(const struct pattern *pattern,
 		dialers[pattern->kind](&walk, rank);
 }
 
-static void count_pair(void *data, G_GNUC_UNUSED unsigned int from, G_GNUC_UNUSED unsigned int to)
+static void count_pair(void *data, G_GNUC_UNUSED struct rank_pair pair)
 {
 	++*(uint64_t *)data;
 }

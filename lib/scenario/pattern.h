@@ -26,6 +26,7 @@ extern const char *const pattern_names[];
 struct rank_pair {
 	unsigned int from;
 	unsigned int to;
+	long long start_ns;	/* from a list of pairs; else 0 */
 };
 
 /**
@@ -48,12 +49,12 @@ struct pattern {
 uint64_t pattern_count(const struct pattern *pattern);
 
 /* Calls @visit for each pair, in the order in which each rank dials. */
-void pattern_walk(const struct pattern *pattern,
-		  void (*visit)(void *data, unsigned int from, unsigned int to), void *data);
+void pattern_walk(const struct pattern *pattern, void (*visit)(void *data, struct rank_pair pair),
+		  void *data);
 
 /**
  * pattern_read_pairs - read a list of pairs
- * @path: a file with a dialling and a listening rank on each line
+ * @path: a file with a dialling and a listening rank on each line, and perhaps a time
  * @ranks: how many ranks the job has
  * @error: set, with file, line and cause, on failure
  *

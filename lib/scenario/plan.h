@@ -27,10 +27,12 @@ struct plan_noise {
  * struct plan_sa - the subnet administrator's pace, where ranks query it. It serves one at a time.
  * @service_ns: its time for one path record
  * @timeout_ns: how long a rank waits for one
+ * @packet_life: takes the place of that in each record, unless it is 0
  */
 struct plan_sa {
 	long long service_ns;
 	long long timeout_ns;
+	unsigned int packet_life;
 };
 
 enum plan_kernel {

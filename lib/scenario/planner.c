@@ -3,6 +3,7 @@
 #include <rdma/cm_services.h>
 #include <string.h>
 
+#include "base/hostlist.h"
 #include "scenario/hostset.h"
 #include "scenario/pattern.h"
 #include "scenario/planner.h"
@@ -54,18 +55,43 @@ void planner_settings(const struct scenario *scenario, struct settings *settings
 		settings->pattern = PATTERN_PAIRS;
 }
 
+/* A tree that is generated for some nodes gets their names. Any other has to have them. */
+static bool place_nodes(struct topology *topology, const struct settings *settings, char **nodes,
+			GError **error)
+{
+	bool generated = !settings->topology && !settings->hosts;
+
+	for (unsigned int i = 0; generated && nodes[i]; i++)
+		topology_rename_host(topology, i, nodes[i]);
+	return topology_put_first(topology, nodes, error);
+}
+
+static unsigned int count_hosts(const struct settings *settings, const struct topology *topology)
+{
+	g_auto(GStrv) nodes = settings->nodes ? hostlist_expand(settings->nodes, NULL) : NULL;
+
+	return nodes ? g_strv_length(nodes) : settings->hosts ?: topology_hosts(topology);
+}
+
 struct topology *planner_topology(const struct scenario *scenario, GError **error)
 {
+	g_auto(GStrv) nodes = NULL;
 	struct topology *topology;
 	struct settings settings;
 	unsigned int needed;
 
 	planner_settings(scenario, &settings);
-	needed = settings.hosts ?: FAT_TREE_HOSTS;
+	nodes = settings.nodes ? hostlist_expand(settings.nodes, NULL) : NULL;
+	needed = settings.hosts ?: nodes && !settings.topology ? g_strv_length(nodes) : FAT_TREE_HOSTS;
 	topology = settings.topology ? topology_read(settings.topology, error) :
 				       topology_fat_tree(needed, error);
 	if (!topology) {
 		blame(scenario, SECTION_FABRIC, settings.topology ? "topology" : "hosts", error);
+		return NULL;
+	}
+	if (nodes && !place_nodes(topology, &settings, nodes, error)) {
+		blame(scenario, SECTION_FABRIC, "nodes", error);
+		topology_free(topology);
 		return NULL;
 	}
 	if (topology_hosts(topology) >= needed)
@@ -100,6 +126,20 @@ static void apply_section(struct draft *draft, const struct section *section, co
 	}
 }
 
+static bool takes_share(const struct section *section)
+{
+	return (section->hosts && strchr(section->hosts, '%')) || section_find(section, "share");
+}
+
+static bool check_draws(const struct scenario *scenario, GError **error)
+{
+	for (unsigned int i = SECTION_KINDS, draws = 0; i < scenario->sections->len; i++)
+		if (takes_share(section_at(scenario, i)) && ++draws > HOSTSET_MAX_DRAWS)
+			return error_refuse(error, "%s: more than %d sections take a share of the hosts",
+					    section_at(scenario, i)->origin, HOSTSET_MAX_DRAWS);
+	return true;
+}
+
 /* @draws counts the sections that take a share: each has a draw of its own. */
 static GArray *section_hosts(const struct draft *draft, const struct section *section,
 			     unsigned int *draws, GError **error)
@@ -109,10 +149,11 @@ static GArray *section_hosts(const struct draft *draft, const struct section *se
 	GArray *hosts;
 
 	section_apply(section, &values);
-	hosts = hostset_list(set, draft->plan->n_hosts, &values.share_ppm, error);
+	hosts = hostset_list(set, draft->planner->topology, draft->plan->n_hosts, &values.share_ppm,
+			     error);
 	if (!hosts)
 		g_prefix_error(error, "%s: ", section->origin);
-	else if (strchr(set, '%') || section_find(section, "share"))
+	else if (takes_share(section))
 		hostset_thin(hosts, values.share_ppm, draft->planner->seed, CHANCE_SECTION_HOSTS,
 			     (*draws)++);
 	return hosts;
@@ -234,21 +275,23 @@ static bool plan_pattern(struct draft *draft, GError **error)
 	return true;
 }
 
-static void add_pair(void *data, unsigned int from, unsigned int to)
+static void add_pair(void *data, struct rank_pair pair)
 {
 	const struct draft *draft = data;
 	struct plan *plan = draft->plan;
 
-	plan->dials[plan->n_dials++] = (struct storm_dial){ .from = from, .to = to };
+	plan->dials[plan->n_dials++] = (struct storm_dial){ pair.start_ns, .from = pair.from, .to = pair.to };
 	if (draft->settings.both_dial)
-		plan->dials[plan->n_dials++] = (struct storm_dial){ .from = to, .to = from };
+		plan->dials[plan->n_dials++] =
+			(struct storm_dial){ pair.start_ns, .from = pair.to, .to = pair.from };
 }
 
 static int by_dialler(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
 	const struct storm_dial *x = a, *y = b;
 
-	return (x->from > y->from) - (x->from < y->from);
+	return (x->from > y->from) - (x->from < y->from) ?:
+	       (x->start_ns > y->start_ns) - (x->start_ns < y->start_ns);
 }
 
 static enum storm_answer choose_answer(const struct host_settings *listener, double draw)
@@ -298,7 +341,7 @@ static void list_dials(struct draft *draft)
 		const struct host_settings *dialler =
 			&draft->hosts[dial->from / plan->job.ranks_per_host];
 
-		dial->start_ns = chance_duration(seed, CHANCE_SKEW, dial->from, &skew);
+		dial->start_ns += chance_duration(seed, CHANCE_SKEW, dial->from, &skew);
 		dial->accept_ns = chance_duration(seed, CHANCE_ACCEPT_TIME, i, &host->accept_time);
 		dial->answer = choose_answer(host, chance_draw(seed, CHANCE_ANSWER, i));
 		dial->follow_up = choose_follow_up(dialler, host, seed, i);
@@ -358,9 +401,13 @@ struct plan *planner_plan(const struct planner *planner, GError **error)
 	plan->job.seed = planner->seed;
 	plan->noise = draft.settings.noise;
 	plan->sa = draft.settings.sa;
-	plan->n_hosts = draft.settings.hosts ?: topology_hosts(planner->topology);
+	plan->n_hosts = count_hosts(&draft.settings, planner->topology);
+	if (draft.settings.nodes && draft.settings.topology)
+		note(&draft, find(planner->scenario, SECTION_FABRIC, "hosts"),
+		     "hosts is ignored, since nodes names them");
 
-	if (!plan_hosts(&draft, error) || !plan_pattern(&draft, error) ||
+	if (!check_draws(planner->scenario, error) || !plan_hosts(&draft, error) ||
+	    !plan_pattern(&draft, error) ||
 	    !script_plan(section_at(planner->scenario, SECTION_SCRIPT), planner->topology, plan,
 			 planner->notes, error) ||
 	    !plan_dials(&draft, error))

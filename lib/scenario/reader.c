@@ -18,7 +18,7 @@ struct reader {
 
 static void read_heading(struct reader *reader, char *line)
 {
-	char *end = strchr(line, ']');
+	char *end = strrchr(line, ']');
 
 	if (!end || end[1]) {
 		error_refuse(&reader->error, "\"%s\" is not a heading such as [fabric]", line);

@@ -2,6 +2,7 @@
 /* Keeps a scenario's sections, and changes them as a file's lines and --set ask. */
 #include <string.h>
 
+#include "base/output.h"
 #include "scenario/hostset.h"
 #include "scenario/script.h"
 #include "scenario/section.h"
@@ -90,6 +91,23 @@ void scenario_free(struct scenario *scenario)
 const char *scenario_path(const struct scenario *scenario)
 {
 	return scenario->path;
+}
+
+bool scenario_spares(const struct scenario *scenario, const char *path, GError **error)
+{
+	if (output_is_same(path, scenario->path))
+		return error_refuse(error, "cannot write %s: it is the scenario", path);
+	for (unsigned int i = 0; i < SECTION_KINDS; i++) {
+		for (unsigned int j = 0; j < section_at(scenario, i)->entries->len; j++) {
+			const struct entry *entry = entry_at(section_at(scenario, i), j);
+
+			if (entry->key && key_names_file(entry->key, entry->value) &&
+			    output_is_same(path, entry->value))
+				return error_refuse(error, "cannot write %s: it is the scenario's %s",
+						    path, entry->name);
+		}
+	}
+	return true;
 }
 
 const char *scenario_title(const struct scenario *scenario)

@@ -55,6 +55,9 @@ void scenario_free(struct scenario *scenario);
 /* The path that it was read from. */
 const char *scenario_path(const struct scenario *scenario);
 
+/* False, with @error set, if the output @path is the scenario or a file that it names. */
+bool scenario_spares(const struct scenario *scenario, const char *path, GError **error);
+
 /* The comment that opens the file, as one line, or "". It is the user's text: escape it. */
 const char *scenario_title(const struct scenario *scenario);
 

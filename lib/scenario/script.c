@@ -12,7 +12,7 @@
 #define TARGET_ALONE "^(.+)()$"
 #define TARGET_FOR "^(.+?)\\s+for\\s+(.+)$"
 #define TARGET_FOR_REUSING "^(.+?)\\s+for\\s+(.+?)(\\s+reusing\\s+ids)?$"
-#define TARGET_PARAMETERS "^(.+?)\\s+([a-z].*)$"
+#define TARGET_PARAMETERS "^(.*?[^,\\s])\\s+([a-z].*)$"
 #define SWITCH_AND_PORT "^\"?(.+?)\"?(?|\\s+port\\s+(\\S+)|())$"
 
 static const struct verb {
@@ -167,7 +167,7 @@ static GArray *list_targets(const struct step *step, const struct topology *topo
 
 	if (step->switch_name)
 		return topology_switch_cables(topology, step->switch_name, step->port, error);
-	targets = hostset_list(step->hosts, plan->n_hosts, &share_ppm, error);
+	targets = hostset_list(step->hosts, topology, plan->n_hosts, &share_ppm, error);
 	if (!targets)
 		return NULL;
 	/* One draw for the whole script, so that "relink hosts 5%" undoes "unlink hosts 5%". */
@@ -239,7 +239,12 @@ bool script_plan(const struct section *script, const struct topology *topology, 
 		 GPtrArray *notes, GError **error)
 {
 	g_autoptr(GArray) events = g_array_new(false, false, sizeof(struct storm_event));
+	unsigned int draws = 0;
 
+	for (unsigned int i = 0; i < script->entries->len; i++)
+		if (strchr(entry_at(script, i)->value, '%') && ++draws > HOSTSET_MAX_DRAWS)
+			return error_refuse(error, "%s: more than %d lines take a share of the hosts",
+					    entry_at(script, i)->origin, HOSTSET_MAX_DRAWS);
 	for (unsigned int i = 0; i < script->entries->len; i++) {
 		if (!plan_line(entry_at(script, i), topology, plan, events, notes, error)) {
 			g_prefix_error(error, "%s: ", entry_at(script, i)->origin);

@@ -174,13 +174,28 @@ static void complete_guids(const struct topology *topology)
 	}
 }
 
-void topology_finish(struct topology *topology)
+static void number_all_cables(struct topology *topology)
 {
-	order_nodes(topology);
+	g_array_set_size(topology->cables, 0);
 	topology->n_lids = topology->n_switches;
 	for (unsigned int i = 0; i < topology->nodes->len; i++)
 		number_cables(topology, topology_node(topology, i));
+}
+
+void topology_finish(struct topology *topology)
+{
+	order_nodes(topology);
+	number_all_cables(topology);
 	complete_guids(topology);
+}
+
+void topology_renumber(struct topology *topology, struct node *const *hosts)
+{
+	for (unsigned int i = 0; i < topology->n_hosts; i++) {
+		hosts[i]->index = topology->n_switches + i;
+		topology->nodes->pdata[hosts[i]->index] = hosts[i];
+	}
+	number_all_cables(topology);
 }
 
 static unsigned int find_part(unsigned int *parts, unsigned int index)

@@ -97,6 +97,9 @@ void node_grow(struct node *node, unsigned int n_ports);
 /* Orders the nodes and numbers the cables. Each cable must be entered at both of its ends. */
 void topology_finish(struct topology *topology);
 
+/* Puts a finished topology's hosts in another order. */
+void topology_renumber(struct topology *topology, struct node *const *hosts);
+
 /* A node's lowest cabled port, or 0 if it has none. */
 unsigned int node_first_port(const struct node *node);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Reads a dump in either form, and checks that it is whole and holds one fabric. */
+/* Reads a dump in any form, and checks that it is whole and holds one fabric. */
 #include "topology/dump.h"
 
 #include <errno.h>
@@ -174,6 +174,40 @@ static bool check_one_subnet(const struct dump *dump, GError **error)
 	return true;
 }
 
+static unsigned int find_line(const struct text *text, const char *mark)
+{
+	for (unsigned int i = 0; i < text->n_lines; i++)
+		if (strcasestr(text->lines[i], mark))
+			return i + 1;
+	return 0;
+}
+
+static bool refuse_empty(const struct dump *dump, GError **error)
+{
+	static const struct {
+		const char *mark, *name;
+	} others[] = {
+		{ "\"Sma Port\"", "what ibsim's console prints for \"Dump\"" },
+		{ "{ SW Ports:", "the list of links of OpenSM or ibdiagnet" },
+		{ "START_NODES", "ibdiagnet's db_csv" },
+		{ "Unicast lids", "a dump of forwarding tables" },
+		{ "SwitchName=", "Slurm's topology.conf" },
+		{ "Physical state:", "the output of ibstat" },
+		{ "\t: 0x", "the output of ibhosts, ibswitches or ibnodes" },
+	};
+	static const char advice[] =
+		"expected the output of \"ibnetdiscover\" or \"iblinkinfo\", or ibdiagnet's net_dump";
+
+	for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+		if (find_line(dump->text, others[i].mark))
+			return text_fail(dump->text, find_line(dump->text, others[i].mark), error,
+					 "this is %s; %s", others[i].name, advice);
+	if (dump->topology->nodes->len)
+		return text_fail(dump->text, 0, error,
+				 "lists no host with a cable; was it taken on a port that is down?");
+	return text_fail(dump->text, 0, error, "lists no switch or adapter; %s", advice);
+}
+
 static bool read_nodes(struct dump *dump, GError **error)
 {
 	const GPtrArray *nodes = dump->topology->nodes;
@@ -188,9 +222,10 @@ static bool read_nodes(struct dump *dump, GError **error)
 		return text_fail(dump->text, topology_node(dump->topology, n_records)->line, error,
 				 "this is from \"ibnetdiscover -p\", but line %u starts another dump; keep one in a file",
 				 topology_node(dump->topology, 0)->line);
-	if (!nodes->len)
-		return text_fail(dump->text, 0, error,
-				 "lists no switch or adapter; expected the output of \"ibnetdiscover\"");
+	if (!nodes->len && find_line(dump->text, "] ==("))
+		return dump_read_links(dump, error);
+	if (!nodes->len && find_line(dump->text, "Neighbor Guid"))
+		return dump_read_net(dump, error);
 	return true;
 }
 
@@ -242,7 +277,7 @@ struct topology *dump_parse(struct text *text, GError **error)
 		straighten(*line);
 	if (read_nodes(&dump, error) && enter_cables(&dump, error)) {
 		topology_finish(dump.topology);
-		if (check_one_subnet(&dump, error))
+		if (dump.topology->n_hosts ? check_one_subnet(&dump, error) : refuse_empty(&dump, error))
 			return dump.topology;
 	}
 	topology_free(dump.topology);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * What the readers of the two forms of dump share. Both pass over lines that
+ * What the readers of the forms of dump share. All pass over lines that
  * are not theirs, since dumps are often logs of a terminal. That loses nothing
  * in silence: a dump lists every cable at both of its ends, and is refused if
  * one is missing.
@@ -39,6 +39,12 @@ bool dump_read_records(struct dump *dump, GError **error);
 
 /* Reads the lines of "ibnetdiscover -p". */
 bool dump_read_port_list(struct dump *dump, GError **error);
+
+/* Reads the output of iblinkinfo. */
+bool dump_read_links(struct dump *dump, GError **error);
+
+/* Reads ibdiagnet's net_dump. */
+bool dump_read_net(struct dump *dump, GError **error);
 
 /* Adds a node, first listed on @line. NULL, with @error set, if there are too many. */
 struct node *dump_add_node(struct dump *dump, unsigned int line, enum node_type type,

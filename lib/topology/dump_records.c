@@ -85,13 +85,14 @@ static char *scan_description(const char *at, const char *id)
 	return end ? g_strndup(at, end - at) : g_strdup(at);
 }
 
+/* A switch's console drops tabs, so the number of ports may follow at once. */
 static bool scan_type(const char **at, enum node_type *type)
 {
-	if (scan_word(at, "Switch"))
+	if (scan_text(at, "Switch"))
 		*type = NODE_SWITCH;
-	else if (scan_word(at, "Ca") || scan_word(at, "Hca"))
+	else if (scan_text(at, "Ca") || scan_text(at, "Hca"))
 		*type = NODE_ADAPTER;
-	else if (scan_word(at, "Rt"))
+	else if (scan_text(at, "Rt"))
 		*type = NODE_ROUTER;
 	else
 		return false;
@@ -199,11 +200,11 @@ static bool read_line(struct reader *reader, const char *at, GError **error)
 
 	if (scan_between(&at, "[", 10, &number, "]"))
 		return read_port(reader, number, at, error);
-	if (scan_type(&at, &type)) {
+	if (scan_text(&at, "switchguid=") || scan_text(&at, "caguid=")) {
+		scan_number(&at, 16, &reader->guid);
+	} else if (scan_type(&at, &type)) {
 		if (scan_number(&at, 10, &number) && scan_text(&at, "\""))
 			return read_node(reader, type, number, at, error);
-	} else if (scan_text(&at, "switchguid=") || scan_text(&at, "caguid=")) {
-		scan_number(&at, 16, &reader->guid);
 	} else if (is_ibsim_macro(at)) {
 		return text_fail(reader->dump->text, reader->line, error,
 				 "ibsim's include, module and alias lines are not read; load the file in ibsim and dump it with ibnetdiscover");

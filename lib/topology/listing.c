@@ -4,21 +4,34 @@
 #include <stdio.h>
 
 #include "base/json.h"
-#include "topology/topology.h"
+#include "topology/cabling.h"
+
+#define GUID_TEXT sizeof("0x0123456789abcdef")
+#define LID_TEXT sizeof("65535")
+
+static const char *guid_text(uint64_t guid, char text[GUID_TEXT])
+{
+	snprintf(text, GUID_TEXT, "0x%016llx", (unsigned long long)guid);
+	return text;
+}
 
 static json_t *list_hosts(const struct topology *topology)
 {
 	json_t *list = json_array();
 
 	for (unsigned int host = 0; host < topology_hosts(topology); host++) {
+		const struct port *own = host_port(topology_host(topology, host));
+		char guid[GUID_TEXT];
 		unsigned int port;
 		int leaf = topology_host_switch(topology, host, &port);
 
 		json_array_append_new(list,
-				      json_pack("{si ss so so}", "host", host, "description",
+				      json_pack("{si ss so so ss so}", "host", host, "description",
 						topology_host_name(topology, host), "switch",
 						leaf < 0 ? json_null() : json_integer(leaf), "port",
-						leaf < 0 ? json_null() : json_integer(port)));
+						leaf < 0 ? json_null() : json_integer(port), "guid",
+						guid_text(own->guid, guid), "lid",
+						own->lid ? json_integer(own->lid) : json_null()));
 	}
 	return list;
 }
@@ -26,10 +39,12 @@ static json_t *list_hosts(const struct topology *topology)
 static json_t *list_switches(const struct topology *topology)
 {
 	json_t *list = json_array();
+	char guid[GUID_TEXT];
 
 	for (unsigned int i = 0; i < topology_switches(topology); i++)
-		json_array_append_new(list, json_pack("{si ss}", "switch", i, "description",
-						      topology_switch_name(topology, i)));
+		json_array_append_new(list, json_pack("{si ss ss}", "switch", i, "description",
+						      topology_switch_name(topology, i), "guid",
+						      guid_text(topology_node(topology, i)->guid, guid)));
 	return list;
 }
 
@@ -53,26 +68,34 @@ static void print_count(unsigned int count, const char *one, const char *many, c
 
 static void print_plain(const struct topology *topology, bool list)
 {
+	char guid[GUID_TEXT];
+
 	print_count(topology_hosts(topology), "host", "hosts", ", ");
 	print_count(topology_switches(topology), "switch", "switches", ", ");
 	print_count(topology_links(topology), "link", "links", "\n");
 	if (!list)
 		return;
-	printf("\n  host  switch  port  description\n");
+	printf("\n  host  switch  port    LID  port GUID           description\n");
 	for (unsigned int host = 0; host < topology_hosts(topology); host++) {
 		const char *name = topology_host_name(topology, host);
+		const struct port *own = host_port(topology_host(topology, host));
+		char lid[LID_TEXT] = "-";
 		unsigned int port;
 		int leaf = topology_host_switch(topology, host, &port);
 
+		if (own->lid)
+			snprintf(lid, sizeof(lid), "%u", own->lid);
 		if (leaf < 0)
-			printf("%6u  %6s  %4s  %s\n", host, "-", "-", name);
+			printf("%6u  %6s  %4s", host, "-", "-");
 		else
-			printf("%6u  %6d  %4u  %s\n", host, leaf, port, name);
+			printf("%6u  %6d  %4u", host, leaf, port);
+		printf("  %5s  %s  %s\n", lid, guid_text(own->guid, guid), name);
 	}
 	if (topology_switches(topology))
-		printf("\nswitch  description\n");
+		printf("\nswitch  GUID                description\n");
 	for (unsigned int i = 0; i < topology_switches(topology); i++)
-		printf("%6u  %s\n", i, topology_switch_name(topology, i));
+		printf("%6u  %s  %s\n", i, guid_text(topology_node(topology, i)->guid, guid),
+		       topology_switch_name(topology, i));
 }
 
 void topology_print(const struct topology *topology, bool list, bool as_json)

@@ -38,6 +38,16 @@ const char *topology_host_name(const struct topology *topology, unsigned int hos
 /* Each LID that the dump gives a host's ports, with the host's description; for g_hash_table_unref(). */
 GHashTable *topology_names_by_lid(const struct topology *topology);
 
+/* The first @n_hosts by name, for topology_find_name() and g_hash_table_unref(). */
+GHashTable *topology_index_names(const struct topology *topology, unsigned int n_hosts);
+
+/* The numbers of the hosts that have a name, which @index owns. NULL, with @error set, if none. */
+GArray *topology_find_name(const struct topology *topology, GHashTable *index, const char *name,
+			   GError **error);
+
+/* Numbers these hosts from 0, and the others after them. A name takes one adapter each time. */
+bool topology_put_first(struct topology *topology, char *const *names, GError **error);
+
 /* Gives a host another description. It keeps its number. */
 void topology_rename_host(struct topology *topology, unsigned int host, const char *name);
 

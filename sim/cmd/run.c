@@ -2,6 +2,7 @@
 /* cmstorm run: one storm, its result, and whether [expect] held. */
 #include "base/error.h"
 #include "base/json.h"
+#include "base/output.h"
 #include "cmd/cmd.h"
 #include "report/capture.h"
 #include "report/html.h"
@@ -48,6 +49,10 @@ static bool simulate(struct run *run, GError **error)
 	if (!run->storm)
 		return false;
 	storm_print_notes(run->storm);
+	if (!scenario_spares(run->args.scenario, run->pcap_path, error))
+		return false;
+	if (output_is_same(run->pcap_path, run->page_path))
+		return error_refuse(error, "--pcap and --report are both %s", run->pcap_path);
 	if (run->page_path) {
 		run->page =
 			page_new(run->page_path, "run", run->args.scenario, options->seed, error);
@@ -99,7 +104,7 @@ int cmd_run(int argc, char **argv, GError **error)
 	if (cmd_parse(argc, argv, "Run a connection storm, and check its result against [expect].",
 		      entries, &run.args, error) && simulate(&run, error))
 		status = report(&run);
-	capture_close(run.capture, *error ? NULL : error);
+	capture_close(run.capture, !*error, error);
 	snapshots_close(run.snapshots, *error ? NULL : error);
 	if (run.page && !*error) {
 		page_storm(run.page, run.storm, run.trace);

@@ -217,7 +217,7 @@ static bool ask_sa(struct bridge *bridge, unsigned int from, unsigned int to,
 		return false;
 	*path = (struct storm_path){
 		.found = record.found,
-		.packet_life = record.packet_life,
+		.packet_life = bridge->plan->sa.packet_life ?: record.packet_life,
 		.sl = record.sl,
 		.mtu = record.mtu,
 		.rate = record.rate,

@@ -73,6 +73,9 @@ uint64_t guest_memory_estimate(const struct plan *plan, bool debug);
 /* Bytes to give its guest: enough for a collapse, as far as the machine has them. */
 uint64_t guest_memory_size(const struct plan *plan, bool debug);
 
+/* The least memory_limit() under which it gets enough for a collapse. */
+uint64_t guest_memory_limit(const struct plan *plan, bool debug);
+
 /* A checksum of the guest's modules, to free; NULL, with @error set, if there is no guest. */
 char *guest_digest(bool debug, GError **error);
 

@@ -9,6 +9,7 @@
 #include <pcap/pcap.h>
 #include <string.h>
 
+#include "base/output.h"
 #include "base/value.h"
 #include "cm/frame.h"
 #include "report/capture.h"
@@ -44,32 +45,30 @@ struct frame {
 #define WIRE_BYTES (FRAME_BYTES - offsetof(struct frame, lrh))
 
 struct capture {
-	char *path;
+	struct output *output;
 	pcap_t *pcap;
 	pcap_dumper_t *dumper;
-	int write_errno;
 	uint32_t psns[UINT16_MAX + 1];	/* by LID; they tell a retry from a second sighting */
 };
 
 struct capture *capture_open(const char *path, GError **error)
 {
-	FILE *file = fopen(path, "we");
+	struct output *output = output_open(path, error);
 	struct capture *capture;
 
-	if (!file) {
-		error_refuse(error, "cannot write %s: %s", path, g_strerror(errno));
+	if (!output)
 		return NULL;
-	}
 	capture = g_new0(struct capture, 1);
-	capture->path = g_strdup(path);
+	capture->output = output;
 	capture->pcap = pcap_open_dead_with_tstamp_precision(DLT_ERF, FRAME_BYTES,
 							     PCAP_TSTAMP_PRECISION_NANO);
-	capture->dumper = pcap_dump_fopen(capture->pcap, file);
+	/* A dumper is the stream itself, which @output closes. Its header only fills the buffer. */
+	capture->dumper = pcap_dump_fopen(capture->pcap, output_file(output));
 	/* So that a full disk shows before the run. */
-	if (capture->dumper && !pcap_dump_flush(capture->dumper))
+	if (!pcap_dump_flush(capture->dumper))
 		return capture;
-	error_refuse(error, "cannot write %s: %s", path, g_strerror(errno));
-	capture_close(capture, NULL);
+	output_fail(path, errno, error);
+	capture_close(capture, false, NULL);
 	return NULL;
 }
 
@@ -101,25 +100,19 @@ void capture_add(struct capture *capture, const struct mad_record *record)
 
 	memcpy(frame.mad, record->mad, STORM_MAD_SIZE);
 	pcap_dump((u_char *)capture->dumper, &header, (const u_char *)&frame);
-	if (!capture->write_errno && ferror(pcap_dump_file(capture->dumper)))
-		capture->write_errno = errno;
 }
 
-bool capture_close(struct capture *capture, GError **error)
+bool capture_close(struct capture *capture, bool keep, GError **error)
 {
-	int failure;
+	bool written = true;
 
 	if (!capture)
 		return true;
-	failure = capture->write_errno;
-	if (capture->dumper && pcap_dump_flush(capture->dumper))
-		failure = errno;
-	if (failure)
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "%s is cut short: %s",
-			    capture->path, g_strerror(failure));
-	g_clear_pointer(&capture->dumper, pcap_dump_close);
+	if (keep)
+		written = output_commit(capture->output, error);
+	else
+		output_discard(capture->output);
 	pcap_close(capture->pcap);
-	g_free(capture->path);
 	g_free(capture);
-	return !failure;
+	return written;
 }

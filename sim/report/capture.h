@@ -7,13 +7,13 @@
 
 struct capture;
 
-/* Creates the file. NULL, with @error set to bad input, if that fails. */
+/* Begins the file. NULL, with @error set, if that fails. */
 struct capture *capture_open(const char *path, GError **error);
 
 /* Adds a MAD as it left its HCA. A failure shows in capture_close(). */
 void capture_add(struct capture *capture, const struct mad_record *record);
 
-/* Frees @capture, which may be NULL. False, with @error set, if not all was written. */
-bool capture_close(struct capture *capture, GError **error);
+/* Frees @capture, which may be NULL, and with @keep saves it. False if not all was written. */
+bool capture_close(struct capture *capture, bool keep, GError **error);
 
 #endif /* CMSTORM_CAPTURE_H */

@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "report/html.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/error.h"
+#include "base/output.h"
 
 struct page {
-	char *path;
+	struct output *output;
 	char *scenario_text;
 	GString *html;
 	GError *error;
@@ -65,41 +60,17 @@ static void set_in_figures(struct page *page, bool in_figures)
 	page->in_figures = in_figures;
 }
 
-static bool cannot_write(const char *path, const char *cause, GError **error)
-{
-	g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "%s: cannot write the report: %s", path,
-		    cause);
-	return false;
-}
-
-static bool check_path(const char *path, const char *input_path, const char *if_input,
-		       GError **error)
-{
-	g_autofree char *folder = g_path_get_dirname(path);
-	struct stat file, input;
-
-	if (stat(path, &file)) {
-		if (errno != ENOENT || !*path || access(folder, W_OK))
-			return cannot_write(path, g_strerror(errno), error);
-		return true;
-	}
-	if (S_ISDIR(file.st_mode))
-		return cannot_write(path, g_strerror(EISDIR), error);
-	if (!stat(input_path, &input) && input.st_dev == file.st_dev && input.st_ino == file.st_ino)
-		return cannot_write(path, if_input, error);
-	return !access(path, W_OK) || cannot_write(path, g_strerror(errno), error);
-}
-
 /* It leaves the header open. */
 static struct page *begin(const char *path, const char *command, const char *name,
 			  const char *scenario_text, GError **error)
 {
+	struct output *output = plot_available(error) ? output_open(path, error) : NULL;
 	struct page *page;
 
-	if (!plot_available(error))
+	if (!output)
 		return NULL;
 	page = g_new0(struct page, 1);
-	page->path = g_strdup(path);
+	page->output = output;
 	page->scenario_text = g_utf8_make_valid(scenario_text, -1);
 	page->html = g_string_new(head);
 	append(page, "<title>%s: cmstorm %s</title>\n", name, command);
@@ -115,7 +86,7 @@ struct page *page_new(const char *path, const char *command, const struct scenar
 	g_autofree char *text = scenario_text(scenario);
 	struct page *page = NULL;
 
-	if (check_path(path, scenario_path(scenario), "it is the scenario", error))
+	if (scenario_spares(scenario, path, error))
 		page = begin(path, command, name, text, error);
 	if (!page)
 		return NULL;
@@ -135,8 +106,9 @@ struct page *page_of_results(const char *path, const char *before, const char *a
 	g_autofree char *name = g_strconcat(first, " and ", second, NULL);
 	struct page *page = NULL;
 
-	if (check_path(path, before, "it is a result", error) &&
-	    check_path(path, after, "it is a result", error))
+	if (output_is_same(path, before) || output_is_same(path, after))
+		error_refuse(error, "cannot write %s: it is a result", path);
+	else
 		page = begin(path, "compare", name, scenario_text, error);
 	if (page)
 		append(page, "<p>cmstorm compare, version %s.</p>\n</header>\n", VERSION);
@@ -207,9 +179,6 @@ void page_plot(struct page *page, const char *caption, struct plot *plot)
 
 bool page_save(struct page *page, GError **error)
 {
-	bool written;
-	FILE *file;
-
 	if (page->error) {
 		g_propagate_error(error, g_steal_pointer(&page->error));
 		return false;
@@ -221,11 +190,8 @@ bool page_save(struct page *page, GError **error)
 	}
 	append(page, "</body>\n</html>\n");
 
-	file = fopen(page->path, "we");
-	if (!file)
-		return cannot_write(page->path, g_strerror(errno), error);
-	written = fwrite(page->html->str, page->html->len, 1, file);
-	return (!fclose(file) && written) || cannot_write(page->path, g_strerror(errno), error);
+	fputs(page->html->str, output_file(page->output));
+	return output_commit(g_steal_pointer(&page->output), error);
 }
 
 void page_free(struct page *page)
@@ -235,6 +201,6 @@ void page_free(struct page *page)
 	g_clear_error(&page->error);
 	g_string_free(page->html, true);
 	g_free(page->scenario_text);
-	g_free(page->path);
+	output_discard(page->output);
 	g_free(page);
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -152,9 +153,14 @@ bool sandbox_is_alive(const struct sandbox *box, pid_t pid, const char *name, GE
 {
 	g_autofree char *tail = NULL;
 	siginfo_t info = {};
+	struct statvfs disk;
 
 	if (!waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) && !info.si_pid)
 		return true;
+	/* OpenSM then exits with status 0, and has no room to say why. */
+	if (!statvfs(box->dir, &disk) && disk.f_blocks && !disk.f_bavail)
+		return error_broken(error, "%s has stopped: no space is left in %s; set TMPDIR to another directory",
+				    name, g_get_tmp_dir());
 	tail = sandbox_log_tail(box, name);
 	if (info.si_code == CLD_KILLED || info.si_code == CLD_DUMPED)
 		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "%s died of signal %d (%s)%s",

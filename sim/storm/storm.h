@@ -16,6 +16,7 @@
  * @routing: the routing engine asked for
  * @carriage: how its MADs travel
  * @memory: the bytes that it is estimated to need, in all its processes
+ * @most_memory: the limit under which even a collapse has room
  * @outcome: what happened; NULL before the run
  * @result: what --json prints; NULL before the run
  */
@@ -26,6 +27,7 @@ struct storm {
 	const char *routing;
 	enum fabric_carriage carriage;
 	uint64_t memory;
+	uint64_t most_memory;
 	struct outcome *outcome;
 	json_t *result;
 };

@@ -13,7 +13,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/error.h"
+#include "base/output.h"
 #include "result/result.h"
 #include "result/verdict.h"
 #include "sweep/sweep.h"
@@ -66,9 +66,8 @@ char **sweep_job_command(const struct sweep *sweep, const struct sweep_job *job)
 bool sweep_write(const struct sweep *sweep, const char *name, const char *text, GError **error)
 {
 	g_autofree char *path = g_build_filename(sweep->folder, name, NULL);
-	g_autoptr(GError) cause = NULL;
 
-	return g_file_set_contents(path, text, -1, &cause) || refuse(sweep, cause->message, error);
+	return output_write(path, text, error);
 }
 
 static bool load_result(struct sweep *sweep, struct sweep_job *job)
@@ -114,7 +113,7 @@ static bool lock(struct sweep *sweep, GError **error)
 
 	sweep->lock_fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 	if (sweep->lock_fd < 0)
-		return refuse(sweep, g_strerror(errno), error);
+		return output_fail(sweep->folder, errno, error);
 	/* Lustre is often mounted without locks; that must not stop a sweep. */
 	if (flock(sweep->lock_fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
 		return refuse(sweep, "another sweep is at work in this directory", error);
@@ -194,7 +193,7 @@ static bool claim(struct sweep *sweep, struct origin origin, GError **error)
 	g_autofree char *runs = g_build_filename(sweep->folder, "runs", NULL);
 
 	if (g_mkdir_with_parents(sweep->folder, 0777))
-		return refuse(sweep, g_strerror(errno), error);
+		return output_fail(sweep->folder, errno, error);
 	if (access(manifest, F_OK) && holds_other_files(sweep->folder))
 		return turn_away(sweep, "this directory holds other files and no sweep", error);
 	if (!lock(sweep, error))
@@ -202,7 +201,7 @@ static bool claim(struct sweep *sweep, struct origin origin, GError **error)
 	if (access(manifest, F_OK) ? !write_manifest(sweep, origin, error) :
 				     !check_manifest(sweep, manifest, origin, error))
 		return false;
-	return !g_mkdir_with_parents(runs, 0777) || refuse(sweep, g_strerror(errno), error);
+	return !g_mkdir_with_parents(runs, 0777) || output_fail(sweep->folder, errno, error);
 }
 
 bool sweep_open(struct sweep *sweep, const char *folder, const struct scenario *scenario,

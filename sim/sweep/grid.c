@@ -155,6 +155,7 @@ static bool assign_job(struct sweep *sweep, unsigned int index, const struct sto
 			.scenario = scenario_copy(run->scenario),
 			.seed = options->seed,
 			.memory = storm->memory,
+			.most_memory = storm->most_memory,
 		};
 		scenario_clear(run->job->scenario, "expect");
 		g_hash_table_insert(known, run->job->id, run->job);

@@ -30,7 +30,15 @@ static void csv_field(GString *csv, const char *text, char end)
 	g_string_append_printf(csv, "%s%s%s%c", quote, field->str, quote, end);
 }
 
-/* A spreadsheet must not take a host's name for a formula. */
+/* A spreadsheet must not take a host's or a file's name for a formula. */
+static void csv_text(GString *csv, const char *text)
+{
+	g_autofree char *marked = g_strconcat("'", text, NULL);
+	bool formula = strspn(text, "=+-@\t\r") && !g_regex_match_simple("^[-+][0-9.]+$", text, 0, 0);
+
+	csv_field(csv, formula ? marked : text, ',');
+}
+
 static void csv_value(GString *csv, const json_t *value)
 {
 	const char *word = json_string_value(value);
@@ -38,9 +46,10 @@ static void csv_value(GString *csv, const json_t *value)
 
 	if (json_is_number(value))
 		text = json_dumps(value, JSON_PRINT_FLAGS);
-	else if (word && strspn(word, "=+-@"))
-		text = g_strconcat("'", word, NULL);
-	csv_field(csv, text ? text : word, ',');
+	if (word)
+		csv_text(csv, word);
+	else
+		csv_field(csv, text, ',');
 }
 
 /* A key such as fabric.hosts is a path of the result too, and gets one column. */
@@ -68,7 +77,7 @@ char *sweep_to_csv(const struct sweep *sweep)
 		const struct sweep_job *job = sweep->runs[i].job;
 
 		for (unsigned int axis = 0; axis < sweep->n_axes; axis++)
-			csv_field(csv, sweep_value(sweep, i, axis), ',');
+			csv_text(csv, sweep_value(sweep, i, axis));
 		for (char **path = paths; *path; path++)
 			if (!is_varied(sweep, *path))
 				csv_value(csv, job->result ? result_get(job->result, *path) : NULL);

@@ -20,7 +20,7 @@
  * @name: unique, so that it can be cancelled before sbatch has told its ID
  * @env: without the variables that narrow what squeue and scancel see
  * @tasks: its size
- * @memory: the bytes that its largest job needs
+ * @memory: the bytes to ask for, or 0
  */
 struct array {
 	char *name;
@@ -29,13 +29,15 @@ struct array {
 	uint64_t memory;
 };
 
-/* Each line after this is "task N cmstorm run SCENARIO ...". */
+/* Each line after this is "task N cmstorm run SCENARIO ...". Without an array, all are task 0. */
 static const char script_head[] =
 	"#!/bin/sh\n"
+	"status=0\n"
+	"trap 'exit $status' EXIT\n"
 	"task() {\n"
-	"\t[ \"$1\" = \"$SLURM_ARRAY_TASK_ID\" ] || return 0\n"
+	"\t[ \"$1\" = \"${SLURM_ARRAY_TASK_ID:-0}\" ] || return 0\n"
 	"\tshift\n"
-	"\t\"$@\" >\"${3%.ini}.json\" 2>\"${3%.ini}.log\"\n"
+	"\t\"$@\" >\"${3%.ini}.json\" 2>\"${3%.ini}.log\" || status=$?\n"
 	"}\n";
 
 static char **slurm_environment(void)
@@ -46,7 +48,7 @@ static char **slurm_environment(void)
 	for (char **name = names; *name; name++)
 		if (g_str_has_prefix(*name, "SQUEUE_") || g_str_has_prefix(*name, "SCANCEL_"))
 			env = g_environ_unsetenv(env, *name);
-	return env;
+	return g_environ_unsetenv(env, "SLURM_ARRAY_TASK_ID");
 }
 
 /* Its standard output, for g_free(); or NULL, with its complaint in @error. */
@@ -81,7 +83,7 @@ static void script_job(GString *script, const struct sweep *sweep, const struct 
 	g_string_append_c(script, '\n');
 }
 
-static bool write_script(const struct sweep *sweep, struct array *array, GError **error)
+static bool write_script(const struct sweep *sweep, const struct array *array, GError **error)
 {
 	g_autoptr(GString) script = g_string_new(script_head);
 	unsigned int count = 0;
@@ -89,13 +91,22 @@ static bool write_script(const struct sweep *sweep, struct array *array, GError 
 	for (unsigned int i = 0; i < sweep->jobs->len; i++) {
 		const struct sweep_job *job = sweep->jobs->pdata[i];
 
-		if (job->result)
-			continue;
-		script_job(script, sweep, job, count++ % MAX_TASKS);
-		array->memory = MAX(array->memory, job->memory);
+		if (!job->result)
+			script_job(script, sweep, job, count++ % array->tasks);
 	}
-	array->tasks = MIN(count, MAX_TASKS);
 	return sweep_write(sweep, SCRIPT, script->str, error);
+}
+
+/* Slurm reads a % in the directory too as a pattern, and takes out every backslash. */
+static char *log_option(const char *folder)
+{
+	GString *option = g_string_new("--output=");
+
+	if (strchr(folder, '\\'))
+		return g_string_free(g_string_append(option, "/dev/null"), false);
+	g_string_append_printf(option, "%s/slurm.log", folder);
+	g_string_replace(option, "%", "%%", 0);
+	return g_string_free(option, false);
 }
 
 static char *sbatch(const struct sweep *sweep, const struct array *array, unsigned int parallel,
@@ -105,7 +116,7 @@ static char *sbatch(const struct sweep *sweep, const struct array *array, unsign
 	g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
 
 	g_ptr_array_add(argv, g_strdup("sbatch"));
-	g_ptr_array_add(argv, g_strdup("--output=slurm.log"));
+	g_ptr_array_add(argv, log_option(folder));
 	g_ptr_array_add(argv, g_strdup("--open-mode=append"));
 	if (array->memory)
 		g_ptr_array_add(argv,
@@ -117,24 +128,40 @@ static char *sbatch(const struct sweep *sweep, const struct array *array, unsign
 	g_ptr_array_add(argv, g_strdup("--parsable"));
 	g_ptr_array_add(argv, g_strconcat("--job-name=", array->name, NULL));
 	g_ptr_array_add(argv, g_strconcat("--chdir=", folder, NULL));
-	g_ptr_array_add(argv, g_strdup_printf("--array=0-%u%%%u", array->tasks - 1,
-					      parallel ? parallel : array->tasks));
+	if (array->tasks > 1)
+		g_ptr_array_add(argv, g_strdup_printf("--array=0-%u%%%u", array->tasks - 1,
+						      parallel ? parallel : array->tasks));
 	g_ptr_array_add(argv, g_build_filename(folder, SCRIPT, NULL));
 	g_ptr_array_add(argv, NULL);
 	return call(array, (char **)argv->pdata, error);
 }
 
+/* Only sbatch knows all of a site's limits. Returns whether a smaller request may pass. */
+static bool shrink(struct array *array, const char *complaint)
+{
+	/* Where Slurm is not told the nodes' memory, it takes each to have 1 MB. */
+	if (array->memory && g_regex_match_simple("Memory specification|mutually exclusive|MaxMem|MemLimit",
+						  complaint, 0, 0)) {
+		array->memory = 0;
+		return true;
+	}
+	if (array->tasks == 1 ||
+	    !g_regex_match_simple("job array|SubmitJob|job submit limit", complaint, 0, 0))
+		return false;
+	array->tasks /= 2;
+	return true;
+}
+
 static bool submit(const struct sweep *sweep, struct array *array, unsigned int parallel,
 		   char *const *options, GError **error)
 {
-	g_autofree char *id = sbatch(sweep, array, parallel, options, error);
+	g_autofree char *id = NULL;
 
-	/* Where Slurm is not told the nodes' memory, it takes each to have 1 MB. */
-	if (!id && (strstr((*error)->message, "Memory specification") ||
-		    strstr((*error)->message, "mutually exclusive"))) {
-		g_clear_error(error);
-		array->memory = 0;
+	while (write_script(sweep, array, error)) {
 		id = sbatch(sweep, array, parallel, options, error);
+		if (id || !shrink(array, (*error)->message))
+			break;
+		g_clear_error(error);
 	}
 	if (id)
 		fprintf(stderr, "Slurm job %s is an array of %u\n", g_strstrip(id), array->tasks);
@@ -221,7 +248,12 @@ int sweep_run_slurm(struct sweep *sweep, unsigned int parallel, char *const *opt
 	g_auto(GStrv) env = slurm_environment();
 	struct array array = { .name = name, .env = env };
 
-	if (!write_script(sweep, &array, error))
-		return -1;
+	array.tasks = MIN(sweep->jobs->len - sweep->finished, MAX_TASKS);
+	for (unsigned int i = 0; i < sweep->jobs->len; i++) {
+		const struct sweep_job *job = sweep->jobs->pdata[i];
+
+		if (!job->result)
+			array.memory = MAX(array.memory, job->most_memory);
+	}
 	return run_array(sweep, &array, parallel, options, stop, error);
 }

@@ -40,6 +40,7 @@ struct sweep_axis {
  * @scenario: without [expect]
  * @seed: the seed
  * @memory: the bytes that it needs
+ * @most_memory: those that it may need, if its queues collapse
  * @result: NULL until it has finished
  */
 struct sweep_job {
@@ -48,6 +49,7 @@ struct sweep_job {
 	struct scenario *scenario;
 	uint64_t seed;
 	uint64_t memory;
+	uint64_t most_memory;
 	json_t *result;
 };
 

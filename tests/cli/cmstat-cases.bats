@@ -19,7 +19,7 @@ host() {
 
 # simulate CASE [OPTION]...: leaves the snapshots in $HOSTS, and prints the time.
 simulate() {
-	cmstorm run "$CASES/$1.ini" --snapshots "$HOSTS" --json "${@:2}" | jq '.time_s | round'
+	cmstorm run "tests/cli/cases/$1.ini" --snapshots "$HOSTS" --json "${@:2}" | jq '.time_s | round'
 }
 
 setup() {
@@ -117,7 +117,7 @@ setup() {
 }
 
 @test "SIDR requests that nobody answers" {
-	cmstorm run $CASES/sidr-only.ini --pcap "$BATS_TEST_TMPDIR/cm.pcap"
+	cmstorm run tests/cli/cases/sidr-only.ini --pcap "$BATS_TEST_TMPDIR/cm.pcap"
 	run -1 cmstat capture "$BATS_TEST_TMPDIR/cm.pcap"
 	[[ $output == *"(SIDR: 16 REQ)"*"1 SIDR request, sent 16 times in all; none answered"* ]]
 }

@@ -154,7 +154,7 @@ static void record(struct trial *trial, const char *pcap, const char *directory)
 	recorder.snapshots = snapshots_open(directory, trial->storm, &error);
 	check(error);
 	trial_run(trial->storm, &observer);
-	if (capture_close(recorder.capture, &error))
+	if (capture_close(recorder.capture, true, &error))
 		snapshots_close(recorder.snapshots, &error);
 	check(error);
 }

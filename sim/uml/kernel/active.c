@@ -305,8 +305,10 @@ static void active_launch(struct cue *cue)
 	int turn;
 
 	for (turn = 0; rank->next_dial < rank->end_dial && rank->in_flight < most; turn++) {
-		if (turn == ACTIVE_TURN) {
-			cue_set(cue, clock_now());
+		s64 start_ns = storm.dials[rank->next_dial].start_ns;
+
+		if (turn == ACTIVE_TURN || start_ns > clock_now()) {
+			cue_set(cue, max(start_ns, clock_now()));
 			return;
 		}
 		storm.states[rank->next_dial].redials = 0;

@@ -3,10 +3,12 @@
 #include <linux/debug_locks.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
+#include <linux/swap.h>
 
 #include "uml.h"
 
 #define PROGRESS_HOSTS 64
+#define FULL_MEMORY_SHARE 32
 
 static void *read_array(size_t count, size_t size)
 {
@@ -178,8 +180,20 @@ static int direct(void *unused)
 	}
 }
 
+/* Nothing here can be reclaimed. The kernel would try for ever, and never call it a failure. */
+static unsigned long reclaim_begins(struct shrinker *shrinker, struct shrink_control *control)
+{
+	if (nr_free_pages() < totalram_pages() / FULL_MEMORY_SHARE)
+		storm_die("the guest is out of memory");
+	return 0;
+}
+
 static int __init cmstorm_init(void)
 {
+	struct shrinker *shrinker = storm_need(shrinker_alloc(0, "cmstorm"));
+
+	shrinker->count_objects = reclaim_begins;
+	shrinker_register(shrinker);
 	link_init();
 	clock_init();
 	return errand_init() ?: PTR_ERR_OR_ZERO(kthread_run(direct, NULL, "cmstorm"));

@@ -50,7 +50,7 @@ fires() {
 }
 
 @test "a listener that misses its clients' deadline stands out, and they do not" {
-	fires CmCulprit@node0 '@x10' "$BATS_CWD/tests/cli/cmstat/cases/deadline.ini"
+	fires CmCulprit@node0 '@x10' "$BATS_CWD/tests/cli/cases/deadline.ini"
 }
 
 @test "a host that crashed gives one alert for all its victims, and a healthy job none" {

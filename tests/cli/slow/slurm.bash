@@ -91,9 +91,11 @@ slurm_stop() {
 	local name pid
 
 	[[ ${SLURM_HOME-} ]] || return 0
+	[[ -e $SLURM_HOME/slurmd.started ]] || return 0
 	scancel --partition=test && eventually slurm_is_idle
 	for name in slurmd slurmctld munged; do
 		pid=$(cat "$SLURM_HOME/$name.started") || continue
 		kill "$pid" && eventually has_ended "$pid"
+		rm "$SLURM_HOME/$name.started"
 	done
 }

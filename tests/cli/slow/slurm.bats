@@ -73,3 +73,25 @@ setup() {
 	run -3 cmstorm sweep slow.ini --vary seed=1,2 -o out --slurm --sbatch=--partition=none
 	[[ $output == *"sbatch failed"*"partition"* ]]
 }
+
+@test "a directory with a % in its name, and a collapse gets the memory that it needs" {
+	cmstorm sweep "$ROOT/tests/cli/cases/slurm-mem.ini" -o 'p%j' --slurm --sbatch=--comment=collapse
+	[[ -e p%j/slurm.log ]]
+	asked=$(scontrol --oneliner show jobs | grep -oP 'MinMemoryNode=\K\d+(?=M.*Comment=collapse)')
+	((asked >= 434))
+}
+
+@test "a task whose run breaks shows as failed" {
+	run -3 cmstorm sweep slow.ini -o out --slurm --sbatch=--export=ALL,TMPDIR=/dev/null/x \
+		--sbatch=--comment=breaks
+	scontrol --oneliner show jobs | grep 'JobState=FAILED.*Comment=breaks'
+}
+
+@test "a site that allows only small arrays runs more in each task" {
+	slurm_stop
+	slurm_start "$BATS_FILE_TMPDIR/small" MaxArraySize=3
+	run -0 cmstorm sweep slow.ini --vary "seed=$(seq -s , 12)" -o out --slurm
+	slurm_stop
+	[[ $output == *"is an array of 3"* ]]
+	holds '[.runs[].result.seed] == [range(1; 13)]' out/results.json
+}

@@ -20,9 +20,9 @@ static const char *const honoured[] = {
 
 /* These describe the cluster, not what happens on it. */
 static const char *const ignored[] = {
-	"topology", "kernel", "carriage", "routing", "max_delay", "timer_spread", "sa_service_time",
-	"module", "options", "lanes", "mad_rate", "ring_size", "notify", "follow_up_time",
-	"destroy", NULL
+	"topology", "nodes", "kernel", "carriage", "routing", "max_delay", "timer_spread",
+	"packet_life", "sa_service_time", "module", "options", "lanes", "mad_rate", "ring_size",
+	"notify", "follow_up_time", "destroy", NULL
 };
 
 static const char *const actions[] = { "stall", "disconnect", "abort", NULL };

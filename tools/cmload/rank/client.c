@@ -235,8 +235,10 @@ static void launch(G_GNUC_UNUSED void *data)
 	unsigned int most = port.orders.job.max_in_flight ?: G_MAXUINT;
 
 	for (int turn = 0; client_has_more() && client.in_flight < most; turn++) {
-		if (turn == DIALS_AT_ONCE) {
-			cue_set(&client.launch, cue_now_ns());
+		long long start_ns = client.dials[client.next].dial.start_ns;
+
+		if (turn == DIALS_AT_ONCE || start_ns > cue_now_ns()) {
+			cue_set(&client.launch, MAX(start_ns, cue_now_ns()));
 			return;
 		}
 		dial(client.next++);
