@@ -17,7 +17,7 @@ static const struct command {
 	{ "run", "SCENARIO", "run one storm, and say what happened and why", cmd_run },
 	{ "compare", "SCENARIO", "stock, stock with a long timeout, and patched", cmd_compare },
 	{ "sweep", "SCENARIO", "run it for many values of some keys, to CSV or JSON", cmd_sweep },
-	{ "tune", "SCENARIO", "find the modprobe.d line that it needs", cmd_tune },
+	{ "tune", "SCENARIO", "find the cheapest fix, and what it costs", cmd_tune },
 	{ "topology", "FILE", "say what a fabric dump holds", cmd_topology },
 };
 

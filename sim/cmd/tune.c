@@ -6,6 +6,7 @@
 
 #define DEFAULT_MARGIN "1.5"
 #define MAX_MARGIN 100
+#define MAX_LIMIT_US (86400LL * G_USEC_PER_SEC)
 
 static bool read_margin(const char *text, double *margin, GError **error)
 {
@@ -16,13 +17,34 @@ static bool read_margin(const char *text, double *margin, GError **error)
 	       error_refuse(error, "--margin %s: expected a factor from 1 to %d", text, MAX_MARGIN);
 }
 
+static bool tune(struct tuning *tuning, const char *report, bool as_json, GError **error)
+{
+	struct page *page = NULL;
+	bool done;
+
+	if (report)
+		page = page_new(report, "tune", tuning->scenario, tuning->options.seed, error);
+	done = (page || !report) && tune_survey(tuning, error) && tune_search(tuning, error);
+	if (done)
+		tune_print(tuning, as_json);
+	done = done && (!page || tune_report(tuning, page, error));
+	page_free(page);
+	return done;
+}
+
 int cmd_tune(int argc, char **argv, GError **error)
 {
-	const char *margin = DEFAULT_MARGIN;
+	const char *margin = DEFAULT_MARGIN, *report = NULL;
+	int64_t limit_us = 0;
 	struct tuning tuning = {};
 	const struct option_entry entries[] = {
 		{ "diallers-only", OPTION_FLAG, &tuning.diallers_only,
 		  .help = "only the clients can be changed" },
+		{ "no-module", OPTION_FLAG, &tuning.no_module,
+		  .help = "try only the settings of the stock kernel" },
+		{ "failover-limit", OPTION_MICROSECONDS, &limit_us, "DURATION",
+		  "storage must fail over within this", G_USEC_PER_SEC, .max = MAX_LIMIT_US },
+		CMD_REPORT_OPTION(&report),
 		{ "margin", OPTION_TEXT, &margin, "FACTOR",
 		  .help = "allow for hosts this many times as slow (" DEFAULT_MARGIN ")" },
 		{}
@@ -30,17 +52,16 @@ int cmd_tune(int argc, char **argv, GError **error)
 	struct storm_request args;
 
 	if (!cmd_parse(argc, argv,
-		       "Find the smallest module settings that lose no connection, for modprobe.d.",
+		       "Find the cheapest settings that fix a storm, and what they cost.",
 		       entries, &args, error))
 		return STORM_EXIT_INPUT;
 
 	tuning.scenario = args.scenario;
 	tuning.options = args.options;
-	if (read_margin(margin, &tuning.margin, error) && tune_search(&tuning, error) &&
-	    (!tune_needs_module(&tuning) || tune_price(&tuning, error)))
-		tune_print(&tuning, args.json);
-	json_decref(tuning.result);
-	g_free(tuning.changeable);
+	tuning.failover_limit_s = (double)limit_us / G_USEC_PER_SEC;
+	if (read_margin(margin, &tuning.margin, error))
+		tune(&tuning, report, args.json, error);
+	tune_clear(&tuning);
 	scenario_free(args.scenario);
 	return tuning.answer >= TUNE_NO_MARGIN ? STORM_EXIT_EXPECTATION : STORM_EXIT_OK;
 }

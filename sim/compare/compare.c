@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "base/paragraph.h"
 #include "compare/compare.h"
-#include "report/html.h"
+#include "report/brief.h"
 #include "result/expect.h"
 #include "result/result.h"
 #include "storm/variant.h"
@@ -135,7 +135,10 @@ static bool save_report(const struct comparison *comparison, const char *verdict
 		runs[variant] = (struct page_run){ variant_label(variant), variant,
 						   comparison->storms[variant],
 						   comparison->traces[variant] };
-	page_verdict(comparison->page, verdict);
+	brief_of_comparison(comparison->page, comparison->storms[VARIANT_STOCK],
+			    comparison->storms[VARIANT_PATCHED]);
+	page_heading(comparison->page, "Side by side");
+	page_paragraph(comparison->page, verdict);
 	page_paragraph(comparison->page, description);
 	page_table(comparison->page, table);
 	page_storms(comparison->page, runs, VARIANTS);

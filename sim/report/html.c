@@ -37,7 +37,30 @@ static const char style[] =
 	"figure:has(.ladder){flex-basis:368px}\n"
 	"figcaption{font-weight:600;white-space:pre-line;margin-bottom:6px}\n"
 	"svg{display:block;width:100%;height:auto}\n"
-	"pre{background:#f6f6f6;padding:12px;overflow-x:auto}\n";
+	"pre{background:#f6f6f6;padding:12px;overflow-x:auto}\n"
+	"dl{display:grid;grid-template-columns:minmax(6em,10em) 1fr;gap:8px 16px;max-width:96ch}\n"
+	"dt{font-weight:600}\n"
+	"dd{margin:0}\n"
+	"@media print{body{font-size:12px;padding:0}.verdict{font-size:13px}"
+	"figure,table,dl,pre{break-inside:avoid}h2{break-after:avoid}figure{flex-basis:46%}"
+	"figure:has(.ladder){flex-basis:30%}pre,th,td{white-space:pre-wrap}}\n";
+
+static const struct page_term glossary[] = {
+	{ "CM", "The connection manager: the part of Linux that sets up InfiniBand and RoCE connections." },
+	{ "Stock, patched", "A host with the CM of its own Linux, and one with this project's module in its place." },
+	{ "Long timeout", "Stock hosts whose programs wait three times as long for each answer." },
+	{ "Rank", "One process of a job. A client asks for a connection, and a listener accepts it." },
+	{ "MAD", "One message of the CM." },
+	{ "REQ, REP, RTU", "The three messages that make a connection: request, reply, and ready to use." },
+	{ "MRA", "The message \"received, wait longer\". REJ is a rejection, and DREQ and DREP end a connection." },
+	{ "Try, retry", "A message that gets no answer is sent again, up to 16 times in all. Then the connection is lost." },
+	{ "Half-open", "A connection that is up at one end, and was given up at the other. It counts as lost." },
+	{ "Ghost", "A repeated request that is taken for a new one, and wastes the listener's time." },
+	{ "Backlog", "The requests that may wait for a listener. Further ones are refused." },
+	{ "Receive ring", "A port's queue of messages that have arrived. It drops them when it is full." },
+	{ "Failover", "A storage client's turning to another server, once it has given up on the first." },
+	{ "Seed", "The number that decides all that is left to chance in a run." },
+};
 
 static void append(struct page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -93,7 +116,8 @@ struct page *page_new(const char *path, const char *command, const struct scenar
 	if (*scenario_title(scenario))
 		append(page, "<p>%s</p>\n", scenario_title(scenario));
 	append(page,
-	       "<p>cmstorm %s, version %s, seed %llu. All times are virtual.</p>\n</header>\n",
+	       "<p><b>This is a simulation,</b> not a measurement of a cluster. It runs Linux's real connection code on a simulated network. The job and the hosts' pace are those of the scenario below, and the result is only as good as they are.</p>\n"
+	       "<p>cmstorm %s, version %s, seed %llu. <a href='#terms'>The terms are explained below.</a></p>\n</header>\n",
 	       command, VERSION, (unsigned long long)seed);
 	return page;
 }
@@ -150,6 +174,22 @@ void page_table(struct page *page, const struct table *table)
 	append(page, "</table></div>\n");
 }
 
+void page_code(struct page *page, const char *text)
+{
+	set_in_figures(page, false);
+	append(page, "<pre>%s</pre>\n", text);
+}
+
+void page_terms(struct page *page, const struct page_term *terms, unsigned int count, bool boxed)
+{
+	set_in_figures(page, false);
+	append(page, boxed ? "<dl class='verdict'>\n" : "<dl id='terms'>\n");
+	for (const struct page_term *term = terms; term < terms + count; term++)
+		if (term->text)
+			append(page, "<dt>%s</dt><dd>%s</dd>\n", term->name, term->text);
+	append(page, "</dl>\n");
+}
+
 void page_figure(struct page *page, const char *caption, const char *svg)
 {
 	set_in_figures(page, true);
@@ -183,10 +223,11 @@ bool page_save(struct page *page, GError **error)
 		g_propagate_error(error, g_steal_pointer(&page->error));
 		return false;
 	}
-	set_in_figures(page, false);
+	page_heading(page, "Terms");
+	page_terms(page, glossary, G_N_ELEMENTS(glossary), false);
 	if (*page->scenario_text) {
 		page_heading(page, "The scenario");
-		append(page, "<pre>%s</pre>\n", page->scenario_text);
+		page_code(page, page->scenario_text);
 	}
 	append(page, "</body>\n</html>\n");
 

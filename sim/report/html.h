@@ -47,6 +47,16 @@ void page_heading(struct page *page, const char *text);
 void page_paragraph(struct page *page, const char *text);
 void page_verdict(struct page *page, const char *text);
 void page_table(struct page *page, const struct table *table);
+void page_code(struct page *page, const char *text);
+
+/* A word or a question, and what is to be said of it. One without @text is left out. */
+struct page_term {
+	const char *name;
+	const char *text;
+};
+
+/* Appends a list of those; with @boxed, as the page's main message. */
+void page_terms(struct page *page, const struct page_term *terms, unsigned int count, bool boxed);
 
 /* Appends a picture. Pictures that follow each other stand side by side. */
 void page_figure(struct page *page, const char *caption, const char *svg);
@@ -57,7 +67,7 @@ void page_plot(struct page *page, const char *caption, struct plot *plot);
 /* Makes page_save() fail with @error, which the page takes over. */
 void page_fail(struct page *page, GError *error);
 
-/* Appends the plots, worst hosts and slowest connections of runs of one scenario. */
+/* Appends the plots, worst hosts and worst connections of runs of one scenario. */
 void page_storms(struct page *page, const struct page_run *runs, unsigned int count);
 
 /* Appends one run's figures, and then all that page_storms() does. */

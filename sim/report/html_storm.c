@@ -5,7 +5,7 @@
  */
 #include <math.h>
 
-#include "report/html.h"
+#include "report/brief.h"
 #include "report/ladder.h"
 #include "result/result.h"
 #include "result/verdict.h"
@@ -290,8 +290,10 @@ static long long duration_ns(const struct storm_fate *fate)
 }
 
 /* RTUs that wait in one queue all come up at its end; then the latest answer is the slowest. */
-static bool is_slower(const struct storm_fate *fate, const struct storm_fate *other)
+static bool is_worse(const struct storm_fate *fate, const struct storm_fate *other)
 {
+	if (is_up(fate) != is_up(other) && duration_ns(fate) >= 0 && duration_ns(other) >= 0)
+		return is_up(other);
 	if (duration_ns(fate) != duration_ns(other))
 		return duration_ns(fate) > duration_ns(other);
 	return fate->answered_ns > other->answered_ns;
@@ -321,7 +323,7 @@ static void add_ladder(struct page *page, const struct page_run *run, bool label
 	GError *error = NULL;
 
 	for (unsigned int i = 1; i < plan->n_dials; i++)
-		if (is_slower(&fates[i], &fates[slowest]))
+		if (is_worse(&fates[i], &fates[slowest]))
 			slowest = i;
 	if (!plan->n_dials || duration_ns(&fates[slowest]) < 0)
 		return;
@@ -349,7 +351,7 @@ void page_storms(struct page *page, const struct page_run *runs, unsigned int co
 	page_plot(page, "Time to connect", plot_connect_times(runs, count));
 	page_plot(page, "Queue depth of the worst hosts", plot_queues(runs, count));
 	add_worst_hosts(page, runs, count);
-	page_heading(page, "The slowest connection");
+	page_heading(page, "The worst connection");
 	for (unsigned int i = 0; i < count; i++)
 		add_ladder(page, &runs[i], count > 1);
 }
@@ -360,7 +362,8 @@ void page_storm(struct page *page, const struct storm *storm, struct trace *trac
 	struct table *table = verdict_table(&storm->result, (const char *[]){ "this run" }, 1);
 	g_autofree char *summary = verdict_summary(storm->result);
 
-	page_verdict(page, summary);
+	brief_of_run(page, storm);
+	page_paragraph(page, summary);
 	page_table(page, table);
 	table_free(table);
 	page_storms(page, &run, 1);

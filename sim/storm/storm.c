@@ -104,43 +104,34 @@ static void on_progress(void *data, unsigned int loaded, unsigned int answered, 
 			      (double)now_ns / NS_PER_S);
 }
 
-static struct outcome *run_guest(struct watch *watch, struct fabric *fabric, GError **error)
+struct rig storm_rig(const struct storm *storm)
 {
-	const struct plan *plan = watch->storm->plan;
-	const struct guest_options options = {
-		.memory = guest_memory_size(plan, watch->options->debug_guest),
-		.kernel = plan->kernel,
-		.debug = watch->options->debug_guest,
-	};
-	const struct guest_observer observer = {
-		.mad = watch->options->mad ? on_mad : NULL,
-		.progress = watch->progress.label ? on_progress : NULL,
-		.host = watch->options->host ? on_host : NULL,
-		.data = watch,
-	};
-	struct guest *guest = guest_start(&options, error);
-	struct outcome *outcome = guest ? guest_run(guest, fabric, plan, &observer, error) : NULL;
-
-	guest_stop(guest);
-	return outcome;
+	return (struct rig){ storm->topology, storm->routing, FABRIC_TABLES, .reuse = true };
 }
 
 bool storm_execute(struct storm *storm, const struct storm_options *options, GError **error)
 {
+	struct rig own = { storm->topology, storm->routing, storm->carriage, .reuse = false };
+	struct rig *rig = options->rig ?: &own;
 	struct watch watch = { .storm = storm, .options = options };
-	struct result_fabric facts = { .topology = storm->topology, .carriage = storm->carriage };
-	struct fabric *fabric;
+	struct result_fabric facts = { .topology = storm->topology, .carriage = rig->carriage };
+	struct guest_observer observer = {
+		.mad = options->mad ? on_mad : NULL,
+		.host = options->host ? on_host : NULL,
+		.data = &watch,
+	};
 
 	progress_start(&watch.progress, options->progress);
-	progress_show(&watch.progress, 0, 0, "OpenSM is routing the fabric");
-	fabric = fabric_start(storm->topology, storm->routing, storm->carriage, error);
-	if (fabric)
-		storm->outcome = run_guest(&watch, fabric, error);
+	observer.progress = watch.progress.label ? on_progress : NULL;
+	if (!rig->fabric)
+		progress_show(&watch.progress, 0, 0, "OpenSM is routing the fabric");
+	if (rig_route(rig, error))
+		storm->outcome = rig_run(rig, storm->plan, options->debug_guest, &observer, error);
 	if (storm->outcome) {
-		facts.routing = fabric_routing_used(fabric);
+		facts.routing = fabric_routing_used(rig->fabric);
 		storm->result = result_new(storm->plan, storm->outcome, &facts);
 	}
-	fabric_stop(fabric);
+	rig_stop(&own);
 	progress_end(&watch.progress);
 	return storm->outcome;
 }

@@ -5,8 +5,8 @@
 
 #include <jansson.h>
 
-#include "guest/guest.h"
 #include "scenario/scenario.h"
+#include "storm/rig.h"
 
 /**
  * struct storm - a storm, before or after its run
@@ -37,6 +37,7 @@ struct storm {
  * @seed: for all that is left to chance
  * @debug_guest: boot the kernel with KASAN, lockdep and kmemleak
  * @progress: the label of a progress bar, drawn if standard error is a terminal; NULL for none
+ * @rig: where to run it, or NULL for a fabric and a guest of its own
  * @mad: called for each MAD, in order, or NULL
  * @host: as in struct guest_observer, or NULL
  * @data: passed to both
@@ -45,6 +46,7 @@ struct storm_options {
 	uint64_t seed;
 	bool debug_guest;
 	const char *progress;
+	struct rig *rig;
 	void (*mad)(void *data, const struct mad_record *record);
 	void (*host)(void *data, unsigned int index, bool after, struct cm_host *host);
 	void *data;
@@ -82,6 +84,9 @@ struct storm *storm_prepare(const struct scenario *scenario, const struct storm_
  * Return: false if the simulation broke.
  */
 bool storm_execute(struct storm *storm, const struct storm_options *options, GError **error);
+
+/* A rig for many storms with the cables of this one, which must outlive it. */
+struct rig storm_rig(const struct storm *storm);
 
 /* storm_prepare() and storm_execute() in one. NULL, with @error set, on failure. */
 struct storm *storm_run(const struct scenario *scenario, const struct storm_options *options,

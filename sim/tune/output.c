@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Prints a tuning as a file for modprobe.d, whose comments give the reasons and the cost. */
+/* A tuning as a file for modprobe.d, whose comments give the reasons; as JSON; and as a page. */
 #include "base/json.h"
 #include "base/paragraph.h"
 #include "cm/timeouts.h"
-#include "result/result.h"
+#include "report/brief.h"
 #include "result/verdict.h"
 #include "tune/tune.h"
 
@@ -16,83 +16,16 @@ static const struct {
 	[TUNE_PEER_DEAD] = { "dead_peer_s", "is dead from the start" },
 	[TUNE_PEER_DIES] = { "dying_peer_s", "dies while a request waits" },
 	[TUNE_PEER_HANGS] = { "hung_listener_s", "lives but never accepts" },
+	[TUNE_STORAGE] = { "failover_s", "is a bad storage server" },
+	[TUNE_STORAGE_STOCK_CLIENT] = { "stock_client_failover_s", "is that, to a stock client" },
 };
 
-/* modprobe complains of an options line with no option, so the defaults are given as one. */
-static char *modprobe_line(const struct tuning *tuning)
+static const char *text_at(const json_t *lines, size_t index, const char *key)
 {
-	g_autofree char *options = tune_options(tuning->values);
-
-	if (!tune_needs_module(tuning))
-		return NULL;
-	return g_strconcat("options ib_cm ", *options ? options : "auto_mra=Y", NULL);
+	return json_string_value(json_object_get(json_array_get(lines, index), key));
 }
 
-static void say_where(const struct tuning *tuning, GString *text)
-{
-	if (tuning->n_changeable == tuning->n_hosts)
-		g_string_append(text, "on every host");
-	else
-		g_string_append_printf(text, "on %s of %s hosts (%s)",
-				       figure_count(tuning->n_changeable).text,
-				       figure_count(tuning->n_hosts).text,
-				       tuning->diallers_only ? "the clients" :
-							       "the scenario's patched ones");
-}
-
-static void say_margin(const struct tuning *tuning, GString *text)
-{
-	g_string_append(text, " no connection");
-	if (tuning->seeds > 1)
-		g_string_append_printf(text, " under %u seeds", tuning->seeds);
-	if (tuning->margin > 1)
-		g_string_append_printf(text, ", even if the hosts are %g times as slow",
-				       tuning->margin);
-	g_string_append_c(text, '.');
-}
-
-static char *summarize(const struct tuning *tuning)
-{
-	GString *text = g_string_new(NULL);
-
-	switch (tuning->answer) {
-	case TUNE_STOCK:
-		g_string_append(text, "Nothing needs to be set or installed: stock loses");
-		say_margin(tuning, text);
-		break;
-	case TUNE_DEFAULTS:
-	case TUNE_SETTINGS:
-		g_string_append(text, "Install the module ");
-		say_where(tuning, text);
-		g_string_append(text, tuning->answer == TUNE_DEFAULTS ?
-				". Its defaults are enough: they lose" :
-				". These are the smallest settings that lose");
-		say_margin(tuning, text);
-		g_string_append_printf(
-			text, " The storm then takes %s.",
-			figure_seconds(result_number(tuning->result, "time_s")).text);
-		break;
-	case TUNE_NO_MARGIN:
-		g_string_printf(text,
-				"No setting helps if the hosts are %g times as slow. The highest "
-				"keep every connection of the storm as written: try a smaller "
-				"--margin.",
-				tuning->margin);
-		break;
-	case TUNE_HOPELESS:
-		g_string_append(text, "No setting helps. With the module ");
-		say_where(tuning, text);
-		g_string_append_printf(
-			text, " and the highest settings, connections are still lost: %s of %s.",
-			figure_count(result_lost(tuning->result)).text,
-			figure_count(result_number(tuning->result, "connections.requested")).text);
-		verdict_say_cause(text, tuning->cause);
-		break;
-	}
-	return g_string_free(text, false);
-}
-
-static void print_price(const struct tuning *tuning, GString *out)
+static struct table *price_table(const struct tuning *tuning, const struct tune_attempt *cure)
 {
 	struct table *table = table_new(3, 1);
 
@@ -101,39 +34,98 @@ static void print_price(const struct tuning *tuning, GString *out)
 	table_add(table, "stock");
 	for (enum tune_peer peer = 0; peer < TUNE_PEERS; peer++) {
 		table_add(table, "  %s", peers[peer].label);
-		table_add(table, "%s", figure_seconds(tuning->price_s[peer]).text);
-		table_add(table, "%s", figure_seconds(tuning->stock_price_s[peer]).text);
+		table_add(table, "%s", figure_seconds(cure->price_s[peer]).text);
+		table_add(table, "%s", figure_seconds(tune_stock(tuning)->price_s[peer]).text);
 	}
-	g_string_append(out, "#\n");
-	table_to_text(table, "# ", out);
+	return table;
+}
+
+static void print_cost(const struct tuning *tuning, const struct tune_attempt *cure, GString *out)
+{
+	g_autofree char *cost = tune_say_cost(tuning, cure);
+	struct table *table = price_table(tuning, cure);
+	const unsigned int *values = cure->setting.values;
+
+	if (cure->setting.module) {
+		g_string_append(out, "#\n");
+		table_to_text(table, "# ", out);
+	} else {
+		paragraph_hanging(cost, "# The cost: ", "# ", out);
+	}
 	table_free(table);
+	if (values[TUNE_RESPONSE_TIMEOUT] > RDMA_CM_TIMEOUT_EXP && !values[TUNE_FAILOVER_TIMEOUT])
+		g_string_append_printf(out,
+				       "#\n# If these hosts mount storage beside this job, add failover_timeout=%d.\n",
+				       RDMA_CM_TIMEOUT_EXP);
+}
+
+/* Only the options of the answer's own fix are no comments. */
+static void print_lines(const struct tuning *tuning, const struct tune_attempt *cure, GString *out)
+{
+	json_auto_t *lines = tune_lines(cure);
+
+	for (size_t i = 0; i < json_array_size(lines); i++) {
+		const char *line = text_at(lines, i, "line");
+
+		if (cure == tuning->chosen && g_str_has_prefix(line, "options "))
+			g_string_append_printf(out, "%s\n", line);
+		else
+			g_string_append_printf(out, "# In %s:\n#   %s\n", text_at(lines, i, "where"),
+					       line);
+	}
 }
 
 static void print_text(const struct tuning *tuning)
 {
 	g_autoptr(GString) out = g_string_new(NULL);
-	g_autofree char *summary = summarize(tuning);
-	g_autofree char *line = modprobe_line(tuning);
+	g_autofree char *summary = tune_summary(tuning);
 
 	paragraph_to_text(summary, "# ", out);
-	if (line) {
-		print_price(tuning, out);
-		if (tuning->values[TUNE_RESPONSE_TIMEOUT] > RDMA_CM_TIMEOUT_EXP)
-			g_string_append_printf(out,
-					       "#\n# If these hosts mount storage beside this job, add failover_timeout=%d.\n",
-					       RDMA_CM_TIMEOUT_EXP);
-		g_string_append_printf(out, "%s\n", line);
+	for (guint i = 0; i < tuning->cures->len; i++) {
+		g_autofree char *fix = tune_say_fix(tuning, tuning->cures->pdata[i]);
+
+		if (i) {
+			g_string_append(out, "#\n");
+			paragraph_hanging(fix, "# Or: ", "# ", out);
+		}
+		print_cost(tuning, tuning->cures->pdata[i], out);
+		print_lines(tuning, tuning->cures->pdata[i], out);
 	}
 	fputs(out->str, stdout);
 }
 
-static json_t *price_json(const struct tuning *tuning, const double *price_s)
+static json_t *price_json(const struct tune_attempt *attempt)
 {
-	json_t *price = tune_needs_module(tuning) ? json_object() : NULL;
+	json_t *price = json_object();
 
-	for (enum tune_peer peer = 0; price && peer < TUNE_PEERS; peer++)
-		json_object_set_new(price, peers[peer].key, json_real(price_s[peer]));
+	for (enum tune_peer peer = 0; peer < TUNE_PEERS; peer++)
+		json_object_set_new(price, peers[peer].key, json_real(attempt->price_s[peer]));
 	return price;
+}
+
+static json_t *settings_json(const struct tune_setting *setting, enum tune_knob end)
+{
+	json_t *settings = json_object();
+
+	for (enum tune_knob knob = 0; knob < end; knob++)
+		if (setting->values[knob])
+			json_object_set_new(settings, tune_knob_name(knob),
+					    json_integer(setting->values[knob]));
+	return settings;
+}
+
+static json_t *cure_json(const struct tuning *tuning, const struct tune_attempt *cure)
+{
+	g_autofree char *fix = tune_say_fix(tuning, cure);
+	g_autofree char *cost = tune_say_cost(tuning, cure);
+	g_autofree char *hosts = tune_say_hosts(tuning, cure);
+
+	return json_pack("{ss so so ss sb sb sf ss so}", "summary", fix,
+			 "settings", settings_json(&cure->setting, TUNE_KNOBS),
+			 "lines", tune_lines(cure), "hosts", hosts,
+			 "needs_module", cure->setting.module,
+			 "needs_program", tuning->own_backlog && cure->setting.values[TUNE_BACKLOG],
+			 "time_s", cure->time_s, "cost", cost, "price", price_json(cure));
 }
 
 static void print_json(const struct tuning *tuning)
@@ -142,25 +134,28 @@ static void print_json(const struct tuning *tuning)
 		[TUNE_STOCK] = "stock",
 		[TUNE_DEFAULTS] = "defaults",
 		[TUNE_SETTINGS] = "settings",
+		[TUNE_NO_MODULE] = "no_module",
 		[TUNE_NO_MARGIN] = "no_margin",
 		[TUNE_HOPELESS] = "none",
 	};
-	g_autofree char *summary = summarize(tuning);
-	g_autofree char *line = modprobe_line(tuning);
-	json_t *settings = json_object();
+	bool module = tuning->answer == TUNE_DEFAULTS || tuning->answer == TUNE_SETTINGS;
+	bool stock = tuning->answer == TUNE_STOCK || tuning->answer == TUNE_NO_MODULE || tuning->no_module;
+	g_autofree char *summary = tune_summary(tuning);
+	json_auto_t *lines = tune_lines(tuning->chosen);
+	json_t *cures = json_array();
 	json_auto_t *root = NULL;
 
-	for (enum tune_knob knob = 0; line && knob < TUNE_KNOBS; knob++)
-		if (tuning->values[knob])
-			json_object_set_new(settings, tune_knob_name(knob),
-					    json_integer(tuning->values[knob]));
-	root = json_pack("{si ss ss ss? so sf si so? so? sO}", "version", TUNE_VERSION,
-			 "answer", answers[tuning->answer], "summary", summary, "modprobe", line,
-			 "settings", settings, "margin", tuning->margin,
-			 "patched_hosts", tuning->answer == TUNE_STOCK ? 0 : tuning->n_changeable,
-			 "price", price_json(tuning, tuning->price_s),
-			 "stock_price", price_json(tuning, tuning->stock_price_s),
-			 "result", tuning->result);
+	for (guint i = 0; i < tuning->cures->len; i++)
+		json_array_append_new(cures, cure_json(tuning, tuning->cures->pdata[i]));
+	root = json_pack("{si ss ss ss? so sf si si so? so? so sO}", "version", TUNE_VERSION,
+			 "answer", answers[tuning->answer], "summary", summary,
+			 "modprobe", module ? text_at(lines, 0, "line") : NULL,
+			 "settings", settings_json(&tuning->chosen->setting, module ? TUNE_MODULE_KNOBS : 0),
+			 "margin", tuning->margin, "seeds", tuning->seeds,
+			 "patched_hosts", stock ? 0 : tuning->n_changeable,
+			 "price", module ? price_json(tuning->chosen) : NULL,
+			 "stock_price", module ? price_json(tune_stock(tuning)) : NULL,
+			 "cures", cures, "result", tuning->chosen->result);
 	json_print(stdout, root, false);
 }
 
@@ -170,4 +165,76 @@ void tune_print(const struct tuning *tuning, bool as_json)
 		print_json(tuning);
 	else
 		print_text(tuning);
+}
+
+static void add_cure(const struct tuning *tuning, guint index, struct page *page)
+{
+	const struct tune_attempt *cure = tuning->cures->pdata[index];
+	g_autofree char *heading = g_strdup_printf("Fix %u of %u", index + 1, tuning->cures->len);
+	g_autofree char *fix = tune_say_fix(tuning, cure);
+	g_autofree char *cost = tune_say_cost(tuning, cure);
+	g_autoptr(GString) text = g_string_new(NULL);
+	struct table *table = price_table(tuning, cure);
+	json_auto_t *lines = tune_lines(cure);
+
+	for (size_t i = 0; i < json_array_size(lines); i++)
+		g_string_append_printf(text, "# %s\n%s\n", text_at(lines, i, "where"),
+				       text_at(lines, i, "line"));
+	page_heading(page, heading);
+	page_paragraph(page, fix);
+	if (text->len)
+		page_code(page, text->str);
+	page_paragraph(page, cost);
+	if (cure->setting.module)
+		page_table(page, table);
+	table_free(table);
+}
+
+static void fill_page(const struct tuning *tuning, const struct page_run *runs, unsigned int count,
+		      struct page *page)
+{
+	json_t *const results[] = { runs[0].storm->result, runs[count - 1].storm->result };
+	struct table *table = verdict_table(results, (const char *[]){ runs[0].label, runs[1].label },
+					    count);
+	g_autofree char *summary = tune_summary(tuning);
+	g_autofree char *cost = tuning->cures->len ? tune_say_cost(tuning, tuning->cures->pdata[0]) :
+						     NULL;
+
+	brief_add(page, runs[0].storm, "With today's kernel and settings", summary, cost);
+	page_table(page, table);
+	table_free(table);
+	for (guint i = 0; i < tuning->cures->len; i++)
+		add_cure(tuning, i, page);
+	page_storms(page, runs, count);
+}
+
+/* Stock is shown under the seed with which it fails. */
+bool tune_report(struct tuning *tuning, struct page *page, GError **error)
+{
+	const struct tune_attempt *shown[] = {
+		tune_stock(tuning), tuning->cures->len ? tuning->cures->pdata[0] : NULL,
+	};
+	json_int_t seed = json_integer_value(json_object_get(shown[0]->result, "seed"));
+	struct page_run runs[] = {
+		{ .label = "stock", .colour = VARIANT_STOCK },
+		{ .label = "fixed", .colour = VARIANT_PATCHED },
+	};
+	unsigned int count = shown[1] ? 2 : 1;
+	struct storm *storms[2] = {};
+
+	for (unsigned int i = 0; i < count && !tuning->error; i++) {
+		runs[i].trace = trace_new(&tuning->error);
+		storms[i] = tune_prepare(tuning, &shown[i]->setting, seed - tuning->options.seed);
+		runs[i].storm = storms[i];
+		tune_execute(tuning, storms[i], runs[i].trace);
+	}
+	if (tuning->error)
+		page_fail(page, g_steal_pointer(&tuning->error));
+	else
+		fill_page(tuning, runs, count, page);
+	for (unsigned int i = 0; i < count; i++) {
+		storm_free(storms[i]);
+		trace_free(runs[i].trace);
+	}
+	return page_save(page, error);
 }

@@ -6,6 +6,9 @@
 #include "result/result.h"
 #include "tune/tune.h"
 
+#define NVME_PORT 4420
+#define CRASH_TIMES 3
+
 /* Host 1 dials host 0, whose accept outlasts 16 tries of the longest timeout that there is. */
 static const char probe_template[] =
 	"[job]\n"
@@ -20,25 +23,37 @@ static const char probe_template[] =
 	"module = %s\n"
 	"options = %s\n";
 
-static char *probe_text(const struct tuning *tuning, enum tune_peer peer, bool tuned)
+/* A client and its server. @options are for those that are patched. */
+struct probe {
+	struct storm_job job;
+	unsigned int packet_life;
+	unsigned int listener;
+	bool server_patched;
+	bool client_patched;
+	const char *options;
+	unsigned int timeout_exp;
+};
+
+static char *probe_text(const struct probe *probe, enum tune_peer peer)
 {
 	static const char *const listeners[] = {
 		[STORM_LISTENER_KERNEL] = "kernel",
 		[STORM_LISTENER_DEFERRED] = "deferred",
 		[STORM_LISTENER_USER] = "user",
 	};
-	g_autofree char *options = tuned ? tune_options(tuning->values) : g_strdup("");
-	unsigned int override = tuned ? tuning->values[TUNE_RESPONSE_TIMEOUT] : 0;
-	unsigned int try_ms = iba_req_try_ms(override ? override : tuning->job.response_timeout,
-					     OPENSM_PACKET_LIFE_EXP);
-	bool both = tuned && tuning->listener_changeable;
+	unsigned int try_ms = iba_req_try_ms(probe->timeout_exp ?: probe->job.response_timeout,
+					     probe->packet_life ?: OPENSM_PACKET_LIFE_EXP);
 	GString *text = g_string_new(NULL);
 
-	g_string_printf(text, probe_template, tuning->job.response_timeout, tuning->job.retries,
-			listeners[tuning->listener], both ? "patched" : "stock",
-			both ? options : "", tuned ? "patched" : "stock", options);
-	if (tuning->job.port)
-		g_string_append_printf(text, "[job]\nport = %u\n", tuning->job.port);
+	g_string_printf(text, probe_template, probe->job.response_timeout, probe->job.retries,
+			listeners[probe->listener], probe->server_patched ? "patched" : "stock",
+			probe->server_patched ? probe->options : "",
+			probe->client_patched ? "patched" : "stock",
+			probe->client_patched ? probe->options : "");
+	if (probe->job.port)
+		g_string_append_printf(text, "[job]\nport = %u\n", probe->job.port);
+	if (probe->packet_life)
+		g_string_append_printf(text, "[fabric]\npacket_life = %u\n", probe->packet_life);
 	/* After the first retry, which may draw an MRA, and which may come a try late. */
 	if (peer != TUNE_PEER_HANGS)
 		g_string_append_printf(text, "[script]\nat %ums = crash hosts 0\n",
@@ -46,26 +61,125 @@ static char *probe_text(const struct tuning *tuning, enum tune_peer peer, bool t
 	return g_string_free(text, false);
 }
 
-static bool probe(const struct tuning *tuning, enum tune_peer peer, bool tuned, double *wait_s,
-		  GError **error)
+static double wait_s(struct tuning *tuning, const struct probe *probe, enum tune_peer peer)
 {
-	g_autofree char *text = probe_text(tuning, peer, tuned);
-	struct scenario *scenario = scenario_parse(text, "the dead peer's scenario", error);
-	struct storm *storm = scenario ? storm_run(scenario, &tuning->options, error) : NULL;
-	bool ran = storm;
+	g_autofree char *text = probe_text(probe, peer);
+	struct scenario *scenario =
+		tuning->error ? NULL : scenario_parse(text, "the dead peer's scenario", &tuning->error);
+	struct storm_options options = tuning->options;
+	struct storm *storm = scenario ? storm_prepare(scenario, &options, &tuning->error) : NULL;
+	double time_s = 0;
 
-	if (ran)
-		*wait_s = result_number(storm->result, "time_s");
-	storm_free(storm);
+	if (storm && !tuning->probe) {
+		tuning->probe = storm;
+		tuning->probe_rig = storm_rig(storm);
+	}
+	options.rig = &tuning->probe_rig;
+	if (storm && storm_execute(storm, &options, &tuning->error))
+		time_s = result_number(storm->result, "time_s");
+	if (storm != tuning->probe)
+		storm_free(storm);
 	scenario_free(scenario);
-	return ran;
+	return time_s;
 }
 
-bool tune_price(struct tuning *tuning, GError **error)
+static double longest_wait_s(struct tuning *tuning, const struct probe *probe)
 {
-	for (enum tune_peer peer = 0; peer < TUNE_PEERS; peer++)
-		if (!probe(tuning, peer, true, &tuning->price_s[peer], error) ||
-		    !probe(tuning, peer, false, &tuning->stock_price_s[peer], error))
-			return false;
-	return true;
+	double longest_s = 0;
+
+	for (enum tune_peer peer = 0; peer <= TUNE_PEER_HANGS; peer++) {
+		double its_s = wait_s(tuning, probe, peer);
+
+		longest_s = MAX(longest_s, its_s);
+	}
+	return longest_s;
+}
+
+static bool is_storage(const struct tuning *tuning)
+{
+	const struct plan *plan = tuning->storm->plan;
+
+	for (unsigned int i = 0; i < plan->n_dials; i++)
+		if (plan->dials[i].to / plan->job.ranks_per_host == tuning->busiest)
+			return plan_fails_over(plan, tuning->busiest, &plan->dials[i]);
+	return false;
+}
+
+/* Behind a queue, a storage server asks for more time. So it dies in the storm itself. */
+static double wait_in_storm_s(struct tuning *tuning, const struct tune_attempt *attempt,
+			      bool stock_clients)
+{
+	double longest_s = 0;
+
+	for (int nth = 1; nth <= CRASH_TIMES; nth++) {
+		double at_s = result_number(attempt->result, "time_s") * nth / (CRASH_TIMES + 1);
+		struct storm *storm = tune_prepare(tuning, &attempt->setting, 0);
+		struct plan *plan = storm ? storm->plan : NULL;
+
+		if (!plan)
+			break;
+		for (unsigned int i = 0; stock_clients && i < plan->n_hosts; i++) {
+			if (i != tuning->busiest) {
+				plan->hosts[i].module = STORM_STOCK;
+				*plan->hosts[i].options = '\0';
+			}
+		}
+		plan->job.redials = 0;
+		plan->events = g_renew(struct storm_event, plan->events, plan->n_events + 1);
+		while (plan->n_events && (double)plan->events[plan->n_events - 1].at_ns > at_s * 1e9)
+			plan->n_events--;
+		plan->events[plan->n_events++] = (struct storm_event){
+			.at_ns = (long long)(at_s * 1e9), .action = STORM_CRASH, .host = tuning->busiest,
+		};
+		if (tune_execute(tuning, storm, NULL))
+			longest_s = MAX(longest_s, result_number(storm->result, "time_s") - at_s);
+		storm_free(storm);
+	}
+	return longest_s;
+}
+
+/* Storage uses rdma_cm's timeouts, and accepts in the kernel. */
+static void price_storage(struct tuning *tuning, struct tune_attempt *attempt, struct probe probe)
+{
+	const unsigned int *values = attempt->setting.values;
+	double *price_s = attempt->price_s;
+
+	probe.job = (struct storm_job){
+		.response_timeout = RDMA_CM_TIMEOUT_EXP, .retries = IBA_CM_MAX_RETRIES,
+		.port = NVME_PORT,
+	};
+	probe.listener = STORM_LISTENER_KERNEL;
+	probe.server_patched = attempt->setting.module;
+	probe.timeout_exp = values[TUNE_FAILOVER_TIMEOUT] ?: values[TUNE_RESPONSE_TIMEOUT];
+	price_s[TUNE_STORAGE] = longest_wait_s(tuning, &probe);
+	probe.client_patched = false;
+	probe.timeout_exp = 0;
+	price_s[TUNE_STORAGE_STOCK_CLIENT] = longest_wait_s(tuning, &probe);
+
+	for (enum tune_peer peer = TUNE_STORAGE; is_storage(tuning) && peer < TUNE_PEERS; peer++) {
+		double its_s = wait_in_storm_s(tuning, attempt, peer == TUNE_STORAGE_STOCK_CLIENT);
+
+		price_s[peer] = MAX(price_s[peer], its_s);
+	}
+}
+
+void tune_price(struct tuning *tuning, struct tune_attempt *attempt)
+{
+	g_autofree char *options = tune_options(&attempt->setting);
+	const struct plan *plan = tuning->storm->plan;
+	const struct probe probe = {
+		.job = plan->job,
+		.packet_life = plan->sa.packet_life,
+		.listener = plan->hosts[tuning->busiest].listener,
+		.server_patched = attempt->setting.module && tuning->changeable[tuning->busiest],
+		.client_patched = attempt->setting.module,
+		.options = options,
+		.timeout_exp = attempt->setting.values[TUNE_RESPONSE_TIMEOUT],
+	};
+
+	if (attempt->price_s[TUNE_PEER_DEAD])
+		return;
+	for (enum tune_peer peer = 0; peer <= TUNE_PEER_HANGS; peer++)
+		attempt->price_s[peer] = wait_s(tuning, &probe, peer);
+	price_storage(tuning, attempt, probe);
 }

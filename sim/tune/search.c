@@ -1,284 +1,308 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * A setting holds if the storm loses nothing, as written and slowed down by the
- * margin. If neither stock nor the defaults hold, all knobs are turned to their
- * highest, and then each in turn is bisected down to the least that holds. The
- * response timeout goes first: it alone lengthens the wait for every dead peer.
+ * Each knob is tried from its lowest value up, since a higher one is not always better: a
+ * longer timeout makes each dropped MAD cost more, and a longer ring can outlast the retries.
  */
+#include <math.h>
+
 #include <rdma/iba_time.h>
 
 #include "cm/parameters.h"
-#include "result/verdict.h"
+#include "cm/settings.h"
+#include "cm/timeouts.h"
+#include "result/delay.h"
+#include "result/result.h"
 #include "tune/tune.h"
 
-#define DEFAULT_MRA_TIMEOUT (parameter_of(TUNE_MRA_TIMEOUT)->preset)
-#define DEFAULT_MAX_PENDING (parameter_of(TUNE_MAX_PENDING)->preset)
-#define SEEDS_UNDER_NOISE 3
-/* With no more dials than this, one seed's jitter can decide whether a setting holds. */
-#define FEW_DIALS 256
+/* A launch is slow if it takes a quarter longer than it could, and over one try longer. */
+#define SLOW_FACTOR 1.25
+#define SLOW_S 7
 
-/* The values of a knob are steps 0, which leaves it alone, to @steps. */
-struct search {
-	struct tuning *tuning;
-	unsigned int steps[TUNE_KNOBS];
-	GError *error;
-};
-
-static const struct cm_parameter_info *parameter_of(enum tune_knob knob)
+static bool is_slow(const struct tune_attempt *attempt, double best_s)
 {
-	static const enum cm_parameter parameters[TUNE_KNOBS] = {
-		[TUNE_RESPONSE_TIMEOUT] = PARAM_RESPONSE_TIMEOUT,
-		[TUNE_MRA_TIMEOUT] = PARAM_MRA_TIMEOUT,
-		[TUNE_RETRIES] = PARAM_MAX_RETRIES,
-		[TUNE_MAX_PENDING] = PARAM_MAX_PENDING,
-	};
-
-	return &cm_parameters[parameters[knob]];
+	return attempt->time_s > MAX(SLOW_FACTOR * best_s, best_s + SLOW_S);
 }
 
-const char *tune_knob_name(enum tune_knob knob)
+/* No other setting can be much better. */
+static bool is_perfect(const struct tuning *tuning, const struct tune_attempt *attempt)
 {
-	return parameter_of(knob)->name;
+	return !attempt->lost && !is_slow(attempt, delay_floor_s(tuning->storm->plan));
 }
 
-char *tune_options(const unsigned int values[TUNE_KNOBS])
+static bool is_better(const struct tune_attempt *one, const struct tune_attempt *other)
 {
-	GString *text = g_string_new(NULL);
-
-	for (enum tune_knob knob = 0; knob < TUNE_KNOBS; knob++)
-		if (values[knob])
-			g_string_append_printf(text, "%s%s=%u", text->len ? " " : "",
-					       tune_knob_name(knob), values[knob]);
-	return g_string_free(text, false);
+	if (one->only_slowed != other->only_slowed && one->lost && other->lost)
+		return one->only_slowed;
+	return one->lost != other->lost ? one->lost < other->lost : is_slow(other, one->time_s);
 }
 
-static void turn(struct tuning *tuning, enum tune_knob knob, unsigned int step)
+/* Tries each larger ring on top of @best, and returns the best of all. */
+static const struct tune_attempt *try_rings(struct tuning *tuning, const struct tune_attempt *best)
 {
-	const unsigned int values[TUNE_KNOBS] = {
-		[TUNE_RESPONSE_TIMEOUT] = tuning->job.response_timeout + step,
-		[TUNE_MRA_TIMEOUT] = DEFAULT_MRA_TIMEOUT + step,
-		[TUNE_RETRIES] = tuning->job.retries + step,
-		[TUNE_MAX_PENDING] = (uint64_t)DEFAULT_MAX_PENDING << step,
-	};
+	struct tune_setting setting = best->setting;
 
-	tuning->values[knob] = step ? values[knob] : 0;
-}
+	for (unsigned int ring = MIN_RECV_QUEUE_SIZE;
+	     tuning->ring && ring <= MAX_RECV_QUEUE_SIZE && !is_perfect(tuning, best); ring *= 2) {
+		const struct tune_attempt *attempt;
 
-/* Makes the hosts slower. Returns whether there was anything to slow down. */
-static bool slow_down(struct plan *plan, double factor)
-{
-	bool slowed = false;
-
-	for (struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
-		dial->accept_ns *= factor;
-		slowed |= dial->accept_ns > 0;
+		if (ring <= tuning->ring)
+			continue;
+		setting.values[TUNE_RING] = ring;
+		attempt = tune_attempt(tuning, setting);
+		best = is_better(attempt, best) ? attempt : best;
+		if (!attempt->lost && !result_number(attempt->result, "mads.dropped"))
+			break;
 	}
-	for (struct storm_host *host = plan->hosts; host < plan->hosts + plan->n_hosts; host++) {
-		host->rtu_ns *= factor;
-		if (host->mad_rate)
-			host->mad_rate = MAX(1, host->mad_rate / factor);
-		slowed |= host->rtu_ns || host->mad_rate;
+	return best;
+}
+
+/* The stock kernel's settings on top of @plain: each alone, and both. */
+static const struct tune_attempt *try_stock_knobs(struct tuning *tuning,
+						  const struct tune_attempt *plain)
+{
+	const struct tune_attempt *best = try_rings(tuning, plain), *other;
+	struct tune_setting setting = plain->setting;
+
+	/* The module parks what a backlog refuses. */
+	if (!tuning->backlog || (setting.module && is_perfect(tuning, best)))
+		return best;
+	setting.values[TUNE_BACKLOG] = tuning->backlog;
+	other = tune_attempt(tuning, setting);
+	if (!is_perfect(tuning, best))
+		other = try_rings(tuning, other);
+	return is_better(other, best) ? other : best;
+}
+
+static bool is_for_good(const struct plan *plan, unsigned int host)
+{
+	for (unsigned int i = 0; i < plan->n_events; i++)
+		if (plan->events[i].host == host && plan->events[i].action == STORM_REBOOT)
+			return false;
+	return true;
+}
+
+static bool waiting_may_help(const struct tuning *tuning, struct cause cause)
+{
+	if (cause.kind == CAUSE_DIALLER_DOWN || cause.kind == CAUSE_LISTENER_DOWN)
+		return !is_for_good(tuning->storm->plan, cause.host);
+	return cause.kind != CAUSE_PATH && cause.kind != CAUSE_TURNED_DOWN &&
+	       cause.kind != CAUSE_DECLINED && cause.kind != CAUSE_ALWAYS_REFUSED;
+}
+
+/* Once a longer MRA changes nothing, no still longer one will. */
+static const struct tune_attempt *try_mras(struct tuning *tuning, const struct tune_attempt *last)
+{
+	struct tune_setting setting = last->setting;
+
+	for (int exp = cm_parameters[PARAM_MRA_TIMEOUT].preset + 1; last->lost && exp <= IBA_TIME_MAX;
+	     exp++) {
+		const struct tune_attempt *earlier = last;
+
+		setting.values[TUNE_MRA_TIMEOUT] = exp;
+		last = tune_attempt(tuning, setting);
+		if (last->lost && !last->only_slowed && json_equal(last->result, earlier->result))
+			break;
 	}
-	for (unsigned int i = 0; i < plan->n_events; i++) {
-		if (plan->events[i].action == STORM_STALL) {
-			plan->events[i].duration_ns *= factor;
-			slowed = true;
+	return last;
+}
+
+/*
+ * The response timeout is the last resort: it alone lengthens the wait for every dead peer. It
+ * holds for all programs of the host, so it is never under what rdma_cm asks for.
+ */
+static bool try_timeouts(struct tuning *tuning, const struct tune_attempt *base)
+{
+	unsigned int exp = MAX(tuning->storm->plan->job.response_timeout + 1, RDMA_CM_TIMEOUT_EXP);
+	const struct tune_attempt *last = try_mras(tuning, base);
+	struct tune_setting setting = base->setting;
+
+	for (; last->lost && exp <= IBA_TIME_MAX; exp++) {
+		setting.values[TUNE_RESPONSE_TIMEOUT] = exp;
+		last = try_mras(tuning, tune_attempt(tuning, setting));
+	}
+	return !last->lost;
+}
+
+/* A retry count under 15 would take retries from other programs, so there is only that one. */
+static const struct tune_attempt *try_counts(struct tuning *tuning, const struct tune_attempt *base)
+{
+	struct tune_setting setting = base->setting;
+
+	if (tuning->storm->plan->job.retries < IBA_CM_MAX_RETRIES)
+		setting.values[TUNE_RETRIES] = IBA_CM_MAX_RETRIES;
+	if (tuning->most_requests > (unsigned int)cm_parameters[PARAM_MAX_PENDING].preset)
+		setting.values[TUNE_MAX_PENDING] = 1U << g_bit_storage(tuning->most_requests - 1);
+	if (!setting.values[TUNE_RETRIES] && !setting.values[TUNE_MAX_PENDING])
+		return base;
+	return tune_attempt(tuning, setting);
+}
+
+static void try_module(struct tuning *tuning)
+{
+	const struct tune_attempt *plain = tune_attempt(tuning, (struct tune_setting){ .module = true });
+	const struct tune_attempt *best = try_stock_knobs(tuning, plain);
+	struct tune_setting widest = plain->setting;
+
+	if (!best->lost || !waiting_may_help(tuning, best->cause) ||
+	    try_timeouts(tuning, try_counts(tuning, plain)))
+		return;
+	if (best != plain && try_timeouts(tuning, try_counts(tuning, best)))
+		return;
+	widest.values[TUNE_BACKLOG] = tuning->backlog;
+	widest.values[TUNE_RING] = tuning->ring && tuning->ring < MAX_RECV_QUEUE_SIZE ?
+				   MAX_RECV_QUEUE_SIZE : 0;
+	if (memcmp(widest.values, best->setting.values, sizeof(widest.values)) != 0 &&
+	    (widest.values[TUNE_BACKLOG] || widest.values[TUNE_RING]))
+		try_timeouts(tuning, try_counts(tuning, tune_attempt(tuning, widest)));
+}
+
+/* A sysctl, a reboot, the module, a longer wait for dead peers; and last, another program. */
+static unsigned int effort(const struct tuning *tuning, const struct tune_setting *setting)
+{
+	const unsigned int *values = setting->values;
+
+	return !!values[TUNE_BACKLOG] * (tuning->own_backlog ? 32 : 1) + 2 * !!values[TUNE_RING] +
+	       4 * setting->module + 8 * !!values[TUNE_MRA_TIMEOUT] +
+	       16 * !!values[TUNE_RESPONSE_TIMEOUT];
+}
+
+static int by_effort(const void *a, const void *b, void *tuning)
+{
+	return (int)effort(tuning, &(*(struct tune_attempt *const *)a)->setting) -
+	       (int)effort(tuning, &(*(struct tune_attempt *const *)b)->setting);
+}
+
+static bool includes_a_cure(const struct tuning *tuning, const struct tune_setting *setting)
+{
+	for (guint i = 0; i < tuning->cures->len; i++) {
+		const struct tune_setting *cure = &((struct tune_attempt *)tuning->cures->pdata[i])->setting;
+		bool includes = setting->module >= cure->module;
+
+		for (enum tune_knob knob = 0; knob < TUNE_KNOBS; knob++)
+			includes &= setting->values[knob] >= cure->values[knob];
+		if (includes)
+			return true;
+	}
+	return false;
+}
+
+static bool keeps_limit(const struct tuning *tuning, const struct tune_attempt *attempt)
+{
+	return !tuning->failover_limit_s ||
+	       MAX(attempt->price_s[TUNE_STORAGE], attempt->price_s[TUNE_STORAGE_STOCK_CLIENT]) <=
+	       tuning->failover_limit_s;
+}
+
+static void admit(struct tuning *tuning, struct tune_attempt *attempt)
+{
+	struct tune_setting guarded = attempt->setting;
+
+	tune_price(tuning, attempt);
+	if (!keeps_limit(tuning, attempt) && guarded.values[TUNE_RESPONSE_TIMEOUT] > RDMA_CM_TIMEOUT_EXP) {
+		struct tune_attempt *other;
+
+		guarded.values[TUNE_FAILOVER_TIMEOUT] = RDMA_CM_TIMEOUT_EXP;
+		other = tune_attempt(tuning, guarded);
+		if (!other->lost) {
+			attempt = other;
+			tune_price(tuning, attempt);
 		}
 	}
-	return slowed;
+	if (keeps_limit(tuning, attempt))
+		g_ptr_array_add(tuning->cures, attempt);
+	else if (!tuning->over_limit)
+		tuning->over_limit = attempt;
 }
 
-/* @options is NULL for stock. Those of the scenario, and its script's, give way to them. */
-static void install(const struct tuning *tuning, struct plan *plan, const char *options)
+static double best_time_s(const GPtrArray *attempts, bool with_module)
 {
-	unsigned int kept = 0;
+	double best_s = INFINITY;
 
-	for (unsigned int i = 0; i < plan->n_hosts; i++) {
-		bool patched = options && tuning->changeable[i];
+	for (guint i = 0; i < attempts->len; i++) {
+		const struct tune_attempt *attempt = attempts->pdata[i];
 
-		plan->hosts[i].module = patched ? STORM_PATCHED : STORM_STOCK;
-		g_strlcpy(plan->hosts[i].options, patched ? options : "", STORM_OPTIONS_SIZE);
+		if (!attempt->lost && (with_module || !attempt->setting.module))
+			best_s = MIN(best_s, attempt->time_s);
 	}
-	for (unsigned int i = 0; i < plan->n_events; i++)
-		if (plan->events[i].action != STORM_SET)
-			plan->events[kept++] = plan->events[i];
-	plan->n_events = kept;
+	return best_s;
 }
 
-/* The result of one storm, as a new reference; NULL if it broke or would repeat another. */
-static json_t *trial(struct search *search, const char *options, unsigned int nth_seed,
-		     double factor)
+static void choose_cures(struct tuning *tuning, bool with_module)
 {
-	struct tuning *tuning = search->tuning;
-	struct storm_options how = tuning->options;
-	json_t *result = NULL;
-	struct storm *storm;
+	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+	double best_s = best_time_s(tuning->attempts, with_module);
 
-	if (search->error)
-		return NULL;
-	how.seed += nth_seed;
-	storm = storm_prepare(tuning->scenario, &how, &search->error);
-	if (!storm)
-		return NULL;
-	install(tuning, storm->plan, options);
-	if ((factor == 1 || slow_down(storm->plan, factor)) &&
-	    storm_execute(storm, &how, &search->error)) {
-		result = json_incref(storm->result);
-		tuning->cause = verdict_cause(storm->plan, storm->topology, storm->outcome);
+	g_ptr_array_extend(sorted, tuning->attempts, NULL, NULL);
+	g_ptr_array_sort_with_data(sorted, by_effort, tuning);
+	for (guint i = 0; i < sorted->len; i++) {
+		struct tune_attempt *attempt = sorted->pdata[i];
+
+		if (!attempt->lost && !is_slow(attempt, best_s) &&
+		    (with_module || !attempt->setting.module) &&
+		    !includes_a_cure(tuning, &attempt->setting))
+			admit(tuning, attempt);
 	}
-	storm_free(storm);
-	return result;
 }
 
-static double lost_in_trial(struct search *search, const char *options, unsigned int nth_seed,
-			    double factor)
+static enum tune_answer answer_without_cure(struct tuning *tuning)
 {
-	json_auto_t *result = trial(search, options, nth_seed, factor);
+	tuning->chosen = tune_stock(tuning);
+	for (guint i = 0; i < tuning->attempts->len; i++) {
+		const struct tune_attempt *attempt = tuning->attempts->pdata[i];
 
-	return result ? result_lost(result) : 0;
-}
-
-/* Whether the knobs, or stock, hold. If they do, their result is kept. */
-static bool holds(struct search *search, bool patched)
-{
-	struct tuning *tuning = search->tuning;
-	g_autofree char *options = patched ? tune_options(tuning->values) : NULL;
-	json_auto_t *result = NULL;
-	double lost = 0;
-
-	/* The slower storm goes first, as it is the likelier to end the matter. */
-	for (unsigned int seed = 0; !lost && tuning->margin > 1 && seed < tuning->seeds; seed++)
-		lost = lost_in_trial(search, options, seed, tuning->margin);
-	for (unsigned int seed = 1; !lost && seed < tuning->seeds; seed++)
-		lost = lost_in_trial(search, options, seed, 1);
-	if (!lost)
-		result = trial(search, options, 0, 1);
-	if (search->error)
-		return false;
-	if (result)
-		lost = result_lost(result);
-
-	fprintf(stderr, "%s: %s lost\n", !options ? "stock" : *options ? options : "defaults",
-		figure_count(lost).text);
-	if (!lost) {
-		json_decref(tuning->result);
-		tuning->result = json_incref(result);
+		if (!is_better(tuning->chosen, attempt))
+			tuning->chosen = attempt;
 	}
-	return !lost;
+	return tuning->chosen->only_slowed ? TUNE_NO_MARGIN : TUNE_HOPELESS;
 }
 
-/* From a knob at its highest, which holds. Most are not needed at all, so 0 is tried first. */
-static void lower(struct search *search, enum tune_knob knob)
+static enum tune_answer answer(struct tuning *tuning)
 {
-	unsigned int low = 0, high = search->steps[knob];
-
-	for (unsigned int step = 0; low < high; step = (low + high - 1) / 2) {
-		turn(search->tuning, knob, step);
-		if (holds(search, true))
-			high = step;
-		else
-			low = step + 1;
-	}
-	turn(search->tuning, knob, high);
-}
-
-/* Why the highest settings fail: only in the slower storm, or in the one as written. */
-static enum tune_answer explain(struct search *search)
-{
-	struct tuning *tuning = search->tuning;
-	g_autofree char *options = tune_options(tuning->values);
-
-	for (unsigned int seed = 0; seed < tuning->seeds; seed++) {
-		json_decref(tuning->result);
-		tuning->result = trial(search, options, seed, 1);
-		if (!tuning->result || result_lost(tuning->result))
-			return TUNE_HOPELESS;
-	}
-	return TUNE_NO_MARGIN;
-}
-
-static enum tune_answer find(struct search *search)
-{
-	if (holds(search, false))
+	if (!tuning->cures->len)
+		return answer_without_cure(tuning);
+	tuning->chosen = tuning->cures->pdata[0];
+	if (tuning->chosen == tune_stock(tuning)) {
+		g_ptr_array_set_size(tuning->cures, 0);
 		return TUNE_STOCK;
-	if (holds(search, true))
+	}
+	for (guint i = 0; i < tuning->cures->len; i++) {
+		const struct tune_attempt *cure = tuning->cures->pdata[i];
+
+		if (!cure->setting.module)
+			continue;
+		tuning->chosen = cure;
+		for (enum tune_knob knob = 0; knob < TUNE_KNOBS; knob++)
+			if (cure->setting.values[knob])
+				return TUNE_SETTINGS;
 		return TUNE_DEFAULTS;
-	for (enum tune_knob knob = 0; knob < TUNE_KNOBS; knob++)
-		turn(search->tuning, knob, search->steps[knob]);
-	if (!holds(search, true))
-		return explain(search);
-	for (enum tune_knob knob = 0; knob < TUNE_KNOBS; knob++)
-		lower(search, knob);
-	return TUNE_SETTINGS;
+	}
+	return TUNE_NO_MODULE;
 }
 
-/* A scenario with no patched host is the cluster of today, and any of its hosts can be changed. */
-static void choose_hosts(struct tuning *tuning, const struct plan *plan)
+static void free_attempt(void *data)
 {
-	g_autofree bool *dials = g_new0(bool, plan->n_hosts);
-	bool any_patched = false, any_options = false;
-
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		dials[plan->dials[i].from / plan->job.ranks_per_host] = true;
-	for (unsigned int i = 0; i < plan->n_hosts; i++) {
-		any_patched |= plan->hosts[i].module == STORM_PATCHED;
-		any_options |= *plan->hosts[i].options;
-	}
-	if (any_options)
-		fprintf(stderr, "note: tune sets the scenario's own module options aside\n");
-
-	tuning->n_hosts = plan->n_hosts;
-	tuning->changeable = g_new(bool, plan->n_hosts);
-	for (unsigned int i = 0; i < plan->n_hosts; i++) {
-		if (tuning->diallers_only)
-			tuning->changeable[i] = dials[i];
-		else
-			tuning->changeable[i] = !any_patched ||
-						plan->hosts[i].module == STORM_PATCHED;
-		tuning->n_changeable += tuning->changeable[i];
-	}
-}
-
-static void survey(struct search *search, const struct plan *plan)
-{
-	g_autofree unsigned int *requests = g_new0(unsigned int, plan->n_hosts);
-	struct tuning *tuning = search->tuning;
-	unsigned int busiest = 0;
-
-	for (unsigned int i = 0; i < plan->n_dials; i++) {
-		unsigned int host = plan->dials[i].to / plan->job.ranks_per_host;
-
-		if (++requests[host] > requests[busiest])
-			busiest = host;
-	}
-	choose_hosts(tuning, plan);
-	tuning->job = plan->job;
-	tuning->listener = plan->hosts[busiest].listener;
-	tuning->listener_changeable = tuning->changeable[busiest];
-	tuning->seeds = 1;
-	if (plan->noise.loss_ppm || plan->noise.delay_ppm || plan->n_dials <= FEW_DIALS)
-		tuning->seeds = SEEDS_UNDER_NOISE;
-
-	search->steps[TUNE_RESPONSE_TIMEOUT] = IBA_TIME_MAX - plan->job.response_timeout;
-	search->steps[TUNE_MRA_TIMEOUT] = IBA_TIME_MAX - DEFAULT_MRA_TIMEOUT;
-	search->steps[TUNE_RETRIES] = IBA_CM_MAX_RETRIES - plan->job.retries;
-	while ((uint64_t)DEFAULT_MAX_PENDING << search->steps[TUNE_MAX_PENDING] < requests[busiest])
-		search->steps[TUNE_MAX_PENDING]++;
+	json_decref(((struct tune_attempt *)data)->result);
+	g_free(data);
 }
 
 bool tune_search(struct tuning *tuning, GError **error)
 {
-	struct storm *storm = storm_prepare(tuning->scenario, &tuning->options, error);
-	struct search search = { .tuning = tuning };
+	struct tune_attempt *stock;
 
-	if (!storm)
-		return false;
-	storm_print_notes(storm);
-	survey(&search, storm->plan);
-	storm_free(storm);
-
-	tuning->answer = find(&search);
-	if (search.error)
-		g_propagate_error(error, search.error);
-	return !search.error;
+	tuning->attempts = g_ptr_array_new_with_free_func(free_attempt);
+	tuning->cures = g_ptr_array_new();
+	stock = tune_attempt(tuning, (struct tune_setting){});
+	if (!is_perfect(tuning, stock))
+		try_stock_knobs(tuning, stock);
+	if (!is_perfect(tuning, stock) && !tuning->no_module)
+		try_module(tuning);
+	tune_price(tuning, stock);
+	choose_cures(tuning, true);
+	/* A slower launch is better than one that breaks the limit. */
+	if (!tuning->cures->len && tuning->over_limit)
+		choose_cures(tuning, false);
+	tuning->answer = answer(tuning);
+	if (tuning->error)
+		g_propagate_error(error, tuning->error);
+	return !tuning->error;
 }

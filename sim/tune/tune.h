@@ -1,25 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The search for the least module parameters that lose nothing, and what they cost. */
+/* The search for the cheapest settings that fix a storm, and what they cost. */
 #ifndef CMSTORM_TUNE_H
 #define CMSTORM_TUNE_H
 
+#include "report/html.h"
 #include "result/cause.h"
 #include "storm/storm.h"
 
-/* The parameters that can save a connection, in the order in which they are given up. */
+/* The module's parameters that can save a connection, and then the stock kernel's. */
 enum tune_knob {
 	TUNE_RESPONSE_TIMEOUT,
 	TUNE_MRA_TIMEOUT,
 	TUNE_RETRIES,
 	TUNE_MAX_PENDING,
+	TUNE_FAILOVER_TIMEOUT,
+	TUNE_MODULE_KNOBS,
+	TUNE_RING = TUNE_MODULE_KNOBS,
+	TUNE_BACKLOG,
 	TUNE_KNOBS
 };
 
+/* @values has 0 for each knob that is left alone. All 0 is stock. */
+struct tune_setting {
+	bool module;
+	unsigned int values[TUNE_KNOBS];
+};
+
 enum tune_answer {
-	TUNE_STOCK,	/* nothing is lost without the module */
-	TUNE_DEFAULTS,	/* nor with the module as it comes */
-	TUNE_SETTINGS,
-	TUNE_NO_MARGIN,	/* the highest settings hold, but not in the slower storm */
+	TUNE_STOCK,	/* nothing needs to be fixed */
+	TUNE_DEFAULTS,	/* the module as it comes is a fix */
+	TUNE_SETTINGS,	/* the module with settings is */
+	TUNE_NO_MODULE,	/* only settings of the stock kernel are worth having */
+	TUNE_NO_MARGIN,	/* a setting holds, but none in the slower storm */
 	TUNE_HOPELESS,
 };
 
@@ -27,7 +39,29 @@ enum tune_peer {
 	TUNE_PEER_DEAD,		/* before it is dialled */
 	TUNE_PEER_DIES,		/* after its first chance to send an MRA */
 	TUNE_PEER_HANGS,	/* its CM lives, and its listener never answers */
+	TUNE_STORAGE,		/* the longest of those three, for a failover service */
+	TUNE_STORAGE_STOCK_CLIENT,
 	TUNE_PEERS
+};
+
+/**
+ * struct tune_attempt - a setting, and how the storm fared under it
+ * @setting: the setting
+ * @lost: in the first run that lost any; 0 if the setting holds
+ * @only_slowed: that run was the slower storm
+ * @time_s: if it holds, the mean over the seeds
+ * @result: of that run; if it holds, of the storm as written
+ * @cause: the main one of that run's losses
+ * @price_s: once priced, how long a client waits for each kind of peer
+ */
+struct tune_attempt {
+	struct tune_setting setting;
+	double lost;
+	bool only_slowed;
+	double time_s;
+	json_t *result;
+	struct cause cause;
+	double price_s[TUNE_PEERS];
 };
 
 /**
@@ -35,61 +69,102 @@ enum tune_peer {
  * @scenario: the storm
  * @options: how to run it
  * @margin: how many times slower the hosts may be than the scenario says
- * @diallers_only: the module goes only on hosts that dial
- * @changeable: for each host, whether it gets the module and the settings
- * @n_hosts: length of @changeable
+ * @diallers_only: only hosts that dial can be changed
+ * @no_module: none gets the module
+ * @failover_limit_s: the longest that storage may take to fail over, or 0
+ * @storm: the scenario's, which is not run
+ * @rig: where the trials run
+ * @probe_rig: where the prices are measured
+ * @probe: the storm whose cables that has
+ * @changeable: for each host, whether it gets the module and its settings
  * @n_changeable: how many do
  * @seeds: how many seeds each setting has to hold under
- * @job: what the ranks ask for
- * @listener: the enum storm_listener of the host that is dialled most
- * @listener_changeable: that host gets the module
+ * @busiest: the host that is dialled most
+ * @most_requests: how many it gets
+ * @backlog: the one that has room for all requests; 0 if every backlog has
+ * @own_backlog: the least of those that are too small, if that is the program's own choice
+ * @ring: the least ring that can overflow, or 0
+ * @attempts: struct tune_attempt; the first is stock
+ * @cures: those that fix the storm, the cheapest first
+ * @over_limit: the cheapest that would, but for @failover_limit_s; or NULL
  * @answer: what was found
- * @values: each knob's value, or 0 where it is left alone
- * @result: of the scenario as written, under those values or, if none help, under the highest
- * @cause: of the losses in the last storm that was run
- * @price_s: how long a dialler waits for each kind of peer, with the settings
- * @stock_price_s: and on stock
+ * @chosen: the attempt that the answer is about
+ * @error: the first failure, after which nothing more runs
  */
 struct tuning {
 	const struct scenario *scenario;
 	struct storm_options options;
 	double margin;
 	bool diallers_only;
+	bool no_module;
+	double failover_limit_s;
 
+	struct storm *storm;
+	struct rig rig;
+	struct rig probe_rig;
+	struct storm *probe;
 	bool *changeable;
-	unsigned int n_hosts;
 	unsigned int n_changeable;
 	unsigned int seeds;
-	struct storm_job job;
-	unsigned int listener;
-	bool listener_changeable;
+	unsigned int busiest;
+	unsigned int most_requests;
+	unsigned int backlog;
+	unsigned int own_backlog;
+	unsigned int ring;
 
+	GPtrArray *attempts;
+	GPtrArray *cures;
+	const struct tune_attempt *over_limit;
 	enum tune_answer answer;
-	unsigned int values[TUNE_KNOBS];
-	json_t *result;
-	struct cause cause;
-	double price_s[TUNE_PEERS];
-	double stock_price_s[TUNE_PEERS];
+	const struct tune_attempt *chosen;
+	GError *error;
 };
 
-static inline bool tune_needs_module(const struct tuning *tuning)
+static inline struct tune_attempt *tune_stock(const struct tuning *tuning)
 {
-	return tuning->answer == TUNE_DEFAULTS || tuning->answer == TUNE_SETTINGS;
+	return tuning->attempts->pdata[0];
 }
 
-/* The module parameter's name. */
+/* survey.c: fills in the members from @storm to @ring. False, with @error set, on bad input. */
+bool tune_survey(struct tuning *tuning, GError **error);
+void tune_clear(struct tuning *tuning);
+
+/* trial.c */
 const char *tune_knob_name(enum tune_knob knob);
 
-/* "NAME=VALUE NAME=VALUE" for the knobs that are not 0, for g_free(). */
-char *tune_options(const unsigned int values[TUNE_KNOBS]);
+/* "NAME=VALUE NAME=VALUE" for the module's knobs that are not 0, for g_free(). */
+char *tune_options(const struct tune_setting *setting);
 
-/* Searches, given the first four members. False, with @error set, if it could not. */
+/* Whether a setting of the stock kernel changes a host. */
+bool tune_changes(const struct tuning *tuning, const struct tune_setting *setting, unsigned int host);
+
+/* The storm under a setting and the nth seed, not yet run; NULL once anything has failed. */
+struct storm *tune_prepare(struct tuning *tuning, const struct tune_setting *setting,
+			   unsigned int nth_seed);
+
+/* Runs that storm. @trace may be NULL. */
+bool tune_execute(struct tuning *tuning, struct storm *storm, struct trace *trace);
+
+/* Tries a setting under every seed, with the margin and without. The tuning owns the result. */
+struct tune_attempt *tune_attempt(struct tuning *tuning, struct tune_setting setting);
+
+/* price.c: fills in an attempt's @price_s. */
+void tune_price(struct tuning *tuning, struct tune_attempt *attempt);
+
+/* search.c: fills in the members from @attempts on. False, with @error set, if it could not. */
 bool tune_search(struct tuning *tuning, GError **error);
 
-/* Measures the price of what was found, on two hosts. False, with @error set, on failure. */
-bool tune_price(struct tuning *tuning, GError **error);
+/* words.c. Each returns text for g_free(). */
+char *tune_summary(const struct tuning *tuning);
+char *tune_say_fix(const struct tuning *tuning, const struct tune_attempt *cure);
+char *tune_say_cost(const struct tuning *tuning, const struct tune_attempt *cure);
+char *tune_say_hosts(const struct tuning *tuning, const struct tune_attempt *cure);
 
-/* Prints what was found. */
+/* A cure's lines, each with "line" and "where", as a new array. */
+json_t *tune_lines(const struct tune_attempt *cure);
+
+/* output.c */
 void tune_print(const struct tuning *tuning, bool as_json);
+bool tune_report(struct tuning *tuning, struct page *page, GError **error);
 
 #endif /* CMSTORM_TUNE_H */

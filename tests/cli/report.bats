@@ -32,13 +32,26 @@ captions() {
 @test "a report that cannot be written is refused before the run" {
 	cp slow.ini before
 	for path in missing/page.html . slow.ini ''; do
-		for command in run compare 'sweep --vary seed=1 -o out'; do
+		for command in run compare tune 'sweep --vary seed=1 -o out'; do
 			# shellcheck disable=SC2086
 			run -2 cmstorm $command slow.ini --report "$path"
-			[[ $output == "cmstorm: $path: cannot write the report: "* && ! -e out ]]
+			[[ $output == "cmstorm: cannot write $path: "* && ! -e out ]]
 		done
 	done
 	cmp slow.ini before
 	run -2 env PATH="$PWD/absent" "$(command -v cmstorm)" run slow.ini --report page.html
 	[[ $output == *"install gnuplot-nox"* ]]
+}
+
+@test "the first screen says that it is a simulation, what fails, why, what to do and what that risks" {
+	sed -i 's/120s/20s\n[job]\nranks_per_host = 8/' slow.ini
+	for command in compare tune; do
+		cmstorm $command slow.ini --report page.html
+		output=$(sed '/<\/dl>/q' page.html)
+		[[ $output == *"This is a simulation"*"it loses 3 of them"*"<dt>Why"*"node0 was too slow"* ]]
+		[[ $output == *"<dt>What to do</dt><dd>Install the"*"<dt>What that risks"*"hangs"* ]]
+		grep '<dt>MAD</dt>' page.html
+		# Stock's ladder is that of a lost connection, though others took longer.
+		grep -A 1 '<figcaption>stock$' page.html | grep 'given up after'
+	done
 }

@@ -53,3 +53,45 @@ established() {
 		[[ $output == *"expected a factor from 1 to 100"* ]]
 	done
 }
+
+# tune_case NAME [OPTION]...: leaves the JSON in $output.
+tune_case() {
+	run -0 --separate-stderr cmstorm tune "$ROOT/tests/cli/cases/$1.ini" --json "${@:2}"
+}
+
+@test "a backlog that overflows: the sysctl comes before the module, and alone with --no-module" {
+	sets=(--set job.ranks_per_host=1100 --set 'hosts 0.listener=user' --set 'hosts 0.accept_time=1ms'
+		--set 'script.at 0s=stall hosts 0 for 2min')
+	run -0 --separate-stderr cmstorm tune slow.ini --json "${sets[@]}"
+	holds '[.cures[] | .needs_module, .lines[0].line] ==
+	       [false, "net.rdma_ucm.max_backlog = 2048", true, "options ib_cm auto_mra=Y"]'
+	holds '.answer == "defaults" and .cures[0].hosts == "node[0-1]" and
+	       .cures[0].price == .stock_price'
+	run -0 --separate-stderr cmstorm tune slow.ini --json --no-module "${sets[@]}"
+	holds '.answer == "no_module" and .modprobe == null and (.cures | length) == 1'
+}
+
+@test "a slow launch is a fault, and the program's own backlog is named" {
+	tune_case backlog-burst --set fabric.hosts=9 --set hosts.backlog=4
+	holds '.summary | startswith("Stock loses no connection, but is slow")'
+	holds '[.cures[] | .needs_module, .needs_program] == [true, false, false, true] and
+	       (.cures[1] | .lines == [] and (.summary | test("own listen.. backlog of 4 is the limit")))'
+}
+
+@test "no timeout goes under what other programs get" {
+	tune_case tune-lowers-timeout
+	holds '.settings == { cm_response_timeout: 20 }'
+}
+
+@test "a storm that only some seeds break is not called healthy" {
+	tune_case tune-one-seed --seed 2 --margin 1
+	holds '.answer != "stock" and .seeds > 20'
+}
+
+@test "--failover-limit adds failover_timeout, or finds that nothing keeps it" {
+	run -0 --separate-stderr cmstorm tune slow.ini --json --diallers-only --failover-limit 2min
+	holds '.settings == { cm_response_timeout: 22, failover_timeout: 20 } and .price.failover_s < 120'
+	run -1 --separate-stderr cmstorm tune slow.ini --json --diallers-only --failover-limit 2min \
+		--set job.port=4420
+	holds '.cures == [] and (.summary | test("keeps storage.s failover within 120.0 s"))'
+}

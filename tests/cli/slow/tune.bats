@@ -30,10 +30,46 @@ setup() {
 	run -0 --separate-stderr cmstorm tune slow.ini --json --set 'hosts 0.accept_time=0' \
 		--set job.retries=0 --set job.ranks_per_host=50 --set fabric.loss=10%
 	holds '.settings | keys == ["max_cm_retries"]'
-	holds '.summary | test("under 3 seeds")'
+	holds '.summary | test("under 40 seeds")'
 }
 
 @test "tune says when only the margin cannot be had" {
 	run -1 --separate-stderr cmstorm tune slow.ini --json --set 'script.at 150s=crash hosts 0'
 	holds '.answer == "no_margin" and .modprobe == null and .price == null'
+}
+
+tune_case() {
+	run --separate-stderr cmstorm tune "$ROOT/tests/cli/cases/$1.ini" --json "${@:2}"
+}
+
+@test "a launch of 8,640 ranks needs only a larger backlog" {
+	tune_case weekly-failure
+	holds '[.cures[] | .settings, .needs_module] == [{ max_backlog: 16384 }, false, {}, true]'
+}
+
+@test "ring drops that only cost time get a larger ring" {
+	tune_case ring-drops
+	holds '.answer == "no_module" and (.cures[0].settings | keys) == ["recv_queue_size"]'
+}
+
+@test "a timeout in the middle is found, where the highest fails" {
+	tune_case tune-middle-value
+	holds 'any(.cures[].settings; keys == ["cm_response_timeout"] and .cm_response_timeout <= 24)'
+}
+
+@test "no setting helps clients that have a deadline" {
+	tune_case deadline --set fabric.hosts=9 --set 'hosts 0.accept_time=200ms'
+	holds '.answer == "none" and (.summary | test("own deadline"))'
+}
+
+@test "a storage server's queue delays the failover of stock clients, and the limit sees it" {
+	sets=(--set job.port=4420 --set fabric.hosts=65 --set 'hosts 0.listener=kernel'
+		--set 'hosts 0.accept_time=8s')
+	run -0 --separate-stderr cmstorm tune slow.ini --json "${sets[@]}"
+	holds '.price | .stock_client_failover_s > 1000 and .failover_s < 200'
+	run -1 cmstorm tune slow.ini --failover-limit 5min "${sets[@]}"
+}
+
+@test "in 200 random storms, tune finds a fix if any exists, and each holds under new seeds" {
+	tune-truth --count 200 .
 }

@@ -5,9 +5,6 @@
 
 #include "check/advice.h"
 
-#define IB_CM_CONF "/etc/modprobe.d/ib_cm.conf"
-#define SYSCTL_CONF "/etc/sysctl.d/rdma_ucm.conf"
-
 static bool uses_rpm(const struct cm_host *host)
 {
 	if (host->setup.system)
@@ -142,10 +139,10 @@ void advise_recv_queue(struct finding *finding, const struct cm_host *host, cons
 			       "recv_queue_size is as large as it can be, so start fewer connections at once.");
 		return;
 	}
-	finding_line(finding, "/etc/modprobe.d/ib_core.conf", "options ib_core recv_queue_size=%d",
+	finding_line(finding, RECV_QUEUE_CONF, RECV_QUEUE_LINE,
 		     (int)MIN(size * (IBA_CM_MAX_RETRIES + 1), MAX_RECV_QUEUE_SIZE));
 	finding_line(finding, "shell", "%s", advice_initramfs(host));
-	finding_cost(finding, "A reboot, and up to 8 MiB for each port.");
+	finding_cost(finding, RECV_QUEUE_COST);
 	finding->hosts = hosts;
 }
 
@@ -153,15 +150,11 @@ void advise_recv_queue(struct finding *finding, const struct cm_host *host, cons
  * advise_backlog - give a higher net.rdma_ucm.max_backlog as the fix
  * @finding: a finding that has no line yet
  * @backlog: the value
- *
- * At boot, sysctl.d is applied before rdma_ucm is loaded, so the load must apply it again.
  */
 void advise_backlog(struct finding *finding, int backlog)
 {
-	finding_line(finding, SYSCTL_CONF, "net.rdma_ucm.max_backlog = %d", backlog);
-	finding_line(finding, "/etc/modprobe.d/rdma_ucm.conf",
-		     "install rdma_ucm /sbin/modprobe --ignore-install rdma_ucm && { /sbin/sysctl -q -p %s || true; }",
-		     SYSCTL_CONF);
-	finding_line(finding, "shell", "sysctl -p %s", SYSCTL_CONF);
-	finding_cost(finding, "A few KiB for each request that waits.");
+	finding_line(finding, BACKLOG_CONF, BACKLOG_LINE, backlog);
+	finding_line(finding, BACKLOG_HOOK_CONF, BACKLOG_HOOK_LINE);
+	finding_line(finding, "shell", "sysctl -p " BACKLOG_CONF);
+	finding_cost(finding, BACKLOG_COST);
 }

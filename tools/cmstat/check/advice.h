@@ -4,13 +4,10 @@
 #define CMSTAT_ADVICE_H
 
 #include "check/check.h"
+#include "cm/settings.h"
 
 /* Four times the wait: enough to show whether time is the fix. */
 #define TIMEOUT_STEP 2
-
-/* ib_core's default, and the most that it takes. */
-#define DEFAULT_RECV_QUEUE_SIZE 512
-#define MAX_RECV_QUEUE_SIZE 8192
 
 #define ADVICE_OUTSIDE_CM \
 	"UNREACHABLE also has causes outside the CM: an address or path record that was not resolved in time, a P_Key or GID that the hosts do not share, and on RoCE a firewall that drops UDP port 4791. A request that was never sent is not counted."

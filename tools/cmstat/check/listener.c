@@ -9,7 +9,6 @@
 #include "check/tally.h"
 #include "cm/timeouts.h"
 
-#define DEFAULT_BACKLOG 1024
 #define SLOW_ANSWER_MS 1000
 #define TOO_SLOW "this host is too slow for its peers"
 

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "report/brief.h"
+
+#include "result/delay.h"
+#include "result/result.h"
+#include "result/verdict.h"
+
+#define MOST_CAUSES 2
+#define ASK_TUNE "\"cmstorm tune\" finds the cheapest fix, which may need no module, and its cost."
+
+/* The figures are those of "What gets worse" in the manual. */
+static const char module_risk[] =
+	"It replaces a kernel module, so each node needs a reboot, and a new build for each kernel. "
+	"With its default settings, a program that hangs while it accepts connections is noticed "
+	"after 20 minutes, not 2. Storage on the usual ports fails over as it does today, if its "
+	"clients are patched before its servers. The module can be switched off without a reboot. "
+	"It has not yet run on InfiniBand hardware.";
+
+static char *say_outcome(const struct storm *storm, const char *setting)
+{
+	double time_s = result_number(storm->result, "time_s"), lost = result_lost(storm->result);
+	GString *text = g_string_new(NULL);
+
+	g_string_printf(text, "A job on %s hosts asks for %s network connection%s as it starts. %s, ",
+			figure_count(storm->plan->n_hosts).text,
+			figure_count(storm->plan->n_dials).text, storm->plan->n_dials == 1 ? "" : "s",
+			setting);
+	if (lost)
+		g_string_append_printf(text,
+				       "it loses %s of them. One lost connection can stall or end a job.",
+				       figure_count(lost).text);
+	else
+		g_string_append_printf(text, "it loses none, and is connected after %s.",
+				       figure_seconds(time_s).text);
+	return g_string_free(text, false);
+}
+
+static char *say_causes(const struct storm *storm)
+{
+	g_autoptr(GArray) causes = cause_find(storm->plan, storm->topology, storm->outcome);
+	g_auto(GStrv) delays = delay_explain(storm->plan, storm->topology, storm->outcome,
+					     result_number(storm->result, "time_s"));
+	GString *text = g_string_new(NULL);
+
+	for (unsigned int i = 0; i < MIN(causes->len, MOST_CAUSES); i++) {
+		const struct cause *cause = &g_array_index(causes, struct cause, i);
+
+		g_string_append_printf(text, "%s lost: ", figure_count(cause->connections).text);
+		if (cause->hosts)
+			g_string_append_printf(text, "%s ",
+					       topology_host_name(storm->topology, cause->host));
+		if (cause->hosts > 1)
+			g_string_append_printf(text, "(and %u more) ", cause->hosts - 1);
+		g_string_append_printf(text, "%s ", cause_text(cause->kind));
+	}
+	for (char **delay = delays; *delay; delay++)
+		g_string_append_printf(text, "%s ", *delay);
+	return g_strchomp(g_string_free(text, false));
+}
+
+void brief_add(struct page *page, const struct storm *storm, const char *setting, const char *action,
+	       const char *risk)
+{
+	g_autofree char *outcome = say_outcome(storm, setting);
+	g_autofree char *causes = say_causes(storm);
+	const struct page_term items[] = {
+		{ "What happens", outcome }, { "Why", *causes ? causes : NULL },
+		{ "What to do", action }, { "What that risks", risk },
+	};
+
+	page_terms(page, items, G_N_ELEMENTS(items), true);
+}
+
+static bool has_trouble(const struct storm *storm)
+{
+	g_autofree char *causes = say_causes(storm);
+
+	return *causes;
+}
+
+static bool has_module(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->n_hosts; i++)
+		if (plan->hosts[i].module == STORM_PATCHED)
+			return true;
+	return false;
+}
+
+void brief_of_run(struct page *page, const struct storm *storm)
+{
+	bool module = has_module(storm->plan);
+
+	brief_add(page, storm, module ? "With the patched module" : "With today's kernel",
+		  has_trouble(storm) ? ASK_TUNE :
+		  module ? "Nothing more. \"cmstorm compare\" shows whether the module is needed." :
+			   "Nothing.",
+		  module ? module_risk : NULL);
+}
+
+void brief_of_comparison(struct page *page, const struct storm *stock, const struct storm *patched)
+{
+	bool better = verdict_weigh(stock->result, patched->result) == VERDICT_BETTER;
+	double lost = result_lost(patched->result);
+	g_autofree char *action = NULL;
+
+	if (better && !lost)
+		action = g_strdup_printf("Install the patched module. The job then loses no connection, and is connected after %s. " ASK_TUNE,
+					 figure_seconds(result_number(patched->result, "time_s")).text);
+	else if (better)
+		action = g_strdup_printf("The patched module helps, but the job still loses %s. " ASK_TUNE,
+					 figure_count(lost).text);
+	else if (has_trouble(stock))
+		action = g_strdup("The patched module, as it is set here, does not help. " ASK_TUNE);
+	brief_add(page, stock, "With today's kernel", action ?: "Nothing. This job needs no change.",
+		  better ? module_risk : NULL);
+}

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What a search can know before its first run: which hosts it may change, and what could help. */
+#include "cm/settings.h"
+#include "tune/tune.h"
+
+/* The seeds of a random storm make about this many connections in all. */
+#define SEED_BUDGET 16384
+#define LEAST_SEEDS 3
+#define MOST_SEEDS 40
+/* With no more dials than this, one seed's jitter can decide whether a setting holds. */
+#define FEW_DIALS 256
+
+/* A scenario with no patched host is the cluster of today, and any of its hosts can be changed. */
+static void choose_hosts(struct tuning *tuning, const struct plan *plan)
+{
+	g_autofree bool *dials = g_new0(bool, plan->n_hosts);
+	bool any_patched = false, any_options = false;
+
+	for (unsigned int i = 0; i < plan->n_dials; i++)
+		dials[plan->dials[i].from / plan->job.ranks_per_host] = true;
+	for (unsigned int i = 0; i < plan->n_hosts; i++) {
+		any_patched |= plan->hosts[i].module == STORM_PATCHED;
+		any_options |= *plan->hosts[i].options;
+	}
+	if (any_options)
+		fprintf(stderr, "note: tune sets the scenario's own module options aside\n");
+
+	tuning->changeable = g_new(bool, plan->n_hosts);
+	for (unsigned int i = 0; i < plan->n_hosts; i++) {
+		if (tuning->diallers_only)
+			tuning->changeable[i] = dials[i];
+		else
+			tuning->changeable[i] = !any_patched ||
+						plan->hosts[i].module == STORM_PATCHED;
+		tuning->n_changeable += tuning->changeable[i];
+	}
+}
+
+static void lower_to(unsigned int *least, unsigned int value)
+{
+	*least = *least ? MIN(*least, value) : value;
+}
+
+static void weigh_listeners(struct tuning *tuning, const struct plan *plan)
+{
+	unsigned int per_host = plan->job.ranks_per_host;
+	g_autofree unsigned int *by_rank = g_new0(unsigned int, (size_t)plan->n_hosts * per_host);
+	g_autofree unsigned int *by_host = g_new0(unsigned int, plan->n_hosts);
+
+	for (unsigned int i = 0; i < plan->n_dials; i++) {
+		unsigned int rank = plan->dials[i].to, host = rank / per_host;
+		const struct storm_host *config = &plan->hosts[host];
+
+		if (++by_host[host] > by_host[tuning->busiest])
+			tuning->busiest = host;
+		if (++by_rank[rank] <= config->backlog || config->listener != STORM_LISTENER_USER ||
+		    (tuning->diallers_only && !tuning->changeable[host]))
+			continue;
+		tuning->backlog = MAX(tuning->backlog, 1U << g_bit_storage(by_rank[rank] - 1));
+		if (config->backlog < DEFAULT_BACKLOG)
+			lower_to(&tuning->own_backlog, config->backlog);
+	}
+	tuning->most_requests = by_host[tuning->busiest];
+	for (unsigned int i = 0; i < plan->n_hosts; i++)
+		if (plan->hosts[i].mad_rate && (!tuning->diallers_only || tuning->changeable[i]))
+			lower_to(&tuning->ring, plan->hosts[i].ring_size);
+}
+
+static bool differ(const void *a, const void *b, size_t size)
+{
+	return size && memcmp(a, b, size) != 0;
+}
+
+/* Rather than list what may be random, it looks whether other seeds give other plans. */
+static bool is_random(const struct tuning *tuning, const struct plan *plan)
+{
+	bool random = plan->noise.loss_ppm || plan->noise.delay_ppm || plan->noise.duplicate_ppm;
+	unsigned int others = plan->n_dials <= FEW_DIALS ? MOST_SEEDS : LEAST_SEEDS;
+	struct storm_options options = tuning->options;
+
+	/* Which MAD finds a ring full depends on the hosts' timers. */
+	for (unsigned int i = 0; i < plan->n_hosts; i++)
+		random |= plan->hosts[i].alloc_failure_ppm || plan->hosts[i].mad_rate;
+	while (!random && others--) {
+		struct storm *other;
+
+		options.seed++;
+		other = storm_prepare(tuning->scenario, &options, NULL);
+		random = !other || other->plan->n_events != plan->n_events ||
+			 differ(plan->dials, other->plan->dials, plan->n_dials * sizeof(*plan->dials)) ||
+			 differ(plan->hosts, other->plan->hosts, plan->n_hosts * sizeof(*plan->hosts)) ||
+			 differ(plan->events, other->plan->events,
+				plan->n_events * sizeof(*plan->events));
+		storm_free(other);
+	}
+	return random;
+}
+
+bool tune_survey(struct tuning *tuning, GError **error)
+{
+	const struct plan *plan;
+
+	tuning->storm = storm_prepare(tuning->scenario, &tuning->options, error);
+	if (!tuning->storm)
+		return false;
+	plan = tuning->storm->plan;
+	storm_print_notes(tuning->storm);
+	tuning->rig = storm_rig(tuning->storm);
+	choose_hosts(tuning, plan);
+	weigh_listeners(tuning, plan);
+	if (is_random(tuning, plan))
+		tuning->seeds = CLAMP(SEED_BUDGET / plan->n_dials, LEAST_SEEDS, MOST_SEEDS);
+	else
+		tuning->seeds = plan->n_dials <= FEW_DIALS ? LEAST_SEEDS : 1;
+	return true;
+}
+
+void tune_clear(struct tuning *tuning)
+{
+	rig_stop(&tuning->probe_rig);
+	rig_stop(&tuning->rig);
+	storm_free(tuning->probe);
+	storm_free(tuning->storm);
+	g_free(tuning->changeable);
+	g_clear_pointer(&tuning->cures, g_ptr_array_unref);
+	g_clear_pointer(&tuning->attempts, g_ptr_array_unref);
+}

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* A setting holds if the storm loses nothing under any seed, as written and slowed down. */
+#include "cm/parameters.h"
+#include "result/result.h"
+#include "result/verdict.h"
+#include "tune/tune.h"
+
+const char *tune_knob_name(enum tune_knob knob)
+{
+	static const enum cm_parameter parameters[TUNE_MODULE_KNOBS] = {
+		[TUNE_RESPONSE_TIMEOUT] = PARAM_RESPONSE_TIMEOUT,
+		[TUNE_MRA_TIMEOUT] = PARAM_MRA_TIMEOUT,
+		[TUNE_RETRIES] = PARAM_MAX_RETRIES,
+		[TUNE_MAX_PENDING] = PARAM_MAX_PENDING,
+		[TUNE_FAILOVER_TIMEOUT] = PARAM_FAILOVER_TIMEOUT,
+	};
+
+	if (knob < TUNE_MODULE_KNOBS)
+		return cm_parameters[parameters[knob]].name;
+	return knob == TUNE_RING ? "recv_queue_size" : "max_backlog";
+}
+
+static char *list_knobs(const struct tune_setting *setting, enum tune_knob end, const char *lead)
+{
+	GString *text = g_string_new(lead);
+
+	for (enum tune_knob knob = 0; knob < end; knob++)
+		if (setting->values[knob])
+			g_string_append_printf(text, "%s%s=%u", text->len ? " " : "",
+					       tune_knob_name(knob), setting->values[knob]);
+	return g_string_free(text, false);
+}
+
+char *tune_options(const struct tune_setting *setting)
+{
+	return list_knobs(setting, TUNE_MODULE_KNOBS, "");
+}
+
+/* Makes the hosts slower. Returns whether there was anything to slow down. */
+static bool slow_down(struct plan *plan, double factor)
+{
+	bool slowed = false;
+
+	for (struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
+		dial->accept_ns *= factor;
+		slowed |= dial->accept_ns > 0;
+	}
+	for (struct storm_host *host = plan->hosts; host < plan->hosts + plan->n_hosts; host++) {
+		host->rtu_ns *= factor;
+		if (host->mad_rate)
+			host->mad_rate = MAX(1, host->mad_rate / factor);
+		slowed |= host->rtu_ns || host->mad_rate;
+	}
+	for (unsigned int i = 0; i < plan->n_events; i++) {
+		if (plan->events[i].action == STORM_STALL) {
+			plan->events[i].duration_ns *= factor;
+			slowed = true;
+		}
+	}
+	return slowed;
+}
+
+bool tune_changes(const struct tuning *tuning, const struct tune_setting *setting, unsigned int host)
+{
+	return (setting->values[TUNE_RING] || setting->values[TUNE_BACKLOG]) &&
+	       (!tuning->diallers_only || tuning->changeable[host]);
+}
+
+/* The scenario's own options, and its script's, give way. */
+static void install(const struct tuning *tuning, struct plan *plan, const struct tune_setting *setting)
+{
+	g_autofree char *options = tune_options(setting);
+	unsigned int kept = 0;
+
+	for (unsigned int i = 0; i < plan->n_hosts; i++) {
+		struct storm_host *host = &plan->hosts[i];
+		bool patched = setting->module && tuning->changeable[i];
+
+		host->module = patched ? STORM_PATCHED : STORM_STOCK;
+		g_strlcpy(host->options, patched ? options : "", STORM_OPTIONS_SIZE);
+		if (!tune_changes(tuning, setting, i))
+			continue;
+		host->backlog = MAX(host->backlog, setting->values[TUNE_BACKLOG]);
+		host->ring_size = MAX(host->ring_size, setting->values[TUNE_RING]);
+	}
+	for (unsigned int i = 0; i < plan->n_events; i++)
+		if (plan->events[i].action != STORM_SET)
+			plan->events[kept++] = plan->events[i];
+	plan->n_events = kept;
+}
+
+struct storm *tune_prepare(struct tuning *tuning, const struct tune_setting *setting,
+			   unsigned int nth_seed)
+{
+	struct storm_options options = tuning->options;
+	struct storm *storm = NULL;
+
+	options.seed += nth_seed;
+	if (!tuning->error)
+		storm = storm_prepare(tuning->scenario, &options, &tuning->error);
+	if (storm)
+		install(tuning, storm->plan, setting);
+	return storm;
+}
+
+bool tune_execute(struct tuning *tuning, struct storm *storm, struct trace *trace)
+{
+	struct storm_options options = tuning->options;
+
+	options.rig = &tuning->rig;
+	options.mad = trace ? trace_observe : NULL;
+	options.data = trace;
+	return storm && storm_execute(storm, &options, &tuning->error);
+}
+
+static void trial(struct tuning *tuning, struct tune_attempt *attempt, unsigned int nth_seed,
+		  bool slowed)
+{
+	struct storm *storm = tune_prepare(tuning, &attempt->setting, nth_seed);
+
+	if (storm && (!slowed || slow_down(storm->plan, tuning->margin)) &&
+	    tune_execute(tuning, storm, NULL)) {
+		attempt->lost = result_lost(storm->result);
+		attempt->only_slowed = slowed && attempt->lost;
+		if (!slowed)
+			attempt->time_s += result_number(storm->result, "time_s") / tuning->seeds;
+		if (!attempt->result || (attempt->lost && !slowed)) {
+			json_decref(attempt->result);
+			attempt->result = json_incref(storm->result);
+		}
+		attempt->cause = verdict_cause(storm->plan, storm->topology, storm->outcome);
+	}
+	storm_free(storm);
+}
+
+struct tune_attempt *tune_attempt(struct tuning *tuning, struct tune_setting setting)
+{
+	g_autofree char *label = list_knobs(&setting, TUNE_KNOBS, setting.module ? "patched" : "stock");
+	struct tune_attempt *attempt = g_new0(struct tune_attempt, 1);
+
+	attempt->setting = setting;
+	g_ptr_array_add(tuning->attempts, attempt);
+	for (unsigned int seed = 0; !attempt->lost && seed < tuning->seeds; seed++)
+		trial(tuning, attempt, seed, false);
+	for (unsigned int seed = 0; !attempt->lost && tuning->margin > 1 && seed < tuning->seeds; seed++)
+		trial(tuning, attempt, seed, true);
+	if (!tuning->error)
+		fprintf(stderr, "%s: %s lost%s\n", label, figure_count(attempt->lost).text,
+			attempt->only_slowed ? " on slower hosts" : "");
+	return attempt;
+}

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* A tuning in sentences, and its fixes as lines for files. */
+#include "base/hostlist.h"
+#include "cm/settings.h"
+#include "result/result.h"
+#include "result/verdict.h"
+#include "tune/tune.h"
+
+static void add_line(json_t *lines, const char *where, char *line)
+{
+	json_array_append_new(lines, json_pack("{ss ss}", "line", line, "where", where));
+	g_free(line);
+}
+
+json_t *tune_lines(const struct tune_attempt *cure)
+{
+	g_autofree char *options = tune_options(&cure->setting);
+	const unsigned int *values = cure->setting.values;
+	json_t *lines = json_array();
+
+	/* modprobe complains of an options line with no option, so a default is given as one. */
+	if (cure->setting.module)
+		add_line(lines, IB_CM_CONF,
+			 g_strconcat("options ib_cm ", *options ? options : "auto_mra=Y", NULL));
+	if (values[TUNE_RING])
+		add_line(lines, RECV_QUEUE_CONF, g_strdup_printf(RECV_QUEUE_LINE, values[TUNE_RING]));
+	if (values[TUNE_BACKLOG] > DEFAULT_BACKLOG) {
+		add_line(lines, BACKLOG_CONF, g_strdup_printf(BACKLOG_LINE, values[TUNE_BACKLOG]));
+		add_line(lines, BACKLOG_HOOK_CONF, g_strdup(BACKLOG_HOOK_LINE));
+	}
+	return lines;
+}
+
+char *tune_say_hosts(const struct tuning *tuning, const struct tune_attempt *cure)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+
+	for (unsigned int i = 0; i < tuning->storm->plan->n_hosts; i++) {
+		const char *name = topology_host_name(tuning->storm->topology, i);
+
+		if ((cure->setting.module && tuning->changeable[i]) ||
+		    tune_changes(tuning, &cure->setting, i))
+			g_ptr_array_add(names, g_strndup(name, strcspn(name, " ")));
+	}
+	return hostlist_fold(names);
+}
+
+static void say_where(const struct tuning *tuning, bool of_module, GString *text)
+{
+	unsigned int n_hosts = tuning->storm->plan->n_hosts;
+
+	if (tuning->n_changeable == n_hosts || (!of_module && !tuning->diallers_only))
+		g_string_append(text, "on every host");
+	else
+		g_string_append_printf(text, "on %s of %s hosts (%s)",
+				       figure_count(tuning->n_changeable).text,
+				       figure_count(n_hosts).text,
+				       tuning->diallers_only ? "the clients" :
+							       "the scenario's patched ones");
+}
+
+static void say_margin(const struct tuning *tuning, GString *text)
+{
+	g_string_append(text, " no connection");
+	if (tuning->seeds > 1)
+		g_string_append_printf(text, " under %u seeds", tuning->seeds);
+	if (tuning->margin > 1)
+		g_string_append_printf(text, ", even if the hosts are %g times as slow",
+				       tuning->margin);
+	g_string_append_c(text, '.');
+}
+
+static void say_backlog(const struct tuning *tuning, unsigned int backlog, GString *text)
+{
+	if (tuning->own_backlog) {
+		g_string_append_printf(text,
+				       "The program's own listen() backlog of %s is the limit, so no sysctl helps alone: have it ask for %s. ",
+				       figure_count(tuning->own_backlog).text,
+				       figure_count(backlog).text);
+		return;
+	}
+	g_string_append_printf(text, "Raise max_backlog to %s ", figure_count(backlog).text);
+	say_where(tuning, false, text);
+	g_string_append(text, "; the program must ask listen() for as much, or for 0. ");
+}
+
+char *tune_say_fix(const struct tuning *tuning, const struct tune_attempt *cure)
+{
+	g_autofree char *options = tune_options(&cure->setting);
+	const unsigned int *values = cure->setting.values;
+	bool plain = !*options && !values[TUNE_RING] && !values[TUNE_BACKLOG];
+	GString *text = g_string_new(NULL);
+
+	if (cure->setting.module) {
+		g_string_append(text, "Install the module ");
+		say_where(tuning, true, text);
+		g_string_append_printf(text, *options ? ", with %s. " : ". ", options);
+	}
+	if (values[TUNE_RING]) {
+		g_string_append_printf(text, "Raise recv_queue_size to %s ",
+				       figure_count(values[TUNE_RING]).text);
+		say_where(tuning, false, text);
+		g_string_append(text, ". ");
+	}
+	if (values[TUNE_BACKLOG])
+		say_backlog(tuning, values[TUNE_BACKLOG], text);
+	g_string_append(text, plain ? "Its defaults are enough: they lose" :
+			cure->setting.module ? "That loses" : "That needs no module, and loses");
+	say_margin(tuning, text);
+	g_string_append_printf(text, " The storm then takes %s.", figure_seconds(cure->time_s).text);
+	return g_string_free(text, false);
+}
+
+char *tune_say_cost(const struct tuning *tuning, const struct tune_attempt *cure)
+{
+	const double *stock_s = tune_stock(tuning)->price_s, *price_s = cure->price_s;
+	GString *text = g_string_new(NULL);
+
+	if (cure->setting.module)
+		g_string_printf(text,
+				"A kernel module to install and keep up, and a reboot. A program that hangs is noticed after %s, not %s. ",
+				figure_seconds(price_s[TUNE_PEER_HANGS]).text,
+				figure_seconds(stock_s[TUNE_PEER_HANGS]).text);
+	if (cure->setting.values[TUNE_RING])
+		g_string_append(text, RECV_QUEUE_COST " ");
+	if (cure->setting.values[TUNE_BACKLOG])
+		g_string_append_printf(text, "%s" BACKLOG_COST " ",
+				       tuning->own_backlog ? "A change to the program. " : "");
+	g_string_append_printf(text, "Storage fails over within %s; it takes %s today.",
+			       figure_seconds(MAX(price_s[TUNE_STORAGE],
+						  price_s[TUNE_STORAGE_STOCK_CLIENT])).text,
+			       figure_seconds(stock_s[TUNE_STORAGE]).text);
+	return g_string_free(text, false);
+}
+
+static void say_over_limit(const struct tuning *tuning, GString *text)
+{
+	const double *price_s = tuning->over_limit->price_s;
+
+	g_string_append_printf(text,
+			       "No setting both fixes the storm and keeps storage's failover within %s. The cheapest that fixes it takes %s, or %s for a stock client; stock takes %s.",
+			       figure_seconds(tuning->failover_limit_s).text,
+			       figure_seconds(price_s[TUNE_STORAGE]).text,
+			       figure_seconds(price_s[TUNE_STORAGE_STOCK_CLIENT]).text,
+			       figure_seconds(tune_stock(tuning)->price_s[TUNE_STORAGE]).text);
+}
+
+static void say_hopeless(const struct tuning *tuning, GString *text)
+{
+	const json_t *result = tuning->chosen->result;
+
+	g_string_append_printf(text, "No setting helps%s. The best of %u that were tried still loses %s of %s connections.",
+			       tuning->no_module ? " without the module" : "", tuning->attempts->len,
+			       figure_count(result_lost(result)).text,
+			       figure_count(result_number(result, "connections.requested")).text);
+	verdict_say_cause(text, tuning->chosen->cause);
+}
+
+char *tune_summary(const struct tuning *tuning)
+{
+	const struct tune_attempt *stock = tune_stock(tuning);
+	GString *text = g_string_new(NULL);
+
+	if (tuning->cures->len && !stock->lost)
+		g_string_printf(text, "Stock loses no connection, but is slow: %s. ",
+				figure_seconds(stock->time_s).text);
+	if (tuning->cures->len > 1)
+		g_string_append_printf(text, "%u fixes work. The cheapest: ", tuning->cures->len);
+	if (tuning->cures->len) {
+		g_autofree char *fix = tune_say_fix(tuning, tuning->cures->pdata[0]);
+
+		g_string_append(text, fix);
+	} else if (tuning->answer == TUNE_STOCK) {
+		g_string_append(text, "Nothing needs to be set or installed: stock loses");
+		say_margin(tuning, text);
+	} else if (tuning->over_limit) {
+		say_over_limit(tuning, text);
+	} else if (tuning->answer == TUNE_NO_MARGIN) {
+		g_string_printf(text,
+				"No setting helps if the hosts are %g times as slow. Some keep every connection of the storm as written: try a smaller --margin.",
+				tuning->margin);
+	} else {
+		say_hopeless(tuning, text);
+	}
+	return g_string_free(text, false);
+}
