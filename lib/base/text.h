@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /**
  * struct text - a file's lines
@@ -67,6 +68,11 @@ bool text_fail(const struct text *text, unsigned int line, GError **error, const
 
 /* Any bytes as UTF-8 without control characters, fit for a terminal and for JSON; for g_free(). */
 char *text_printable(const char *bytes);
+
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
 
 /* @text may be NULL. */
 void text_free(struct text *text);

@@ -15,6 +15,7 @@ int cmd_run(int argc, char **argv, GError **error);
 int cmd_compare(int argc, char **argv, GError **error);
 int cmd_sweep(int argc, char **argv, GError **error);
 int cmd_tune(int argc, char **argv, GError **error);
+int cmd_import(int argc, char **argv, GError **error);
 int cmd_topology(int argc, char **argv, GError **error);
 
 /**

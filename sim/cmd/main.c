@@ -18,6 +18,7 @@ static const struct command {
 	{ "compare", "SCENARIO", "stock, stock with a long timeout, and patched", cmd_compare },
 	{ "sweep", "SCENARIO", "run it for many values of some keys, to CSV or JSON", cmd_sweep },
 	{ "tune", "SCENARIO", "find the cheapest fix, and what it costs", cmd_tune },
+	{ "import", "CAPTURE", "write the scenario of a captured storm", cmd_import },
 	{ "topology", "FILE", "say what a fabric dump holds", cmd_topology },
 };
 

@@ -182,7 +182,7 @@ setup() {
 
 @test "the manual explains every finding and every cause" {
 	ids=$(grep -ohzP '(FINDING_[A-Z]+|OUTCOME_[A-Z_]+|>outcome|t\(member|t\(fleet),\s+"\K[a-z-]+(?=")' \
-		tools/cmstat/{check,fleet,capture,cmd}/*.c | tr '\0' '\n')
+		tools/cmstat/{check,fleet,cmd}/*.c lib/capture/*.c | tr '\0' '\n')
 	(($(wc -l <<<"$ids") > 50))
 	for id in $ids; do
 		grep -qF "\`\`$id\`\`" Documentation/infiniband/cmstat{,-fleet}.rst

@@ -32,7 +32,7 @@ completions() {
 @test "the man page has every option" {
 	local command option
 
-	for command in run compare sweep tune topology; do
+	for command in run compare sweep tune import topology; do
 		run -0 completions cmstorm "$command" --
 		[[ $output == *--json* ]]
 		for option in $output; do

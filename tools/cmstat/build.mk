@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-CMSTAT_SOURCES := $(wildcard tools/cmstat/*.c $(foreach part,host check fleet capture,tools/cmstat/$(part)/*.c))
+CMSTAT_SOURCES := $(wildcard tools/cmstat/*.c $(foreach part,host check fleet,tools/cmstat/$(part)/*.c))
 CMSTAT_INPUTS := $(call objects,$(wildcard tools/cmstat/cmd/*.c)) $(BUILD)/obj/cmstat.a
 LIBRARIES += libibverbs libmnl
 

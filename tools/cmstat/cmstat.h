@@ -26,9 +26,4 @@ const char *cmstat_shorten_list(char *list);
 json_t *cmstat_json_document(void);
 void cmstat_print_json(json_t *document, bool one_line);
 
-static inline const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 #endif /* CMSTAT_H */

@@ -63,7 +63,7 @@ static const char *name_of(GHashTable *names, const struct cm_address *address,
 }
 
 static void print_connection(const struct cm_trace *trace, GHashTable *names,
-			     const struct connection *connection, const struct verdict *verdict)
+			     const struct connection *connection, const struct judgement *verdict)
 {
 	char active[CM_ADDRESS_TEXT], passive[CM_ADDRESS_TEXT];
 	const char *separator = "";
@@ -94,7 +94,7 @@ static void print_connection(const struct cm_trace *trace, GHashTable *names,
 }
 
 static json_t *connection_json(const struct cm_trace *trace, const struct connection *connection,
-			       const struct verdict *verdict)
+			       const struct judgement *verdict)
 {
 	char active[CM_ADDRESS_TEXT], passive[CM_ADDRESS_TEXT], service[SERVICE_TEXT];
 	bool has_req = verdict->outcome != OUTCOME_EARLIER;
@@ -123,7 +123,7 @@ static json_t *connection_json(const struct cm_trace *trace, const struct connec
 }
 
 static void count(struct tally *tally, const struct connection *connection,
-		  const struct verdict *verdict)
+		  const struct judgement *verdict)
 {
 	tally->outcomes[verdict->outcome]++;
 	tally->slow += verdict->slow;
@@ -199,7 +199,7 @@ static bool report(const struct cm_trace *trace, const struct cmstat_options *op
 {
 	struct tally tally = { .ranking = ranking_new(names) };
 	json_auto_t *list = json_array();
-	struct verdict verdict;
+	struct judgement verdict;
 
 	for (guint i = 0; i < trace->connections->len; i++) {
 		const struct connection *connection = trace->connections->pdata[i];

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* The connections in a capture, and what became of each. */
-#ifndef CMSTAT_TRACE_H
-#define CMSTAT_TRACE_H
+#ifndef CMSTORM_CAPTURE_TRACE_H
+#define CMSTORM_CAPTURE_TRACE_H
 
 #include "capture/packet.h"
 
@@ -33,6 +33,11 @@ struct ghost {
  * @sidr: it is a SIDR request, whose messages count as a REQ and a REP or REJ
  * @seen: its messages, less those of ghosts
  * @ghosts: struct ghost, or NULL
+ * @asks: its REQs before the first answer
+ * @last_ask_us: the last of those
+ * @first_wait_us: from its first REQ to the second, or 0
+ * @last_wait_us: from the last but one to the last
+ * @queued_mra: an MRA came before the listener had an ID, as only the patched module sends one
  * @mras: how many MRAs asked for time to answer the REQ, and the REP
  * @mra_exp: the longest service timeout among each of those
  * @dreqs: how many DREQs the passive side sent, and the active
@@ -47,6 +52,11 @@ struct connection {
 	bool sidr;
 	struct sightings seen[CM_CONNECTION_MESSAGES];
 	GArray *ghosts;
+	uint32_t asks;
+	int64_t last_ask_us;
+	int64_t first_wait_us;
+	int64_t last_wait_us;
+	bool queued_mra;
 	uint32_t mras[CM_ABOUT_OTHER];
 	uint8_t mra_exp[CM_ABOUT_OTHER];
 	uint32_t dreqs[2];
@@ -94,14 +104,14 @@ enum connection_outcome {
 };
 
 /**
- * struct verdict - what became of a connection
+ * struct judgement - what became of a connection
  * @outcome: how its setup ended
  * @cause: why it is worth listing, as a word for scripts; NULL if it is not
  * @reason: the same as a sentence
  * @slow: whether it came up, but late or after retries
  * @duration_us: from its first REQ to its outcome, or to the last that was seen of it
  */
-struct verdict {
+struct judgement {
 	enum connection_outcome outcome;
 	const char *cause;
 	char reason[200];
@@ -119,6 +129,6 @@ void cm_trace_frame(struct cm_trace *trace, int link_type, int64_t time_us, cons
 		    size_t length);
 struct cm_trace *cm_trace_read(const char *path, GError **error);
 void connection_judge(const struct connection *connection, int64_t end_us, int64_t slow_us,
-		      struct verdict *verdict);
+		      struct judgement *verdict);
 
-#endif /* CMSTAT_TRACE_H */
+#endif /* CMSTORM_CAPTURE_TRACE_H */

@@ -138,16 +138,33 @@ static void sight(struct sightings *seen, int64_t time_us)
 	seen->last_us = time_us;
 }
 
+static void time_req(struct connection *connection, int64_t time_us)
+{
+	const struct sightings *seen = connection->seen;
+
+	if (seen[CM_REQ].count)
+		connection->last_wait_us = time_us - seen[CM_REQ].last_us;
+	if (seen[CM_REQ].count == 1)
+		connection->first_wait_us = connection->last_wait_us;
+	if (!seen[CM_REP].count && !seen[CM_REJ].count) {
+		connection->asks++;
+		connection->last_ask_us = time_us;
+	}
+}
+
 static void record(struct connection *connection, const struct cm_packet *packet, bool from_active)
 {
 	struct sightings *seen = &connection->seen[packet->message];
 
+	if (packet->message == CM_REQ)
+		time_req(connection, packet->time_us);
 	if (packet->message == CM_REP && !seen->count)
 		connection->passive_id = packet->local_id;
 	if (packet->message == CM_MRA && packet->subject != CM_ABOUT_OTHER) {
 		uint8_t *longest = &connection->mra_exp[packet->subject];
 
 		connection->mras[packet->subject]++;
+		connection->queued_mra |= packet->subject == CM_ABOUT_REQ && !packet->local_id;
 		*longest = MAX(*longest, packet->timeout_exp);
 	}
 	if (packet->message == CM_DREQ)

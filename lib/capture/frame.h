@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* The headers in front of a packet's BTH. */
-#ifndef CMSTAT_FRAME_H
-#define CMSTAT_FRAME_H
+#ifndef CMSTORM_CAPTURE_FRAME_H
+#define CMSTORM_CAPTURE_FRAME_H
 
 #include "capture/packet.h"
 
@@ -33,4 +33,4 @@ static inline uint64_t big_endian(const uint8_t *field, int bytes)
 
 bool frame_peel(int link_type, struct cursor *cursor, struct cm_packet *packet);
 
-#endif /* CMSTAT_FRAME_H */
+#endif /* CMSTORM_CAPTURE_FRAME_H */

@@ -11,7 +11,7 @@
 
 #include "capture/trace.h"
 
-static G_GNUC_PRINTF(4, 5) void rule(struct verdict *verdict, enum connection_outcome outcome,
+static G_GNUC_PRINTF(4, 5) void rule(struct judgement *verdict, enum connection_outcome outcome,
 				     const char *cause, const char *format, ...)
 {
 	va_list args;
@@ -71,14 +71,14 @@ static bool came_too_late(const struct connection *connection, int64_t answer_us
 }
 
 static void judge_late(const struct connection *connection, const char *answer, int64_t answer_us,
-		       struct verdict *verdict)
+		       struct judgement *verdict)
 {
 	rule(verdict, OUTCOME_FAILED, "late-answer",
 	     "timed out: the %s came after %.1f s, when the active side had given up", answer,
 	     seconds(answer_us - connection->req.time_us));
 }
 
-static void judge_rejected(const struct connection *connection, struct verdict *verdict)
+static void judge_rejected(const struct connection *connection, struct judgement *verdict)
 {
 	const char *side = connection->rej_by_active ? "active" : "passive";
 	unsigned int code = connection->rej_reason;
@@ -96,7 +96,7 @@ static void judge_rejected(const struct connection *connection, struct verdict *
 }
 
 static void judge_unanswered(const struct connection *connection, int64_t end_us,
-			     struct verdict *verdict)
+			     struct judgement *verdict)
 {
 	unsigned int reqs = connection->seen[CM_REQ].count, mras = connection->mras[CM_ABOUT_REQ];
 	int64_t last_mra_us = connection->seen[CM_MRA].last_us;
@@ -120,7 +120,7 @@ static void judge_unanswered(const struct connection *connection, int64_t end_us
 }
 
 static void judge_unconfirmed(const struct connection *connection, int64_t end_us,
-			      struct verdict *verdict)
+			      struct judgement *verdict)
 {
 	const struct sightings *req = &connection->seen[CM_REQ], *rep = &connection->seen[CM_REP];
 
@@ -149,7 +149,7 @@ static bool is_half_open(const struct connection *connection)
 }
 
 static void judge_established(const struct connection *connection, int64_t slow_us,
-			      struct verdict *verdict)
+			      struct judgement *verdict)
 {
 	const struct sightings *req = &connection->seen[CM_REQ], *rep = &connection->seen[CM_REP];
 	const struct sightings *rtu = &connection->seen[CM_RTU];
@@ -183,7 +183,7 @@ static void judge_established(const struct connection *connection, int64_t slow_
 }
 
 static void judge_sidr(const struct connection *connection, int64_t end_us, int64_t slow_us,
-		       struct verdict *verdict)
+		       struct judgement *verdict)
 {
 	const struct sightings *req = &connection->seen[CM_REQ], *rep = &connection->seen[CM_REP];
 	const struct sightings *rej = &connection->seen[CM_REJ];
@@ -205,7 +205,7 @@ static void judge_sidr(const struct connection *connection, int64_t end_us, int6
 		judge_established(connection, slow_us, verdict);
 }
 
-static void judge_teardown(const struct connection *connection, struct verdict *verdict)
+static void judge_teardown(const struct connection *connection, struct judgement *verdict)
 {
 	const struct sightings *dreq = &connection->seen[CM_DREQ];
 
@@ -225,7 +225,7 @@ static void judge_teardown(const struct connection *connection, struct verdict *
  * @verdict: the answer
  */
 void connection_judge(const struct connection *connection, int64_t end_us, int64_t slow_us,
-		      struct verdict *verdict)
+		      struct judgement *verdict)
 {
 	const struct sightings *seen = connection->seen;
 	/* Data can stand in for the RTU; a DREQ then shows that the connection was up. */

@@ -102,7 +102,7 @@ static size_t count_of(const struct listener *listener, const char *cause)
  * @verdict: what became of it
  */
 void ranking_add(struct ranking *ranking, const struct connection *connection,
-		 const struct verdict *verdict)
+		 const struct judgement *verdict)
 {
 	struct listener *listener = find_listener(ranking, &connection->key.passive);
 	size_t count = count_of(listener, verdict->cause) + 1;

@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* Finds the CM message in a captured frame. */
-#ifndef CMSTAT_PACKET_H
-#define CMSTAT_PACKET_H
+#ifndef CMSTORM_CAPTURE_PACKET_H
+#define CMSTORM_CAPTURE_PACKET_H
 
 #include <netinet/in.h>
+#include <stdint.h>
 
-#include "cmstat.h"
-#include "sysfs/host.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "cm/message.h"
 
 /* The messages that make and end a connection: CM_REQ to CM_DREP. */
 #define CM_CONNECTION_MESSAGES (CM_DREP + 1)
@@ -75,4 +77,4 @@ enum cm_decoded cm_packet_decode(int link_type, const uint8_t *frame, size_t len
 				 struct cm_packet *packet);
 const char *cm_address_text(const struct cm_address *address, char text[CM_ADDRESS_TEXT]);
 
-#endif /* CMSTAT_PACKET_H */
+#endif /* CMSTORM_CAPTURE_PACKET_H */

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* cmstorm import */
+#include "cmd/cmd.h"
+#include "import/import.h"
+
+static const char usage[] =
+	"cmstorm import CAPTURE -o FILE.ini [OPTION]...\n"
+	"Write the scenario of a captured storm, and run it beside the capture's own figures.";
+
+int cmd_import(int argc, char **argv, GError **error)
+{
+	struct import_request request = {};
+	const struct option_entry entries[] = {
+		{ "output", OPTION_TEXT, &request.output, "FILE",
+		  "the scenario; its pairs go into FILE.pairs", .letter = 'o' },
+		{ "topology", OPTION_TEXT, &request.topology, "DUMP",
+		  .help = "the fabric's dump, for its cables and the hosts' names" },
+		SCENARIO_OPTION_JSON(&request.json),
+		{}
+	};
+	g_auto(GStrv) operands = options_parse_or_help(argc, argv, usage, entries, error);
+
+	if (operands && (g_strv_length(operands) != 1 || !request.output))
+		error_refuse(error, "import takes one capture, and -o FILE.ini; see cmstorm import --help");
+	if (*error)
+		return STORM_EXIT_INPUT;
+	request.capture = *operands;
+	return import_capture(&request, error) ? STORM_EXIT_OK : STORM_EXIT_INPUT;
+}

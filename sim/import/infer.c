@@ -1,0 +1,350 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * What a host must be like to have sent what it did. An accept ends in an answer, and began
+ * when its request had arrived and the accept before it had ended. Which accept that is, and
+ * which copy of the REQ was kept, depends on the kind of listener.
+ */
+#include <math.h>
+
+#include <rdma/cm_services.h>
+#include <rdma/iba_time.h>
+
+#include "import/import.h"
+
+/* The timer wheel makes a try up to an eighth longer, and hosts' timers are out of step. */
+#define TIMER_SLACK 1.125
+#define TIMER_SLACK_US 300000
+
+#define STALL_FACTOR 8
+#define LEAST_STALL_US G_USEC_PER_SEC
+
+/* An accept. @request is NULL for a ghost's, whose request has long been there. */
+struct accept {
+	const struct request *request;
+	unsigned int rank;
+	int64_t start_us;
+	int64_t end_us;
+};
+
+/**
+ * struct signs - what a host's requests met
+ * @first_retry_us: the first retry of one that had no answer yet, or NEVER_US
+ * @first_answer_us: its first answer, or NEVER_US
+ * @storage: they are for a failover service, which the patched module gives few MRAs
+ * @any_mra: one drew an MRA
+ * @queued_mra: one that only the patched module sends
+ * @retry_without_mra: a retry drew none
+ * @rtu_unheard: it went on repeating a REP after the RTU, so its CM queue was blocked
+ */
+struct signs {
+	int64_t first_retry_us;
+	int64_t first_answer_us;
+	bool storage;
+	bool any_mra;
+	bool queued_mra;
+	bool retry_without_mra;
+	bool rtu_unheard;
+};
+
+static struct signs read_signs(const struct seen_host *host)
+{
+	static const struct cm_services storage = CM_SERVICES_STORAGE;
+	struct signs signs = { .first_retry_us = NEVER_US, .first_answer_us = NEVER_US };
+
+	for (guint i = 0; i < host->served->len; i++) {
+		const struct request *request = host->served->pdata[i];
+		const struct connection *seen = request->seen;
+		const struct sightings *rep = &seen->seen[CM_REP], *rtu = &seen->seen[CM_RTU];
+
+		signs.any_mra |= seen->mras[CM_ABOUT_REQ];
+		signs.queued_mra |= seen->queued_mra;
+		signs.rtu_unheard |= rtu->count && rep->count > 2 && rep->last_us > rtu->first_us;
+		signs.storage |= cm_services_has(&storage, seen->req.service_id,
+						 (uint16_t)seen->req.service_id);
+		signs.first_answer_us = MIN(signs.first_answer_us, request->answer_us);
+		if (seen->asks < 2 || request->start_us + seen->first_wait_us > host->crash_us)
+			continue;
+		signs.first_retry_us = MIN(signs.first_retry_us, request->start_us + seen->first_wait_us);
+		signs.retry_without_mra |= !seen->mras[CM_ABOUT_REQ] ||
+			(seen->asks > 1 + seen->mras[CM_ABOUT_REQ] && host->crash_us == NEVER_US);
+	}
+	return signs;
+}
+
+/* Behind a backlog, a request is kept from the try before its first MRA, or else from its last. */
+static int64_t kept_us(const struct seen_storm *storm, const struct request *request)
+{
+	const struct connection *seen = request->seen;
+	int64_t dropped = (int64_t)seen->asks - 1 - seen->mras[CM_ABOUT_REQ];
+
+	if (dropped <= 0)
+		return request->start_us;
+	if (!seen->mras[CM_ABOUT_REQ])
+		return seen->last_ask_us - storm->origin_us;
+	return request->start_us + (seen->seen[CM_MRA].first_us - seen->req.time_us) * dropped / (dropped + 1);
+}
+
+static int by_end(const void *a, const void *b)
+{
+	const struct accept *x = a, *y = b;
+
+	return (x->end_us > y->end_us) - (x->end_us < y->end_us);
+}
+
+static void add_ghosts(const struct seen_storm *storm, const struct request *request, GArray *accepts)
+{
+	const struct connection *seen = request->seen;
+
+	for (guint i = 0; seen->ghosts && i <= seen->ghosts->len; i++) {
+		const struct sightings *reps = i < seen->ghosts->len ?
+			&g_array_index(seen->ghosts, struct ghost, i).reps : &seen->seen[CM_REP];
+		struct accept accept = { NULL, request->rank, 0, reps->first_us - storm->origin_us };
+
+		if (reps->count && accept.end_us > request->answer_us)
+			g_array_append_val(accepts, accept);
+	}
+}
+
+static GArray *time_accepts(const struct seen_storm *storm, const struct seen_host *host,
+			    enum storm_listener kind)
+{
+	GArray *accepts = g_array_new(false, false, sizeof(struct accept));
+	g_autofree int64_t *free_us = g_new0(int64_t, host->services->len + 1);
+
+	for (guint i = 0; i < host->served->len; i++) {
+		const struct request *request = host->served->pdata[i];
+		struct accept accept = { request, request->rank, request->start_us, request->answer_us };
+
+		if (request->answer_us == NEVER_US)
+			continue;
+		if (kind == STORM_LISTENER_USER)
+			accept.start_us = MIN(kept_us(storm, request), accept.end_us);
+		g_array_append_val(accepts, accept);
+		add_ghosts(storm, request, accepts);
+	}
+	g_array_sort(accepts, by_end);
+	for (guint i = 0; i < accepts->len; i++) {
+		struct accept *accept = &g_array_index(accepts, struct accept, i);
+		int64_t *own_us = &free_us[kind == STORM_LISTENER_KERNEL ? 0 : accept->rank];
+
+		accept->start_us = MAX(accept->start_us, *own_us);
+		*own_us = accept->end_us;
+	}
+	return accepts;
+}
+
+static int64_t length_us(const GArray *accepts, guint index)
+{
+	return g_array_index(accepts, struct accept, index).end_us -
+	       g_array_index(accepts, struct accept, index).start_us;
+}
+
+static int64_t median_length_us(const GArray *accepts)
+{
+	g_autoptr(GArray) lengths = g_array_new(false, false, sizeof(int64_t));
+
+	for (guint i = 0; i < accepts->len; i++) {
+		int64_t us = length_us(accepts, i);
+
+		if (g_array_index(accepts, struct accept, i).request)
+			g_array_append_val(lengths, us);
+	}
+	return median_of(lengths);
+}
+
+/* Under the right kind the accepts are most alike. On a log scale, a stall counts for little. */
+static double unevenness(const struct seen_storm *storm, const struct seen_host *host,
+			 enum storm_listener kind)
+{
+	g_autoptr(GArray) accepts = time_accepts(storm, host, kind);
+	double median_us = (double)median_length_us(accepts), sum = 0;
+
+	for (guint i = 0; i < accepts->len; i++)
+		if (g_array_index(accepts, struct accept, i).request)
+			sum += fabs(log(((double)length_us(accepts, i) + 100) / (median_us + 100)));
+	return sum;
+}
+
+static int infer_kind(const struct seen_storm *storm, const struct seen_host *host, struct signs signs)
+{
+	double by_rank = unevenness(storm, host, STORM_LISTENER_DEFERRED);
+	bool retried = signs.first_retry_us != NEVER_US;
+
+	if (signs.any_mra && !signs.queued_mra)
+		return STORM_LISTENER_USER;
+	/* What fills a backlog gets an MRA, unless it is answered before any retry. */
+	if (!signs.any_mra && retried && signs.first_answer_us < signs.first_retry_us &&
+	    !signs.rtu_unheard &&
+	    unevenness(storm, host, STORM_LISTENER_USER) < by_rank)
+		return STORM_LISTENER_USER;
+	if (signs.rtu_unheard || unevenness(storm, host, STORM_LISTENER_KERNEL) < by_rank)
+		return STORM_LISTENER_KERNEL;
+	if (retried && !signs.any_mra)
+		return STORM_LISTENER_DEFERRED;
+	return host->services->len > 1 && by_rank < unevenness(storm, host, STORM_LISTENER_KERNEL) ?
+	       STORM_LISTENER_USER : -1;
+}
+
+/* A stall holds up all of a host's ranks, so no answer falls into it. */
+static bool is_stall(const GArray *accepts, guint index, int64_t median_us)
+{
+	const struct accept *accept = &g_array_index(accepts, struct accept, index);
+
+	if (length_us(accepts, index) < STALL_FACTOR * median_us + LEAST_STALL_US)
+		return false;
+	while (index--) {
+		int64_t at_us = g_array_index(accepts, struct accept, index).end_us;
+
+		if (at_us < accept->end_us - STALL_FACTOR * median_us - LEAST_STALL_US / 2)
+			return at_us <= accept->start_us + STALL_FACTOR * median_us;
+	}
+	return true;
+}
+
+static void add_stall(struct seen_host *host, struct stall stall)
+{
+	if (!host->stalls->len ||
+	    g_array_index(host->stalls, struct stall, host->stalls->len - 1).end_us < stall.start_us)
+		g_array_append_val(host->stalls, stall);
+}
+
+static void measure_accepts(struct seen_host *host, GArray *accepts)
+{
+	int64_t median_us = median_length_us(accepts), sum_us = 0;
+
+	for (guint i = 0; i < accepts->len; i++) {
+		struct accept *accept = &g_array_index(accepts, struct accept, i);
+		int64_t us = length_us(accepts, i);
+
+		if (!accept->request)
+			continue;
+		if (is_stall(accepts, i, median_us)) {
+			add_stall(host, (struct stall){ accept->start_us, accept->end_us - median_us });
+			accept->start_us = accept->end_us - median_us;
+			continue;
+		}
+		host->least_us = host->accepts++ ? MIN(host->least_us, us) : us;
+		host->most_us = MAX(host->most_us, us);
+		sum_us += us;
+	}
+	host->accept_us = host->accepts ? sum_us / host->accepts : 0;
+}
+
+/* A request joins its queue, or leaves it; with @by 0, it is dropped. */
+struct change {
+	int64_t at_us;
+	unsigned int rank;
+	int by;
+};
+
+static int by_time(const void *a, const void *b)
+{
+	const struct change *x = a, *y = b;
+
+	return (x->at_us > y->at_us) - (x->at_us < y->at_us) ?: !x->by - !y->by;
+}
+
+/* How many requests a rank kept waiting when it dropped one. */
+static unsigned int full_queue(const struct seen_storm *storm, const struct seen_host *host,
+				  const GArray *accepts)
+{
+	g_autoptr(GArray) changes = g_array_new(false, false, sizeof(struct change));
+	g_autofree int64_t *waiting = g_new0(int64_t, host->services->len);
+	g_autoptr(GArray) lengths = g_array_new(false, false, sizeof(int64_t));
+
+	for (guint i = 0; i < host->served->len; i++) {
+		const struct request *request = host->served->pdata[i];
+		const struct change change = { kept_us(storm, request), request->rank, 1 };
+		const struct change drop = { request->start_us, request->rank, 0 };
+
+		if (change.at_us > drop.at_us)
+			g_array_append_val(changes, drop);
+		if (request->answer_us != NEVER_US || request->seen->mras[CM_ABOUT_REQ])
+			g_array_append_val(changes, change);
+	}
+	for (guint i = 0; i < accepts->len; i++) {
+		const struct accept *accept = &g_array_index(accepts, struct accept, i);
+		const struct change change = { accept->start_us, accept->rank, -1 };
+
+		if (accept->request)
+			g_array_append_val(changes, change);
+	}
+	g_array_sort(changes, by_time);
+	for (guint i = 0; i < changes->len; i++) {
+		const struct change *change = &g_array_index(changes, struct change, i);
+
+		waiting[change->rank] += change->by;
+		if (!change->by)
+			g_array_append_val(lengths, waiting[change->rank]);
+	}
+	return MAX(median_of(lengths), 1);
+}
+
+/* A host that falls silent while requests still come is down, or as good as. */
+static void infer_silence(const struct seen_storm *storm, struct seen_host *host)
+{
+	host->crash_us = NEVER_US;
+	for (guint i = 0; i < host->served->len; i++) {
+		const struct request *request = host->served->pdata[i];
+		const struct connection *seen = request->seen;
+
+		host->answered += request->answer_us != NEVER_US;
+		host->rejected += request->outcome == OUTCOME_REJECTED && !seen->rej_by_active;
+		if (request->answer_us == NEVER_US && seen->asks > 1 && !seen->seen[CM_REJ].count &&
+		    seen->last_ask_us - storm->origin_us > host->last_sent_us + LEAST_STALL_US)
+			host->crash_us = host->last_sent_us < 0 ? 0 : host->last_sent_us +
+					 (seen->mras[CM_ABOUT_REQ] ? TIMER_SLACK_US : 1);
+	}
+}
+
+/* Only the patched module delays a first retry by chance. */
+static void infer_client(struct seen_host *host)
+{
+	g_autoptr(GArray) confirms = g_array_new(false, false, sizeof(int64_t));
+
+	for (guint i = 0; i < host->made->len; i++) {
+		const struct connection *seen = ((struct request *)host->made->pdata[i])->seen;
+		double try_us = 1e3 * iba_req_try_ms(seen->req.timeout_exp, seen->req.ack_timeout_exp - 1);
+		int64_t confirm_us = seen->seen[CM_RTU].first_us - seen->seen[CM_REP].first_us;
+
+		if (seen->seen[CM_RTU].count && seen->seen[CM_REP].count &&
+		    ABS(seen->seen[CM_RTU].first_us - seen->seen[CM_REP].last_us) < LEAST_RTU_US)
+			confirm_us = 0;
+		if (seen->seen[CM_RTU].count && seen->seen[CM_REP].count)
+			g_array_append_val(confirms, confirm_us);
+		if (seen->sidr || !seen->first_wait_us || seen->req.retries < IBA_CM_MAX_RETRIES)
+			continue;
+		if ((double)seen->first_wait_us > TIMER_SLACK * try_us + TIMER_SLACK_US)
+			host->module = STORM_PATCHED;
+		else if (host->module < 0 && (host->made->len > 2 || seen->mras[CM_ABOUT_REQ] < 1))
+			host->module = STORM_STOCK;
+	}
+	if (median_of(confirms) >= LEAST_RTU_US && (host->listener >= STORM_LISTENER_DEFERRED ||
+						    host->most_us + host->stalls->len * LEAST_RTU_US < LEAST_RTU_US))
+		host->rtu_us = median_of(confirms);
+}
+
+void infer_host(const struct seen_storm *storm, struct seen_host *host)
+{
+	g_autoptr(GArray) accepts = NULL;
+	struct signs signs;
+
+	infer_silence(storm, host);
+	signs = read_signs(host);
+	host->listener = infer_kind(storm, host, signs);
+	accepts = time_accepts(storm, host, signs.queued_mra && host->listener ? STORM_LISTENER_DEFERRED :
+			       host->listener < 0 ? STORM_LISTENER_DEFERRED : host->listener);
+	measure_accepts(host, accepts);
+	if (!accepts->len && host->served->len && (signs.any_mra || host->crash_us == NEVER_US))
+		add_stall(host, (struct stall){ 0, storm->trace->end_us - storm->origin_us +
+						   (int64_t)(storm->time_s * G_USEC_PER_SEC) });
+	if (host->listener == STORM_LISTENER_USER && signs.retry_without_mra && !signs.queued_mra)
+		host->backlog = full_queue(storm, host, accepts);
+
+	host->module = -1;
+	infer_client(host);
+	if (signs.queued_mra)
+		host->module = STORM_PATCHED;
+	else if (signs.retry_without_mra && host->module < 0 && !storm->datagram && !signs.storage)
+		host->module = STORM_STOCK;
+}

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Sorts a capture's connections by host and listener, and sums it up as a result does. */
+#include <rdma/iba_time.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "import/import.h"
+
+static int by_value(const void *a, const void *b)
+{
+	return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+int64_t median_of(GArray *values)
+{
+	g_array_sort(values, by_value);
+	return values->len ? g_array_index(values, int64_t, (values->len - 1) / 2) : 0;
+}
+
+static void free_host(void *data)
+{
+	struct seen_host *host = data;
+
+	g_free(host->name);
+	g_array_unref(host->services);
+	g_ptr_array_unref(host->served);
+	g_ptr_array_unref(host->made);
+	g_array_unref(host->stalls);
+	g_free(host);
+}
+
+static struct seen_host *find_host(struct seen_storm *storm, GHashTable *index,
+				   const struct cm_address *address)
+{
+	char text[CM_ADDRESS_TEXT];
+	struct seen_host *host = g_hash_table_lookup(index, cm_address_text(address, text));
+
+	if (host)
+		return host;
+	host = g_new(struct seen_host, 1);
+	*host = (struct seen_host){
+		.name = address->kind == ADDRESS_LID ? g_strconcat("lid", strchr(text, ':') + 1, NULL) :
+			g_strdelimit(g_strconcat("ip-", text, NULL), ".:", '-'),
+		.services = g_array_new(false, false, sizeof(uint64_t)),
+		.served = g_ptr_array_new(),
+		.made = g_ptr_array_new(),
+		.last_sent_us = -1,
+		.stalls = g_array_new(false, false, sizeof(struct stall)),
+	};
+	memcpy(host->address, text, sizeof(text));
+	g_hash_table_insert(index, host->address, host);
+	g_ptr_array_add(storm->hosts, host);
+	return host;
+}
+
+static int64_t first_answer_us(const struct connection *seen)
+{
+	int64_t at_us = seen->seen[CM_REP].count ? seen->seen[CM_REP].first_us : NEVER_US;
+
+	for (guint i = 0; seen->ghosts && i < seen->ghosts->len; i++)
+		if (g_array_index(seen->ghosts, struct ghost, i).reps.count)
+			at_us = MIN(at_us, g_array_index(seen->ghosts, struct ghost, i).reps.first_us);
+	if (seen->seen[CM_REJ].count && !seen->rej_by_active)
+		at_us = MIN(at_us, seen->seen[CM_REJ].first_us);
+	return at_us;
+}
+
+/* A client that gives up waits as long after its last try as before it. */
+static int64_t end_of(const struct connection *seen, const struct judgement *verdict, int64_t answer_us)
+{
+	const struct sightings *reqs = &seen->seen[CM_REQ];
+	const struct sightings *rep = &seen->seen[CM_REP], *rtu = &seen->seen[CM_RTU];
+	int64_t wait_us = reqs->count > 1 ? seen->last_wait_us :
+			  1000LL * iba_req_try_ms(seen->req.timeout_exp, seen->req.ack_timeout_exp - 1);
+
+	if (seen->seen[CM_REJ].count && seen->rej_by_active)
+		return MIN(answer_us, seen->seen[CM_REJ].first_us);
+	if (verdict->outcome == OUTCOME_UNFINISHED)
+		return MIN(answer_us, reqs->last_us);
+	/* An RTU that follows a later REP at once shows that the client had none of the others. */
+	if (rep->count > 1 && rtu->count && rtu->first_us >= rep->last_us &&
+	    rtu->first_us - rep->last_us < LEAST_RTU_US)
+		return rtu->first_us;
+	if (verdict->outcome != OUTCOME_FAILED)
+		return MAX(MIN(answer_us, rtu->count ? rtu->first_us : NEVER_US), reqs->last_us);
+	return reqs->count > seen->req.retries || answer_us == NEVER_US ? reqs->last_us + wait_us :
+									  answer_us;
+}
+
+static void note_senders(const struct seen_storm *storm, const struct request *request)
+{
+	const struct connection *seen = request->seen;
+	int64_t *client = &request->from->last_sent_us, *listener = &request->to->last_sent_us;
+
+	*client = MAX(*client, MAX(seen->seen[CM_REQ].last_us, seen->seen[CM_RTU].last_us) -
+			       storm->origin_us);
+	if (seen->mras[CM_ABOUT_REQ])
+		*listener = MAX(*listener, seen->seen[CM_MRA].last_us - storm->origin_us);
+	if (request->answer_us != NEVER_US)
+		*listener = MAX(MAX(*listener, request->answer_us),
+				seen->seen[CM_REP].last_us - storm->origin_us);
+}
+
+static void add_request(struct seen_storm *storm, GHashTable *index, const struct connection *seen)
+{
+	int64_t answer_us = first_answer_us(seen);
+	struct request request = { .seen = seen };
+	struct judgement verdict;
+
+	connection_judge(seen, storm->trace->end_us, G_USEC_PER_SEC, &verdict);
+	/* cmstorm's own captures count from the launch, and a real clock from 1970. */
+	if (!storm->requests->len && seen->req.time_us > G_TIME_SPAN_DAY)
+		storm->origin_us = seen->req.time_us;
+	request.outcome = verdict.outcome;
+	request.from = find_host(storm, index, &seen->key.active);
+	request.to = find_host(storm, index, &seen->key.passive);
+	request.start_us = MAX(seen->req.time_us - storm->origin_us, 0);
+	request.answer_us = answer_us == NEVER_US ? NEVER_US :
+						    MAX(answer_us - storm->origin_us, request.start_us);
+	request.end_us = end_of(seen, &verdict, answer_us);
+	request.end_us = request.end_us == NEVER_US ? request.start_us :
+						      request.end_us - storm->origin_us;
+	note_senders(storm, &request);
+	g_array_append_val(request.to->services, seen->req.service_id);
+	g_array_append_val(storm->requests, request);
+
+	storm->unfinished += verdict.outcome == OUTCOME_UNFINISHED;
+	storm->lost += verdict.outcome != OUTCOME_ESTABLISHED && verdict.outcome != OUTCOME_UNFINISHED;
+	storm->time_s = MAX(storm->time_s, (double)request.end_us / G_USEC_PER_SEC);
+}
+
+static void take_requests(struct seen_storm *storm)
+{
+	g_autoptr(GHashTable) index = g_hash_table_new(g_str_hash, g_str_equal);
+	const GPtrArray *connections = storm->trace->connections;
+	int balance = 0;
+
+	for (guint i = 0; i < connections->len; i++) {
+		const struct connection *seen = connections->pdata[i];
+
+		balance += seen->sidr ? 1 : -(seen->seen[CM_REQ].count > 0);
+	}
+	storm->datagram = balance > 0;
+	for (guint i = 0; i < connections->len; i++) {
+		const struct connection *seen = connections->pdata[i];
+
+		if (!seen->seen[CM_REQ].count)
+			continue;
+		if (seen->sidr != storm->datagram ||
+		    !memcmp(&seen->key.active, &seen->key.passive, sizeof(seen->key.active)))
+			storm->left_out++;
+		else
+			add_request(storm, index, seen);
+	}
+}
+
+static void keep_each_once(GArray *values)
+{
+	guint kept = 0;
+
+	g_array_sort(values, by_value);
+	for (guint i = 0; i < values->len; i++)
+		if (!kept || g_array_index(values, int64_t, i) != g_array_index(values, int64_t, kept - 1))
+			g_array_index(values, int64_t, kept++) = g_array_index(values, int64_t, i);
+	g_array_set_size(values, kept);
+}
+
+static int by_name(const void *a, const void *b)
+{
+	return strverscmp((*(struct seen_host *const *)a)->name, (*(struct seen_host *const *)b)->name);
+}
+
+static void number_ranks(struct seen_storm *storm)
+{
+	g_ptr_array_sort(storm->hosts, by_name);
+	for (guint i = 0; i < storm->hosts->len; i++) {
+		struct seen_host *host = storm->hosts->pdata[i];
+
+		host->number = i;
+		keep_each_once(host->services);
+		storm->ranks = MAX(storm->ranks, host->services->len);
+	}
+	for (guint i = 0; i < storm->requests->len; i++) {
+		struct request *request = &g_array_index(storm->requests, struct request, i);
+
+		g_array_binary_search(request->to->services, &request->seen->req.service_id, by_value,
+				      &request->rank);
+		g_ptr_array_add(request->to->served, request);
+		g_ptr_array_add(request->from->made, request);
+	}
+}
+
+static bool name_hosts(struct seen_storm *storm, const char *path, GError **error)
+{
+	struct topology *topology = topology_read(path, error);
+	g_autoptr(GHashTable) names = topology ? topology_names_by_lid(topology) : NULL;
+	bool named = topology;
+
+	for (guint i = 0; named && i < storm->hosts->len; i++) {
+		struct seen_host *host = storm->hosts->pdata[i];
+		unsigned int lid = g_str_has_prefix(host->name, "lid") ? atoi(host->name + strlen("lid")) : 0;
+		const char *description = g_hash_table_lookup(names, GUINT_TO_POINTER(lid));
+
+		named = description ||
+			error_refuse(error, "%s has no host with the address %s; is it of the same fabric and time?",
+				     path, host->address);
+		g_free(host->name);
+		host->name = named ? g_strndup(description, strcspn(description, " .")) : NULL;
+	}
+	topology_free(topology);
+	return named;
+}
+
+bool seen_read(struct seen_storm *storm, const struct import_request *request, GError **error)
+{
+	storm->requests = g_array_new(false, false, sizeof(struct request));
+	storm->hosts = g_ptr_array_new_with_free_func(free_host);
+	storm->trace = cm_trace_read(request->capture, error);
+	if (!storm->trace)
+		return false;
+	take_requests(storm);
+	if (!storm->requests->len)
+		return error_refuse(error, "%s has no request from one host to another; see \"cmstat capture\"",
+				    request->capture);
+	if (request->topology && !name_hosts(storm, request->topology, error))
+		return false;
+	number_ranks(storm);
+	for (guint i = 0; i < storm->hosts->len; i++)
+		infer_host(storm, storm->hosts->pdata[i]);
+	return true;
+}
+
+void seen_clear(struct seen_storm *storm)
+{
+	g_clear_pointer(&storm->hosts, g_ptr_array_unref);
+	g_clear_pointer(&storm->requests, g_array_unref);
+	g_clear_pointer(&storm->trace, cm_trace_free);
+}

@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Captures random storms and imports them again. In 90 %, the lost connections and the time
+ * must be within 10 % of the original's. Where they are not, cmstorm import must say so.
+ */
+#include <math.h>
+#include <stdio.h>
+
+#include "base/options.h"
+#include "base/output.h"
+#include "result/result.h"
+#include "result/verdict.h"
+#include "scenario/recipe.h"
+
+#define LEAST_PERCENT 90
+
+static const struct recipe_choice choices[] = {
+	{ "fabric", "hosts", 100, "{3..12..1}" },
+	{ "fabric", "loss", 3, "5%" },
+	{ "job", "pattern", 100, "incast|incast|incast|mesh|client-server\nservers = 2|ring|tree" },
+	{ "job", "ranks_per_host", 100, "1|2|4|8" },
+	{ "job", "port", 25, "7000|7000|4420" },
+	{ "job", "dial", 15, "both" },
+	{ "job", "skew", 35, "1s|20s" },
+	{ "job", "max_in_flight", 10, "1|4" },
+	{ "job", "response_timeout", 15, "18|22" },
+	{ "job", "retries", 10, "3|7" },
+	{ "job", "deadline", 5, "5s|30s" },
+	{ "hosts", "module", 100, "stock|stock|patched" },
+	{ "hosts", "listener", 100, "kernel|deferred|user|user" },
+	{ "hosts", "accept_time", 30, "1ms|10ms" },
+	{ "hosts 0", "accept_time", 85, "20ms|200ms|1s|5s|30s|100ms..2s|exponential 1s" },
+	{ "hosts 0", "backlog", 50, "1|4|16" },
+	{ "hosts 0", "module", 15, "stock|patched" },
+	{ "hosts 0", "mad_rate", 3, "100\nring_size = 16" },
+	{ "hosts 0", "reject", 3, "100%|20%" },
+	{ "hosts 2", "accept_time", 15, "500ms|3s" },
+	{ "hosts 1", "rtu_time", 5, "10s" },
+	{ "script", "at {0|0|0|5}s", 25, "stall hosts 0 for {10s|60s|3min}" },
+	{ "script", "at {0|10}s", 5, "crash hosts 0" },
+	{}
+};
+
+static void check(GError *error)
+{
+	if (error)
+		exit(error_report("import-truth", error));
+}
+
+static json_t *cmstorm(const char *command, const char *file, const char *option, const char *value)
+{
+	const char *argv[] = { "cmstorm", command, file, option, value, "--json", NULL };
+	g_autofree char *complaint = NULL;
+	g_autofree char *output = NULL;
+	GError *error = NULL;
+	json_t *json;
+
+	g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &complaint,
+		     NULL, &error);
+	json = output ? json_loads(output, 0, NULL) : NULL;
+	if (!json && !error)
+		error_broken(&error, "%s: %s", file, complaint);
+	check(error);
+	return json;
+}
+
+static bool is_close(const json_t *original, const json_t *imported)
+{
+	double time_s = result_number(original, "time_s");
+
+	return fabs(result_lost(imported) - result_lost(original)) <= 0.1 * result_lost(original) &&
+	       fabs(result_number(imported, "time_s") - time_s) <= MAX(0.1 * time_s, 0.1);
+}
+
+/* Returns whether the import is close; counts one that is not, and does not say so. */
+static bool round_trip(const char *directory, unsigned int seed, unsigned int *silent)
+{
+	g_autofree char *path = g_strdup_printf("%s/%u.ini", directory, seed);
+	g_autofree char *again = g_strdup_printf("%s/%u-imported.ini", directory, seed);
+	g_autofree char *pcap = g_build_filename(directory, "storm.pcap", NULL);
+	struct recipe *recipe = recipe_new(seed);
+	json_auto_t *original = NULL;
+	json_auto_t *import = NULL;
+	g_autofree char *text = NULL;
+	const json_t *result;
+	GError *error = NULL;
+	bool said;
+
+	recipe_draw(recipe, choices, NULL);
+	text = recipe_text(recipe);
+	recipe_free(recipe);
+	output_write(path, text, &error);
+	check(error);
+	original = cmstorm("run", path, "--pcap", pcap);
+	import = cmstorm("import", pcap, "-o", again);
+	result = json_object_get(import, "result");
+	if (is_close(original, result))
+		return true;
+	said = json_is_false(json_object_get(import, "agrees"));
+	/* A request that was never sent is in no capture. */
+	said |= result_number(result, "connections.requested") <
+		result_number(original, "connections.requested");
+	*silent += !said;
+	printf("seed %u: %.0f lost in %.1f s became %.0f in %.1f s%s\n", seed, result_lost(original),
+	       result_number(original, "time_s"), result_lost(result), result_number(result, "time_s"),
+	       said ? "" : ", and import did not say so");
+	return false;
+}
+
+int main(int argc, char **argv)
+{
+	int64_t first = 1, count = 1;
+	const struct option_entry entries[] = {
+		{ "seed", OPTION_NUMBER, &first, "N", "the first storm (1)", .max = G_MAXINT / 2 },
+		{ "count", OPTION_NUMBER, &count, "N", "how many (1)", .max = G_MAXINT / 2 },
+		{}
+	};
+	unsigned int close = 0, silent = 0;
+	GError *error = NULL;
+	g_auto(GStrv) operands =
+		options_parse_or_help(argc, argv, "import-truth [OPTION]... DIR", entries, &error);
+
+	if (operands && !*operands)
+		error_refuse(&error, "give a directory for the scenarios");
+	check(error);
+	for (unsigned int seed = first; seed < first + count; seed++)
+		close += round_trip(*operands, seed, &silent);
+	printf("%u of %d storms are within 10 %%; import kept silent on %u of the others\n", close,
+	       (int)count, silent);
+	return silent || 100LL * close < LEAST_PERCENT * count;
+}
