@@ -53,12 +53,22 @@ static bool agrees(const struct seen_storm *seen, const json_t *result)
 	       MAX(TOLERANCE * seen->time_s, TOLERANCE_S);
 }
 
+static bool any_fell_silent(const struct seen_storm *seen)
+{
+	for (guint i = 0; i < seen->hosts->len; i++)
+		if (((const struct seen_host *)seen->hosts->pdata[i])->crash_us != NEVER_US)
+			return true;
+	return false;
+}
+
 static char *summarize(const struct seen_storm *seen, const json_t *result)
 {
 	GString *text = g_string_new(agrees(seen, result) ?
 		"The simulation agrees with the capture within 10 %." :
 		"The simulation does NOT agree with the capture within 10 %, so do not tune on it as it is. Check the lines marked \"assumed\". A capture does not show dropped MADs, so loss, mad_rate and ring_size are left for you to add.");
 
+	if (any_fell_silent(seen))
+		g_string_append(text, " A host fell silent. It may have lost more than a capture shows: RTUs that it never read, and requests that it never sent.");
 	if (seen->unfinished)
 		g_string_append_printf(text, " The capture ends while %s requests still wait.",
 				       figure_count(seen->unfinished).text);

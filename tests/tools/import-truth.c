@@ -97,9 +97,7 @@ static bool round_trip(const char *directory, unsigned int seed, unsigned int *s
 	if (is_close(original, result))
 		return true;
 	said = json_is_false(json_object_get(import, "agrees"));
-	/* A request that was never sent is in no capture. */
-	said |= result_number(result, "connections.requested") <
-		result_number(original, "connections.requested");
+	said |= !!strstr(json_string_value(json_object_get(import, "summary")), "may have lost more");
 	*silent += !said;
 	printf("seed %u: %.0f lost in %.1f s became %.0f in %.1f s%s\n", seed, result_lost(original),
 	       result_number(original, "time_s"), result_lost(result), result_number(result, "time_s"),
