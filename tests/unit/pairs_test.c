@@ -27,7 +27,7 @@ static GArray *read_pairs(const char *text, GError **error)
 
 TEST(every_spelling_gives_the_same_pairs)
 {
-	static const struct rank_pair expected[] = { { 2, 0 }, { 7, 1 } };
+	static const struct rank_pair expected[] = { { 2, 0, 0 }, { 7, 1, 0 } };
 	static const char *const texts[] = {
 		"2 0\n7 1",
 		"\xef\xbb\xbfPairs of a job\r\n\r\nfrom;to\r\n2;0\r\n;\r\n\"7\";\"1\"\r\n",
