@@ -235,7 +235,8 @@ struct storm_sample {
 enum storm_message {
 	STORM_READY,	/* answer: storm_setup, then its hosts, dials and events */
 	STORM_PROGRESS,
-	STORM_MADS,	/* @count storm_packet; answer: a __u32, and so many storm_packet */
+	STORM_LOADED,	/* answer: storm_fabric, and a __u16 for each host, its LID */
+	STORM_MADS,	/* @count storm_packet; answer, unless direct: a __u32, and so many */
 	STORM_PATH,	/* storm_path_query; answer: storm_path */
 	STORM_CABLES,	/* @count storm_event, all of one action; answer: a __u32 */
 	STORM_LOG,	/* storm_log */
@@ -288,16 +289,21 @@ struct storm_path_query {
 	__u32 to_host;
 };
 
+/**
+ * struct storm_port - what is known of a host's port before OpenSM has routed
+ * @node_guid: its adapter's GUID
+ * @port_guid: the low half of its GID
+ * @retry_delay_ns: how late the MADs arrive that it sends again after a timeout
+ */
 struct storm_port {
 	__u64 node_guid;
 	__u64 port_guid;
-	__u64 lid;
+	__s64 retry_delay_ns;
 };
 
 /**
  * struct storm_setup - begins a storm. A storm_port and a storm_host follow for each host.
  * @job: what holds for every rank
- * @path: the record that ranks have cached
  * @n_hosts: 0 asks for no storm, but for the debug guest's last checks
  * @n_dials: how many storm_dial follow the hosts
  * @n_events: how many storm_event follow those
@@ -307,12 +313,23 @@ struct storm_port {
  */
 struct storm_setup {
 	struct storm_job job;
-	struct storm_path path;
 	__u32 n_hosts;
 	__u32 n_dials;
 	__u32 n_events;
 	__u32 dismantle;
 	__u32 inspect;
+	__u32 pad;
+};
+
+/**
+ * struct storm_fabric - what is known once OpenSM has routed, which it does while hosts load
+ * @path: the record that ranks have cached
+ * @direct: the fabric will deliver every MAD once and at once, so the guest need not wait for it
+ * @pad: zero
+ */
+struct storm_fabric {
+	struct storm_path path;
+	__u32 direct;
 	__u32 pad;
 };
 
@@ -340,7 +357,7 @@ struct storm_file {
 
 /**
  * struct storm_packet - a MAD on its way to the fabric, or from it
- * @delay_ns: from the fabric: how late it arrives
+ * @delay_ns: how late it arrives
  * @host: the sender; from the fabric, the receiver
  * @lid: the receiver's; from the fabric, the sender's
  * @repeat: it has been sent before; from the fabric, it is the fabric's own copy

@@ -72,6 +72,9 @@ struct plan {
 	unsigned int n_events;
 };
 
+/* Whether its script pulls a cable or plugs one in. */
+bool plan_moves_cables(const struct plan *plan);
+
 /* Whether a dial's service is one of failover_services, by the options that @host starts with. */
 bool plan_fails_over(const struct plan *plan, unsigned int host, const struct storm_dial *dial);
 

@@ -448,3 +448,11 @@ void plan_free(struct plan *plan)
 	g_free(plan->events);
 	g_free(plan);
 }
+
+bool plan_moves_cables(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->n_events; i++)
+		if (plan->events[i].action == STORM_UNLINK || plan->events[i].action == STORM_RELINK)
+			return true;
+	return false;
+}

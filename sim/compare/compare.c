@@ -14,6 +14,7 @@ struct comparison {
 	struct storm *storms[VARIANTS];
 	struct trace *traces[VARIANTS];
 	json_t *results[VARIANTS];
+	struct rig rig;
 	struct page *page;
 	unsigned int patched_hosts;
 };
@@ -41,6 +42,10 @@ static bool prepare(struct comparison *comparison, const struct storm_request *a
 
 static bool execute(struct comparison *comparison, struct storm_options options, GError **error)
 {
+	const struct storm *any = comparison->storms[VARIANT_PATCHED];
+
+	comparison->rig = (struct rig){ any->topology, any->routing, any->carriage, .reuse = false };
+	options.rig = &comparison->rig;
 	for (enum variant variant = 0; variant < VARIANTS; variant++) {
 		options.progress = variant_label(variant);
 		if (comparison->page) {
@@ -50,12 +55,16 @@ static bool execute(struct comparison *comparison, struct storm_options options,
 			options.mad = trace_observe;
 			options.data = comparison->traces[variant];
 		}
-		if (!storm_execute(comparison->storms[variant], &options, error)) {
+		storm_submit(comparison->storms[variant], &options);
+	}
+	for (enum variant variant = 0; variant < VARIANTS; variant++) {
+		if (!storm_await(comparison->storms[variant], error)) {
 			g_prefix_error(error, "%s: ", variant_label(variant));
 			return false;
 		}
 		comparison->results[variant] = comparison->storms[variant]->result;
 	}
+	rig_stop(&comparison->rig);
 	return true;
 }
 
@@ -176,6 +185,7 @@ bool compare_storms(const struct storm_request *args, const char *report, GError
 	struct comparison comparison = {};
 	bool held = compare(&comparison, args, report, error);
 
+	rig_stop(&comparison.rig);
 	for (enum variant variant = 0; variant < VARIANTS; variant++) {
 		storm_free(comparison.storms[variant]);
 		trace_free(comparison.traces[variant]);

@@ -5,11 +5,13 @@
 
 #include "fabric/fabric.h"
 #include "fabric/ibsim.h"
+#include "fabric/routes.h"
 
 /**
  * struct subnet - what the carriages know of a running fabric
  * @topology: its cabling
- * @sim: its ibsim
+ * @sim: its ibsim; NULL if there are @routes
+ * @routes: all of its forwarding tables, or NULL
  * @hosts: each host's node, by LID; NULL for other LIDs
  * @n_lids: the length of @hosts
  * @inactive: for each cable, whether it is out, or in but not yet brought up by OpenSM
@@ -18,6 +20,7 @@
 struct subnet {
 	const struct topology *topology;
 	struct ibsim *sim;
+	struct routes *routes;
 	const struct node **hosts;
 	unsigned int n_lids;
 	bool *inactive;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Walks the switches' forwarding tables, hop by hop as ibsim does. A block of a
- * table is read from ibsim when a MAD first needs it: a large fabric has
- * hundreds of thousands, and most storms use few of them.
+ * Walks the switches' forwarding tables, hop by hop as ibsim does. Where
+ * they can change, a block of a table is read from ibsim when a MAD first needs
+ * it: a large fabric has hundreds of thousands, and most storms use few of them.
  */
 #include "fabric/carriage.h"
 #include "fabric/query.h"
@@ -22,11 +22,13 @@ static int look_up(struct subnet *subnet, const struct node *node, uint16_t lid,
 	struct forwarding **table = &subnet->tables[node->index];
 	struct forwarding *block;
 
+	if (subnet->routes)
+		return routes_table(subnet->routes, node->index)[lid];
 	if (!*table)
 		*table = g_new0(struct forwarding, subnet->n_lids / LFT_BLOCK + 1);
 	block = &(*table)[lid / LFT_BLOCK];
 	if (!block->read &&
-	    !query_forwarding(subnet->sim, node, lid / LFT_BLOCK, block->ports, error))
+	    !query_forwarding(subnet->sim, node, lid / LFT_BLOCK, 1, block->ports, error))
 		return -1;
 	block->read = true;
 	return block->ports[lid % LFT_BLOCK];

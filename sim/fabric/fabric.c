@@ -7,10 +7,13 @@
  */
 #include "fabric/fabric.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "fabric/carriage.h"
 #include "fabric/opensm.h"
 #include "fabric/query.h"
+#include "progress/progress.h"
 
 #define BASE_BYTES (16 << 20)
 #define BYTES_PER_PORT 4096
@@ -79,17 +82,23 @@ static bool sm_is_cut_off(const struct fabric *fabric)
 static bool learn_lids(struct fabric *fabric, GError **error)
 {
 	g_autoptr(GHashTable) lids = opensm_read_lids(fabric->sm, error);
-	struct subnet *subnet = &fabric->subnet;
-	const struct topology *topology = subnet->topology;
+	const struct topology *topology = fabric->subnet.topology;
 
-	if (!lids)
-		return false;
-	for (unsigned int i = 0; i < topology->n_switches + topology->n_hosts; i++) {
+	for (unsigned int i = 0; lids && i < topology->n_switches + topology->n_hosts; i++) {
 		uint64_t guid = ibsim_port_guid(topology_node(topology, i));
 
 		fabric->lids[i] = GPOINTER_TO_UINT(g_hash_table_lookup(lids, &guid));
-		subnet->n_lids = MAX(subnet->n_lids, fabric->lids[i] + 1U);
 	}
+	return lids;
+}
+
+static bool index_hosts(struct fabric *fabric, GError **error)
+{
+	struct subnet *subnet = &fabric->subnet;
+	const struct topology *topology = subnet->topology;
+
+	for (unsigned int i = 0; i < topology->n_switches + topology->n_hosts; i++)
+		subnet->n_lids = MAX(subnet->n_lids, fabric->lids[i] + 1U);
 	subnet->hosts = g_new0(const struct node *, subnet->n_lids);
 	for (unsigned int i = 0; i < topology->n_hosts; i++) {
 		const struct node *host = topology_host(topology, i);
@@ -125,11 +134,11 @@ static bool start(struct fabric *fabric, GError **error)
 		return false;
 	fabric->sm_node = place_sm(fabric);
 	fabric->sm = opensm_start(subnet->sim, fabric->sm_node, fabric->routing, error);
-	return fabric->sm && learn_lids(fabric, error);
+	return fabric->sm && learn_lids(fabric, error) && index_hosts(fabric, error);
 }
 
-struct fabric *fabric_start(const struct topology *topology, const char *routing,
-			    enum fabric_carriage carriage, GError **error)
+static struct fabric *fabric_new(const struct topology *topology, const char *routing,
+				 enum fabric_carriage carriage)
 {
 	struct fabric *fabric = g_new0(struct fabric, 1);
 
@@ -141,10 +150,68 @@ struct fabric *fabric_start(const struct topology *topology, const char *routing
 	fabric->ports = g_new0(struct fabric_port, topology->n_hosts);
 	fabric->lids = g_new0(uint16_t, topology->nodes->len);
 	fabric->pulled = g_new0(bool, topology->cables->len);
-	if (start(fabric, error))
-		return fabric;
-	fabric_stop(fabric);
-	return NULL;
+	return fabric;
+}
+
+struct fabric *fabric_start(const struct topology *topology, const char *routing,
+			    enum fabric_carriage carriage, GError **error)
+{
+	struct fabric *fabric = fabric_new(topology, routing, carriage);
+
+	if (!start(fabric, error))
+		g_clear_pointer(&fabric, fabric_stop);
+	return fabric;
+}
+
+static struct routes *read_routes(struct fabric *fabric, GError **error)
+{
+	const struct topology *topology = fabric->subnet.topology;
+	g_autofree struct routes *routes = routes_new(topology, fabric->subnet.n_lids);
+
+	g_strlcpy(routes->engine, fabric_routing_used(fabric), sizeof(routes->engine));
+	memcpy(routes_lids(routes), fabric->lids, routes->n_nodes * sizeof(*fabric->lids));
+	for (unsigned int i = 0; i < topology->n_hosts; i++)
+		if (!fabric_query_path(fabric, i, 0, &routes_paths(routes)[i], error))
+			return NULL;
+	for (unsigned int i = 0; i < topology->n_switches; i++) {
+		progress_show(i, topology->n_switches, "forwarding tables read");
+		if (!query_forwarding(fabric->subnet.sim, topology_node(topology, i), 0,
+				      routes->n_blocks, routes_table(routes, i), error))
+			return NULL;
+	}
+	return g_steal_pointer(&routes);
+}
+
+static struct routes *find_routes(const struct topology *topology, const char *routing,
+				  GError **error)
+{
+	g_autofree char *key = routes_key(topology, routing, error);
+	struct routes *routes = key ? routes_load(key) : NULL;
+	struct fabric *live;
+
+	if (!key || routes)
+		return routes;
+	live = fabric_start(topology, routing, FABRIC_TABLES, error);
+	routes = live ? read_routes(live, error) : NULL;
+	fabric_stop(live);
+	if (routes)
+		routes_store(key, routes);
+	return routes;
+}
+
+struct fabric *fabric_recall(const struct topology *topology, const char *routing, GError **error)
+{
+	struct routes *routes = find_routes(topology, routing, error);
+	struct fabric *fabric;
+
+	if (!routes)
+		return NULL;
+	fabric = fabric_new(topology, routing, FABRIC_TABLES);
+	fabric->subnet.routes = routes;
+	memcpy(fabric->lids, routes_lids(routes), routes->n_nodes * sizeof(*fabric->lids));
+	if (!index_hosts(fabric, error))
+		g_clear_pointer(&fabric, fabric_stop);
+	return fabric;
 }
 
 void fabric_stop(struct fabric *fabric)
@@ -155,12 +222,23 @@ void fabric_stop(struct fabric *fabric)
 	ibsim_stop(fabric->subnet.sim);
 	forget_tables(&fabric->subnet);
 	g_free(fabric->subnet.tables);
+	g_free(fabric->subnet.routes);
 	g_free(fabric->subnet.inactive);
 	g_free(fabric->subnet.hosts);
 	g_free(fabric->ports);
 	g_free(fabric->lids);
 	g_free(fabric->pulled);
 	g_free(fabric);
+}
+
+const struct topology *fabric_topology(const struct fabric *fabric)
+{
+	return fabric->subnet.topology;
+}
+
+enum fabric_carriage fabric_carriage(const struct fabric *fabric)
+{
+	return fabric->carriage;
 }
 
 const struct fabric_port *fabric_host_port(const struct fabric *fabric, unsigned int host)
@@ -170,19 +248,26 @@ const struct fabric_port *fabric_host_port(const struct fabric *fabric, unsigned
 
 const char *fabric_routing_used(const struct fabric *fabric)
 {
+	if (fabric->subnet.routes)
+		return g_intern_string(fabric->subnet.routes->engine);
 	return (fabric->sm ? opensm_routing_used(fabric->sm) : NULL) ?: "none";
 }
 
 bool fabric_query_path(struct fabric *fabric, unsigned int from, unsigned int to,
 		       struct fabric_path *path, GError **error)
 {
-	const struct path_query query = {
+	struct path_query query = {
 		.sm = fabric->sm_node,
-		.sm_lid = fabric->lids[fabric->sm_node->index],
 		.slid = fabric->ports[from].lid,
 		.dlid = fabric->ports[to].lid,
 	};
 
+	if (fabric->subnet.routes) {
+		g_assert(to == 0);
+		*path = routes_paths(fabric->subnet.routes)[from];
+		return true;
+	}
+	query.sm_lid = fabric->lids[fabric->sm_node->index];
 	*path = (struct fabric_path){};
 	return sm_is_cut_off(fabric) || query_path(fabric->subnet.sim, &query, path, error);
 }

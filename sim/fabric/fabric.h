@@ -67,8 +67,24 @@ uint64_t fabric_memory_estimate(const struct topology *topology);
 struct fabric *fabric_start(const struct topology *topology, const char *routing,
 			    enum fabric_carriage carriage, GError **error);
 
+/**
+ * fabric_recall - a fabric that is only OpenSM's routes, and has no process
+ * @topology: the cabling; it must outlive the fabric
+ * @routing: OpenSM's routing engine
+ * @error: set on failure
+ *
+ * The routes come from the cache, or else from ibsim and OpenSM, which are then ended. MADs
+ * follow the tables. No cable can be pulled, and the only paths are those to host 0.
+ *
+ * Return: the fabric, or NULL.
+ */
+struct fabric *fabric_recall(const struct topology *topology, const char *routing, GError **error);
+
 /* Ends both processes. @fabric may be NULL. */
 void fabric_stop(struct fabric *fabric);
+
+const struct topology *fabric_topology(const struct fabric *fabric);
+enum fabric_carriage fabric_carriage(const struct fabric *fabric);
 
 const struct fabric_port *fabric_host_port(const struct fabric *fabric, unsigned int host);
 

@@ -47,17 +47,20 @@ uint64_t ibsim_port_guid(const struct node *node)
 	return node_guid(node) + (node->type != NODE_SWITCH);
 }
 
-/* Returns the ports that ibsim sets aside for the node. */
-static unsigned int describe_node(GString *net, const struct node *node)
+static unsigned int count_ports(const struct node *node)
 {
-	unsigned int n_ports = MAX(ibsim_port(node, node->n_ports), 1U);
+	return MAX(ibsim_port(node, node->n_ports), 1U);
+}
+
+static void describe_node(GString *net, const struct node *node)
+{
 	bool is_switch = node->type == NODE_SWITCH;
 	char name[IBSIM_NAME_SIZE];
 
 	ibsim_node_name(node, name);
 	g_string_append_printf(net, "%sguid=0x%" PRIx64 "\n%s %u \"%s\"\n",
 			       is_switch ? "switch" : "ca", node_guid(node),
-			       is_switch ? "Switch" : "Ca", n_ports, name);
+			       is_switch ? "Switch" : "Ca", count_ports(node), name);
 	for (unsigned int number = 1; number <= node->n_ports; number++) {
 		const struct port *port = &node->ports[number];
 
@@ -68,7 +71,15 @@ static unsigned int describe_node(GString *net, const struct node *node)
 				       ibsim_port(port->peer, port->peer_port));
 	}
 	g_string_append_c(net, '\n');
-	return n_ports + is_switch;
+}
+
+char *ibsim_net(const struct topology *topology)
+{
+	GString *net = g_string_new(NULL);
+
+	for (unsigned int i = 0; i < topology->nodes->len; i++)
+		describe_node(net, topology_node(topology, i));
+	return g_string_free(net, false);
 }
 
 static int spawn(struct ibsim *sim, const struct topology *topology, unsigned int n_ports,
@@ -94,8 +105,9 @@ static int spawn(struct ibsim *sim, const struct topology *topology, unsigned in
 
 static bool start(struct ibsim *sim, const struct topology *topology, GError **error)
 {
-	g_autoptr(GString) net = g_string_new(NULL);
-	unsigned int n_ports = 0;
+	g_autofree char *net = ibsim_net(topology);
+	/* Each switch has a port 0 besides. */
+	unsigned int n_ports = topology->n_switches;
 	GRand *random;
 	int pid;
 
@@ -103,8 +115,8 @@ static bool start(struct ibsim *sim, const struct topology *topology, GError **e
 	if (!sim->box)
 		return false;
 	for (unsigned int i = 0; i < topology->nodes->len; i++)
-		n_ports += describe_node(net, topology_node(topology, i));
-	if (!daemon_write_file(sim->box, NET_FILE, net->str, error))
+		n_ports += count_ports(topology_node(topology, i));
+	if (!daemon_write_file(sim->box, NET_FILE, net, error))
 		return false;
 	if (pipe2(sim->console, O_CLOEXEC))
 		return daemon_fail_errno("make a pipe", error);

@@ -69,6 +69,9 @@ struct ibsim {
 	int ready;
 };
 
+/* The file that describes a topology to ibsim, for g_free(). */
+char *ibsim_net(const struct topology *topology);
+
 /* Starts ibsim with a topology. NULL, with @error set, on failure. */
 struct ibsim *ibsim_start(const struct topology *topology, GError **error);
 

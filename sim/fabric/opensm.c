@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "fabric/daemon.h"
+#include "progress/progress.h"
 
 #define CONFIG_FILE "opensm.conf"
 #define MAX_SWEEPS 3
@@ -55,6 +56,11 @@ static const char settings[] =
 	"prefix_routes_file none\n"
 	"per_module_logging_file none\n"
 	"torus_config none\n";
+
+char *opensm_config(const char *routing)
+{
+	return g_strdup_printf("%srouting_engine %s\n", settings, routing);
+}
 
 /* Without this library OpenSM would take over the machine's real fabric. */
 static char *preload_setting(GError **error)
@@ -122,6 +128,8 @@ static bool next_line(struct opensm *sm, struct daemon_watch *watch, GString *li
 			continue;
 		}
 		clearerr(sm->log);
+		progress_show(0, 0, "OpenSM is routing the fabric, for %lld s so far",
+			      watch->waited_ms / 1000);
 		if (!daemon_pause(watch, error))
 			return false;
 	}
@@ -173,7 +181,7 @@ static bool await_subnet_up(struct opensm *sm, GError **error)
 static bool start(struct opensm *sm, struct ibsim *sim, const struct node *node,
 		  const char *routing, GError **error)
 {
-	g_autofree char *config = g_strdup_printf("%srouting_engine %s\n", settings, routing);
+	g_autofree char *config = opensm_config(routing);
 
 	sm->box = sandbox_new(error);
 	if (!sm->box || !daemon_write_file(sm->box, CONFIG_FILE, config, error))

@@ -7,6 +7,9 @@
 
 struct opensm;
 
+/* The text of its configuration file, for g_free(). */
+char *opensm_config(const char *routing);
+
 /**
  * opensm_start - start OpenSM and wait for SUBNET UP
  * @sim: the ibsim that it manages, on which no other OpenSM runs

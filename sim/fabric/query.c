@@ -41,30 +41,45 @@ static bool ask(struct ibsim *sim, const struct node *node, struct ibsim_packet 
 	       ibsim_receive(sim, packet, error) >= 0;
 }
 
-static bool get_attribute(struct ibsim *sim, const struct node *node, int attribute,
-			  unsigned int modifier, uint8_t *data, GError **error)
+static bool send_get(struct ibsim *sim, int slot, int attribute, unsigned int modifier,
+		     GError **error)
 {
 	struct ibsim_packet packet = { .dlid = PERMISSIVE_LID, .slid = PERMISSIVE_LID };
 
 	start_get(packet.mad, IB_SMI_DIRECT_CLASS, 1, attribute, modifier);
 	mad_set_field(packet.mad, 0, IB_DRSMP_DRSLID_F, PERMISSIVE_LID);
 	mad_set_field(packet.mad, 0, IB_DRSMP_DRDLID_F, PERMISSIVE_LID);
-	if (!ask(sim, node, &packet, error))
+	return ibsim_send(sim, slot, &packet, error);
+}
+
+/* Gets an attribute for @count modifiers in a row. ibsim answers in the order of the questions. */
+static bool get_attributes(struct ibsim *sim, const struct node *node, int attribute,
+			   unsigned int first, unsigned int count, uint8_t *data, GError **error)
+{
+	int slot = ibsim_attach(sim, node, error);
+	struct ibsim_packet packet;
+
+	if (slot < 0 || !ibsim_settle(sim, error))
 		return false;
-	if (packet.status || mad_get_field(packet.mad, 0, IB_DRSMP_STATUS_F)) {
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
-			    "ibsim did not give attribute %#x (%u) of \"%s\"", attribute, modifier,
-			    node->description);
-		return false;
+	for (unsigned int sent = 0, i = 0; i < count; i++) {
+		for (; sent < MIN(count, i + IBSIM_MAX_IN_FLIGHT); sent++)
+			if (!send_get(sim, slot, attribute, first + sent, error))
+				return false;
+		if (ibsim_receive(sim, &packet, error) < 0)
+			return false;
+		if (packet.status || mad_get_field(packet.mad, 0, IB_DRSMP_STATUS_F) ||
+		    mad_get_field(packet.mad, 0, IB_MAD_ATTRMOD_F) != first + i)
+			return error_broken(error, "ibsim did not give attribute %#x (%u) of \"%s\"",
+					    attribute, first + i, node->description);
+		data = mempcpy(data, packet.mad + IB_SMP_DATA_OFFS, IB_SMP_DATA_SIZE);
 	}
-	memcpy(data, packet.mad + IB_SMP_DATA_OFFS, IB_SMP_DATA_SIZE);
 	return true;
 }
 
-bool query_forwarding(struct ibsim *sim, const struct node *node, unsigned int block,
-		      uint8_t *ports, GError **error)
+bool query_forwarding(struct ibsim *sim, const struct node *node, unsigned int first,
+		      unsigned int count, uint8_t *ports, GError **error)
 {
-	return get_attribute(sim, node, IB_ATTR_LINEARFORWTBL, block, ports, error);
+	return get_attributes(sim, node, IB_ATTR_LINEARFORWTBL, first, count, ports, error);
 }
 
 bool query_port_active(struct ibsim *sim, const struct node *node, unsigned int port, bool *active,
@@ -72,7 +87,7 @@ bool query_port_active(struct ibsim *sim, const struct node *node, unsigned int 
 {
 	uint8_t info[IB_SMP_DATA_SIZE];
 
-	if (!get_attribute(sim, node, IB_ATTR_PORT_INFO, ibsim_port(node, port), info, error))
+	if (!get_attributes(sim, node, IB_ATTR_PORT_INFO, ibsim_port(node, port), 1, info, error))
 		return false;
 	*active = mad_get_field(info, 0, IB_PORT_STATE_F) == PORT_STATE_ACTIVE;
 	return true;

@@ -6,9 +6,9 @@
 #include "fabric/fabric.h"
 #include "fabric/ibsim.h"
 
-/* Reads a block of a switch's linear forwarding table: LFT_BLOCK ports, for as many LIDs. */
-bool query_forwarding(struct ibsim *sim, const struct node *node, unsigned int block,
-		      uint8_t *ports, GError **error);
+/* Reads @count blocks of a switch's linear forwarding table, each of LFT_BLOCK ports. */
+bool query_forwarding(struct ibsim *sim, const struct node *node, unsigned int first,
+		      unsigned int count, uint8_t *ports, GError **error);
 
 /* Finds out whether a port is in the state Active. */
 bool query_port_active(struct ibsim *sim, const struct node *node, unsigned int port, bool *active,

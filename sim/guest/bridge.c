@@ -23,6 +23,7 @@ enum draw {
  * @sent: how many MADs each host has sent
  * @dials: a dial's index, by its dialler's host and communication ID; kept for an observer
  * @sa_busy_until_ns: when the SA has served every query so far
+ * @direct: the guest delivers the MADs itself
  * @arrivals: of the last batch
  */
 struct bridge {
@@ -34,6 +35,7 @@ struct bridge {
 	uint64_t *sent;
 	GHashTable *dials;
 	long long sa_busy_until_ns;
+	bool direct;
 	struct bridge_arrivals arrivals;
 };
 
@@ -65,6 +67,33 @@ void bridge_free(struct bridge *bridge)
 	g_hash_table_destroy(bridge->dials);
 	g_free(bridge->sent);
 	g_free(bridge);
+}
+
+static bool is_quiet(const struct plan_noise *noise)
+{
+	return !noise->loss_ppm && !noise->duplicate_ppm && !noise->delay_ppm;
+}
+
+bool bridge_choose_direct(struct bridge *bridge, bool *direct, GError **error)
+{
+	const struct plan *plan = bridge->plan;
+
+	bridge->direct = fabric_carriage(bridge->fabric) == FABRIC_TABLES && is_quiet(&plan->noise) &&
+			 !plan_moves_cables(plan) && !bridge->observer->in_step;
+	for (unsigned int i = 0; bridge->direct && i < plan->n_dials; i++) {
+		unsigned int from = plan->dials[i].from / plan->job.ranks_per_host;
+		unsigned int to = plan->dials[i].to / plan->job.ranks_per_host;
+		struct fabric_packet both[] = {
+			{ .from = from, .dlid = fabric_host_port(bridge->fabric, to)->lid },
+			{ .from = to, .dlid = fabric_host_port(bridge->fabric, from)->lid },
+		};
+
+		if (!fabric_carry(bridge->fabric, both, G_N_ELEMENTS(both), error))
+			return false;
+		bridge->direct = both[0].to == (int)to && both[1].to == (int)from;
+	}
+	*direct = bridge->direct;
+	return true;
 }
 
 /* A MAD's luck depends on its sender and its number there, not on what other hosts do. */
@@ -143,19 +172,15 @@ static void count_mad(struct bridge *bridge, const struct storm_packet *packet, 
  * late by a phase of its own. Only the differences matter: host 1, the first client, has none.
  * Steps of the golden ratio spread any number of hosts evenly.
  */
-static long long timer_phase_ns(const struct plan *plan, const struct storm_packet *packet)
+long long bridge_retry_delay_ns(const struct plan *plan, unsigned int host)
 {
-	unsigned int kind = kind_of(packet);
-	uint32_t turn = (MAX(packet->host, 1) - 1) * 0x9e3779b9U;
+	uint32_t turn = (MAX(host, 1) - 1) * 0x9e3779b9U;
 
-	if (!packet->repeat ||
-	    (kind != CM_REQ && kind != CM_REP && kind != CM_DREQ && kind != CM_SIDR_REQ))
-		return 0;
 	return (long long)((double)plan->noise.timer_spread_ns / 0x1p32 * turn);
 }
 
 static void arrive(struct bridge *bridge, const struct fabric_packet *carried, uint64_t luck,
-		   long long phase_ns, bool copy)
+		   long long delay_ns, bool copy)
 {
 	struct storm_packet *arrival = &bridge->arrivals.packets[bridge->arrivals.count++];
 	const struct plan_noise *noise = &bridge->plan->noise;
@@ -163,7 +188,7 @@ static void arrive(struct bridge *bridge, const struct fabric_packet *carried, u
 	arrival->host = carried->to;
 	arrival->lid = fabric_host_port(bridge->fabric, carried->from)->lid;
 	arrival->repeat = copy;
-	arrival->delay_ns = phase_ns;
+	arrival->delay_ns = delay_ns;
 	if (noise->max_delay_ns && happens(luck, DRAW_DELAY + copy, noise->delay_ppm))
 		arrival->delay_ns += 1 + (long long)(chance_mix(luck + DRAW_DELAY_LENGTH + copy) %
 						     noise->max_delay_ns);
@@ -193,17 +218,21 @@ const struct bridge_arrivals *bridge_carry(struct bridge *bridge, struct storm_p
 
 	bridge->arrivals.count = 0;
 	for (i = 0; i < count; i++) {
-		long long phase_ns = timer_phase_ns(bridge->plan, &packets[i]);
 		uint64_t luck = draw_luck(bridge, packets[i].host);
 		bool lost = (unsigned int)carried[i].to >= bridge->plan->n_hosts ||
 			    happens(luck, DRAW_LOSS, noise->loss_ppm);
 		bool doubled = !lost && happens(luck, DRAW_DUPLICATE, noise->duplicate_ppm);
 
 		count_mad(bridge, &packets[i], lost, doubled, now_ns);
-		if (!lost)
-			arrive(bridge, &carried[i], luck, phase_ns, false);
+		if (bridge->direct && carried[i].to != bridge->host_of_lid[packets[i].lid]) {
+			error_broken(error, "host %u sent a MAD to LID %u, which it has no route to",
+				     packets[i].host, packets[i].lid);
+			return NULL;
+		}
+		if (!lost && !bridge->direct)
+			arrive(bridge, &carried[i], luck, packets[i].delay_ns, false);
 		if (doubled)
-			arrive(bridge, &carried[i], luck, phase_ns, true);
+			arrive(bridge, &carried[i], luck, packets[i].delay_ns, true);
 	}
 	return &bridge->arrivals;
 }

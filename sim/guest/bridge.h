@@ -24,6 +24,12 @@ struct bridge *bridge_new(struct fabric *fabric, const struct plan *plan,
 			  const struct guest_observer *observer, struct outcome *outcome);
 void bridge_free(struct bridge *bridge);
 
+/* Sets @direct, as in struct storm_fabric: no fault is scripted, and every pair has its routes. */
+bool bridge_choose_direct(struct bridge *bridge, bool *direct, GError **error);
+
+/* As in struct storm_port. */
+long long bridge_retry_delay_ns(const struct plan *plan, unsigned int host);
+
 /* Carries at most STORM_BATCH MADs. Returns what arrives, until the next call, or NULL. */
 const struct bridge_arrivals *bridge_carry(struct bridge *bridge, struct storm_packet *packets,
 					   unsigned int count, long long now_ns, GError **error);

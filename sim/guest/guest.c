@@ -6,18 +6,29 @@
 #include "guest/bridge.h"
 #include "guest/inspect.h"
 #include "guest/machine.h"
+#include "topology/cabling.h"
 
 /* Each host has lock classes of its own, and lockdep's table of them is fixed. */
 #define DEBUG_MAX_HOSTS 128
 
-struct run {
+enum stage {
+	STAGE_BOOT,
+	STAGE_STORM,
+	STAGE_DISMANTLE,
+	STAGE_OVER,
+};
+
+struct guest_run {
 	struct guest *guest;
-	struct fabric *fabric;
+	const struct topology *topology;
 	const struct plan *plan;
+	struct fabric *fabric;
 	const struct guest_observer *observer;
 	struct outcome *outcome;
 	struct bridge *bridge;
 	struct storm_header header;
+	enum stage stage;
+	bool direct;
 };
 
 static bool out_of_turn(const struct storm_header *header, GError **error)
@@ -54,7 +65,7 @@ static bool dismantles(const struct guest *guest)
 	return guest->options.reusable || guest->options.debug;
 }
 
-static bool send_plan(struct run *run, GError **error)
+static bool send_plan(struct guest_run *run, GError **error)
 {
 	const struct plan *plan = run->plan;
 	struct storm_setup setup = {
@@ -69,14 +80,16 @@ static bool send_plan(struct run *run, GError **error)
 	unsigned int i;
 
 	for (i = 0; i < plan->n_hosts; i++) {
-		const struct fabric_port *found = fabric_host_port(run->fabric, i);
-		const struct storm_port port = { found->node_guid, found->port_guid, found->lid };
+		const struct node *host = topology_host(run->topology, i);
+		const struct storm_port port = {
+			host->guid, host_port(host)->guid, bridge_retry_delay_ns(plan, i),
+		};
 
 		g_byte_array_append(hosts, (const guint8 *)&port, sizeof(port));
 		g_byte_array_append(hosts, (const guint8 *)&plan->hosts[i], sizeof(*plan->hosts));
 	}
-	return bridge_cached_path(run->bridge, &setup.path, error) &&
-	       send_setup(run->guest, &setup, error) &&
+	run->stage = STAGE_STORM;
+	return send_setup(run->guest, &setup, error) &&
 	       machine_write(run->guest, hosts->data, hosts->len, error) &&
 	       machine_write(run->guest, plan->dials, plan->n_dials * sizeof(*plan->dials),
 			     error) &&
@@ -84,7 +97,22 @@ static bool send_plan(struct run *run, GError **error)
 			     error);
 }
 
-static bool serve_mads(struct run *run, GError **error)
+static bool send_fabric(struct guest_run *run, GError **error)
+{
+	g_autofree __u16 *lids = g_new(__u16, run->plan->n_hosts);
+	struct storm_fabric fabric = {};
+
+	for (unsigned int i = 0; i < run->plan->n_hosts; i++)
+		lids[i] = fabric_host_port(run->fabric, i)->lid;
+	if (!bridge_cached_path(run->bridge, &fabric.path, error) ||
+	    !bridge_choose_direct(run->bridge, &run->direct, error))
+		return false;
+	fabric.direct = run->direct;
+	return machine_write(run->guest, &fabric, sizeof(fabric), error) &&
+	       machine_write(run->guest, lids, run->plan->n_hosts * sizeof(*lids), error);
+}
+
+static bool serve_mads(struct guest_run *run, GError **error)
 {
 	struct storm_packet packets[STORM_BATCH];
 	const struct bridge_arrivals *arrivals;
@@ -92,12 +120,13 @@ static bool serve_mads(struct run *run, GError **error)
 	if (!machine_read(run->guest, packets, run->header.count * sizeof(*packets), error))
 		return false;
 	arrivals = bridge_carry(run->bridge, packets, run->header.count, run->header.now_ns, error);
-	return arrivals &&
-	       machine_write(run->guest, (const char *)arrivals + sizeof(arrivals->pad),
+	if (!arrivals || run->direct)
+		return arrivals;
+	return machine_write(run->guest, (const char *)arrivals + sizeof(arrivals->pad),
 			     sizeof(arrivals->count) + arrivals->count * sizeof(*packets), error);
 }
 
-static bool serve_path(struct run *run, GError **error)
+static bool serve_path(struct guest_run *run, GError **error)
 {
 	struct storm_path_query query;
 	struct storm_path path;
@@ -107,7 +136,7 @@ static bool serve_path(struct run *run, GError **error)
 	       machine_write(run->guest, &path, sizeof(path), error);
 }
 
-static bool serve_cables(struct run *run, GError **error)
+static bool serve_cables(struct guest_run *run, GError **error)
 {
 	unsigned int cables[STORM_BATCH], i;
 	struct storm_event event = { 0 };
@@ -121,7 +150,7 @@ static bool serve_cables(struct run *run, GError **error)
 	       machine_write(run->guest, &run->header.count, sizeof(run->header.count), error);
 }
 
-static bool take_log(struct run *run, GError **error)
+static bool take_log(struct guest_run *run, GError **error)
 {
 	g_autofree char *text = NULL;
 	struct storm_log log;
@@ -133,7 +162,7 @@ static bool take_log(struct run *run, GError **error)
 	return true;
 }
 
-static bool take_sample(struct run *run, GError **error)
+static bool take_sample(struct guest_run *run, GError **error)
 {
 	struct storm_sample sample;
 
@@ -143,7 +172,7 @@ static bool take_sample(struct run *run, GError **error)
 	return true;
 }
 
-static bool take_files(struct run *run, GError **error)
+static bool take_files(struct guest_run *run, GError **error)
 {
 	struct storm_host_state state;
 	struct cm_host *host = NULL;
@@ -165,7 +194,7 @@ static bool take_files(struct run *run, GError **error)
 	return true;
 }
 
-static bool take_results(struct run *run, GError **error)
+static bool take_results(struct guest_run *run, GError **error)
 {
 	struct outcome *outcome = run->outcome;
 	const struct plan *plan = run->plan;
@@ -181,16 +210,47 @@ static bool take_results(struct run *run, GError **error)
 		return false;
 	outcome->dropped += totals.dropped;
 	outcome->end_ns = run->header.now_ns;
+	run->stage = dismantles(run->guest) ? STAGE_DISMANTLE : STAGE_OVER;
 	return true;
 }
 
-static bool serve(struct run *run, GError **error)
+/* The next storm finds the fabric as this one did. */
+static bool restore_cables(const struct guest_run *run, GError **error)
 {
-	if (run->header.count > STORM_BATCH)
+	g_autoptr(GArray) cables = g_array_new(FALSE, FALSE, sizeof(unsigned int));
+	unsigned int i;
+
+	for (i = 0; i < run->plan->n_events; i++)
+		if (run->plan->events[i].action == STORM_UNLINK)
+			g_array_append_val(cables, run->plan->events[i].host);
+	return !cables->len ||
+	       fabric_set_cables(run->fabric, (unsigned int *)cables->data, cables->len, true, error);
+}
+
+static bool take_ready(struct guest_run *run, GError **error)
+{
+	run->guest->ready = true;
+	if (run->stage == STAGE_BOOT)
+		return send_plan(run, error);
+	if (run->guest->options.reusable ? !restore_cables(run, error) :
+					   !guest_finish(run->guest, error))
+		return false;
+	run->stage = STAGE_OVER;
+	return true;
+}
+
+static bool serve(struct guest_run *run, GError **error)
+{
+	if (run->header.count > STORM_BATCH ||
+	    (run->header.type == STORM_READY) == (run->stage == STAGE_STORM))
 		return out_of_turn(&run->header, error);
 	switch (run->header.type) {
+	case STORM_READY:
+		return take_ready(run, error);
 	case STORM_PROGRESS:
 		return true;
+	case STORM_LOADED:
+		return send_fabric(run, error);
 	case STORM_MADS:
 		return serve_mads(run, error);
 	case STORM_PATH:
@@ -210,47 +270,38 @@ static bool serve(struct run *run, GError **error)
 	}
 }
 
-/* The next storm finds the fabric as this one did. */
-static bool restore_cables(const struct run *run, GError **error)
-{
-	g_autoptr(GArray) cables = g_array_new(FALSE, FALSE, sizeof(unsigned int));
-	unsigned int i;
-
-	for (i = 0; i < run->plan->n_events; i++)
-		if (run->plan->events[i].action == STORM_UNLINK)
-			g_array_append_val(cables, run->plan->events[i].host);
-	return !cables->len ||
-	       fabric_set_cables(run->fabric, (unsigned int *)cables->data, cables->len, true, error);
-}
-
-static bool run_storm(struct run *run, GError **error)
+static void report_progress(const struct guest_run *run)
 {
 	const struct guest_observer *observer = run->observer;
 	const struct storm_header *header = &run->header;
+	bool loading = header->type == STORM_PROGRESS || header->type == STORM_LOADED;
 
-	if (!send_plan(run, error))
-		return false;
-	do {
-		if (!machine_read(run->guest, &run->header, sizeof(run->header), error) ||
-		    !serve(run, error))
-			return false;
-		/* The storm's clock starts once every host is up. */
-		if (observer->progress && header->type != STORM_LOG && header->type != STORM_FILES)
-			observer->progress(observer->data, header->loaded, header->answered,
-					   header->type == STORM_PROGRESS ? 0 : header->now_ns);
-	} while (header->type != STORM_DONE);
-
-	if (dismantles(run->guest) && !await_ready(run->guest, error))
-		return false;
-	return run->guest->options.reusable ? restore_cables(run, error) :
-					      guest_finish(run->guest, error);
+	/* The storm's clock starts once every host is up. */
+	if (observer->progress && header->type != STORM_READY && header->type != STORM_LOG &&
+	    header->type != STORM_FILES)
+		observer->progress(observer->data, header->loaded, header->answered,
+				   loading ? 0 : header->now_ns);
 }
 
-struct outcome *guest_run(struct guest *guest, struct fabric *fabric, const struct plan *plan,
-			  const struct guest_observer *observer, GError **error)
+int guest_serve(struct guest_run *run, int timeout_ms, GError **error)
+{
+	if (machine_poll(run->guest, timeout_ms, error) < 0)
+		return -1;
+	while (run->stage != STAGE_OVER && machine_has_unread(run->guest)) {
+		if (!machine_read(run->guest, &run->header, sizeof(run->header), error) ||
+		    !serve(run, error))
+			return -1;
+		report_progress(run);
+	}
+	return run->stage != STAGE_OVER;
+}
+
+struct guest_run *guest_begin(struct guest *guest, const struct topology *topology,
+			      const struct plan *plan, const struct guest_observer *observer,
+			      GError **error)
 {
 	static const struct guest_observer nobody;
-	struct run run = { .guest = guest, .fabric = fabric, .plan = plan };
+	struct guest_run *run;
 
 	if (guest->options.debug && plan->n_hosts > DEBUG_MAX_HOSTS) {
 		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
@@ -258,16 +309,50 @@ struct outcome *guest_run(struct guest *guest, struct fabric *fabric, const stru
 			    plan->n_hosts);
 		return NULL;
 	}
-	run.observer = observer ?: &nobody;
+	run = g_new(struct guest_run, 1);
+	*run = (struct guest_run){ guest, topology, plan, .observer = observer ?: &nobody };
+	run->outcome = g_new0(struct outcome, 1);
+	run->outcome->samples = g_array_new(FALSE, FALSE, sizeof(struct storm_sample));
+	run->outcome->log = g_ptr_array_new_with_free_func(g_free);
+	if (!guest->ready || send_plan(run, error))
+		return run;
+	guest_end(run);
+	return NULL;
+}
 
-	run.outcome = g_new0(struct outcome, 1);
-	run.outcome->samples = g_array_new(FALSE, FALSE, sizeof(struct storm_sample));
-	run.outcome->log = g_ptr_array_new_with_free_func(g_free);
-	run.bridge = bridge_new(fabric, plan, run.observer, run.outcome);
-	if (!run_storm(&run, error))
-		g_clear_pointer(&run.outcome, outcome_free);
-	bridge_free(run.bridge);
-	return run.outcome;
+bool guest_load(struct guest_run *run, GError **error)
+{
+	return run->stage != STAGE_BOOT || (await_ready(run->guest, error) && send_plan(run, error));
+}
+
+void guest_connect(struct guest_run *run, struct fabric *fabric)
+{
+	run->fabric = fabric;
+	run->bridge = bridge_new(fabric, run->plan, run->observer, run->outcome);
+}
+
+struct outcome *guest_end(struct guest_run *run)
+{
+	struct outcome *outcome = run->outcome;
+
+	if (run->stage != STAGE_OVER)
+		g_clear_pointer(&outcome, outcome_free);
+	g_clear_pointer(&run->bridge, bridge_free);
+	g_free(run);
+	return outcome;
+}
+
+struct outcome *guest_run(struct guest *guest, struct fabric *fabric, const struct plan *plan,
+			  const struct guest_observer *observer, GError **error)
+{
+	struct guest_run *run = guest_begin(guest, fabric_topology(fabric), plan, observer, error);
+
+	if (!run)
+		return NULL;
+	guest_connect(run, fabric);
+	while (guest_serve(run, -1, error) > 0)
+		;
+	return guest_end(run);
 }
 
 bool guest_finish(struct guest *guest, GError **error)

@@ -8,6 +8,7 @@
 #include "sysfs/host.h"
 
 struct guest;
+struct guest_run;
 
 /* How a simulated host's boot ID begins. */
 #define GUEST_BOOT_ID "cmstorm-"
@@ -45,12 +46,14 @@ struct mad_record {
  * @host: for each host before the storm, and again after it, with what its sysfs holds.
  *	It may edit that. A host that has crashed or lost its HCA is NULL.
  * @data: passed to all
+ * @in_step: the guest must stand still during @mad, which is slower
  */
 struct guest_observer {
 	void (*mad)(void *data, const struct mad_record *record);
 	void (*progress)(void *data, unsigned int loaded, unsigned int answered, long long now_ns);
 	void (*host)(void *data, unsigned int index, bool after, struct cm_host *host);
 	void *data;
+	bool in_step;
 };
 
 /**
@@ -73,6 +76,9 @@ uint64_t guest_memory_estimate(const struct plan *plan, bool debug);
 /* Bytes to give its guest: enough for a collapse, as far as the machine has them. */
 uint64_t guest_memory_size(const struct plan *plan, bool debug);
 
+/* Bytes that the guests of this process may have together. */
+uint64_t guest_memory_budget(void);
+
 /* The least memory_limit() under which it gets enough for a collapse. */
 uint64_t guest_memory_limit(const struct plan *plan, bool debug);
 
@@ -94,6 +100,35 @@ struct guest *guest_start(const struct guest_options *options, GError **error);
  */
 struct outcome *guest_run(struct guest *guest, struct fabric *fabric, const struct plan *plan,
 			  const struct guest_observer *observer, GError **error);
+
+/* guest_run() in steps, so that one thread can serve several guests. NULL on failure. */
+struct guest_run *guest_begin(struct guest *guest, const struct topology *topology,
+			      const struct plan *plan, const struct guest_observer *observer,
+			      GError **error);
+
+/* Waits for the guest's boot and has it load its hosts, which needs no fabric yet. Optional. */
+bool guest_load(struct guest_run *run, GError **error);
+
+/* Gives it the fabric, before the first guest_serve(). */
+void guest_connect(struct guest_run *run, struct fabric *fabric);
+
+/**
+ * guest_serve - answer all that the guest has sent
+ * @run: from guest_begin()
+ * @timeout_ms: how long to wait for it to send anything, or -1
+ * @error: set on failure
+ *
+ * Return: 1 while the storm goes on, 0 once it is over, -1 on failure.
+ */
+int guest_serve(struct guest_run *run, int timeout_ms, GError **error);
+
+/* Frees @run. Returns the outcome if the storm is over, else NULL. */
+struct outcome *guest_end(struct guest_run *run);
+
+/* Readable when guest_serve() has something to do. */
+int guest_fd(const struct guest *guest);
+
+const struct guest_options *guest_options(const struct guest *guest);
 
 /* The CPU time that the guest has used so far. */
 long long guest_cpu_ns(const struct guest *guest);

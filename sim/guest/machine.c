@@ -17,6 +17,9 @@
 #define MACHINE_REPORT_LINES 120
 #define PERSONALITY_QUERY 0xffffffff
 
+/* What the running guests may yet take of /dev/shm. */
+static uint64_t promised_bytes;
+
 /* Finds @path in the build or installation, as seen from bin/ or from the tests' own folders. */
 static char *find_own_file(const char *path)
 {
@@ -85,12 +88,15 @@ static bool machine_failed(const char *what, GError **error)
 }
 
 /* The guest's memory is a file that it executes. Containers make /dev/shm small, and noexec. */
-static char *machine_memory_dir(const struct guest *guest)
+static char *machine_memory_dir(struct guest *guest)
 {
 	struct statvfs shm;
 	bool fits = !statvfs("/dev/shm", &shm) && !(shm.f_flag & (ST_NOEXEC | ST_RDONLY)) &&
-		    !access("/dev/shm", W_OK) && shm.f_bavail * shm.f_frsize > guest->options.memory;
+		    !access("/dev/shm", W_OK) &&
+		    shm.f_bavail * shm.f_frsize > promised_bytes + guest->options.memory;
 
+	guest->shared_bytes = fits ? guest->options.memory : 0;
+	promised_bytes += guest->shared_bytes;
 	return g_strconcat("TMPDIR=", fits ? "/dev/shm" : sandbox_dir(guest->box), NULL);
 }
 
@@ -112,6 +118,8 @@ static bool machine_boot(struct guest *guest, const char *folder, int fd, GError
 		"time-travel=inf-cpu", "time-travel-start=0",
 		"con=null", "con0=null,fd:1", "loglevel=5", "printk.devkmsg=on",
 		"panic_on_warn=1", "oops=panic", "panic=-1",
+		/* Each host's MAD layer has a thread, and a subnet can have 49,151 hosts. */
+		"sysctl.kernel.pid_max=1048576",
 		ring, "ib_core.send_queue_size=64", coverage, NULL,
 	};
 	const struct sandbox_command command = {
@@ -147,12 +155,24 @@ struct guest *guest_start(const struct guest_options *options, GError **error)
 	guest->options = *options;
 	guest->fd = fds[0];
 	guest->box = sandbox_new(error);
+	if (guest->box)
+		sandbox_set_apart(guest->box);
 	booted = guest->box && machine_boot(guest, folder, fds[1], error);
 	close(fds[1]);
 	if (booted)
 		return guest;
 	guest_stop(guest);
 	return NULL;
+}
+
+int guest_fd(const struct guest *guest)
+{
+	return guest->fd;
+}
+
+const struct guest_options *guest_options(const struct guest *guest)
+{
+	return &guest->options;
 }
 
 long long guest_cpu_ns(const struct guest *guest)
@@ -170,6 +190,7 @@ void guest_stop(struct guest *guest)
 	if (!guest)
 		return;
 	sandbox_free(guest->box);
+	promised_bytes -= guest->shared_bytes;
 	close(guest->fd);
 	g_free(guest);
 }
@@ -215,23 +236,33 @@ static bool machine_gone(struct guest *guest, GError **error)
 	return false;
 }
 
-bool machine_read(struct guest *guest, void *data, size_t size, GError **error)
+int machine_poll(struct guest *guest, int timeout_ms, GError **error)
 {
 	ssize_t got;
+	int ready;
+
+	if (machine_has_unread(guest))
+		return 1;
+	ready = machine_wait(guest, guest->fd, timeout_ms, error);
+	if (ready <= 0)
+		return ready;
+	got = TEMP_FAILURE_RETRY(read(guest->fd, guest->in, sizeof(guest->in)));
+	if (got <= 0) {
+		machine_gone(guest, error);
+		return -1;
+	}
+	guest->in_start = 0;
+	guest->in_end = got;
+	return 1;
+}
+
+bool machine_read(struct guest *guest, void *data, size_t size, GError **error)
+{
 	size_t part;
 
 	while (size) {
-		if (guest->in_start == guest->in_end) {
-			if (machine_wait(guest, guest->fd, -1, error) < 0)
-				return false;
-			got = read(guest->fd, guest->in, sizeof(guest->in));
-			if (got < 0 && errno == EINTR)
-				continue;
-			if (got <= 0)
-				return machine_gone(guest, error);
-			guest->in_start = 0;
-			guest->in_end = got;
-		}
+		if (machine_poll(guest, -1, error) < 0)
+			return false;
 		part = MIN(size, guest->in_end - guest->in_start);
 		data = mempcpy(data, guest->in + guest->in_start, part);
 		guest->in_start += part;

@@ -11,6 +11,7 @@
  * @box: holds its process
  * @pid: that process
  * @fd: the socket
+ * @shared_bytes: of its memory, what lies in /dev/shm
  * @ready: its STORM_READY has been read
  * @in: bytes that it has sent
  * @in_start: those before this have been used
@@ -21,11 +22,20 @@ struct guest {
 	struct sandbox *box;
 	int pid;
 	int fd;
+	uint64_t shared_bytes;
 	bool ready;
 	uint8_t in[1 << 17];
 	size_t in_start;
 	size_t in_end;
 };
+
+/* As sandbox_wait(), until there is something to read. */
+int machine_poll(struct guest *guest, int timeout_ms, GError **error);
+
+static inline bool machine_has_unread(const struct guest *guest)
+{
+	return guest->in_start < guest->in_end;
+}
 
 /* Both return false, with @error set, if the guest or the fabric has died. */
 bool machine_read(struct guest *guest, void *data, size_t size, GError **error);

@@ -85,10 +85,15 @@ uint64_t guest_memory_estimate(const struct plan *plan, bool debug)
 	return guest_bytes(plan, 0, debug);
 }
 
+uint64_t guest_memory_budget(void)
+{
+	return memory_limit() / 4 * 3;
+}
+
 uint64_t guest_memory_size(const struct plan *plan, bool debug)
 {
 	/* Where a collapse outgrows the machine, the guest should give out first. */
-	uint64_t most = MAX(memory_limit() / 4 * 3, guest_bytes(plan, 0, debug));
+	uint64_t most = MAX(guest_memory_budget(), guest_bytes(plan, 0, debug));
 	uint64_t worst = guest_bytes(plan, waiting_messages(plan), debug);
 
 	return MIN(worst, most);

@@ -225,15 +225,20 @@ struct sandbox *sandbox_new(GError **error)
 	return NULL;
 }
 
+void sandbox_set_apart(struct sandbox *box)
+{
+	box->apart = true;
+}
+
 const char *sandbox_dir(const struct sandbox *box)
 {
 	return box->dir;
 }
 
-static bool all_alive(GError **error)
+static bool all_alive(const struct sandbox *own, GError **error)
 {
 	for (const struct sandbox *box = sandboxes; box; box = box->next) {
-		if (box->owner != getpid())
+		if (box->owner != getpid() || (box->apart && box != own))
 			continue;
 		if (box->emptied) {
 			g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "interrupted");
@@ -250,7 +255,7 @@ static bool all_alive(GError **error)
 }
 
 /* The timeout is counted in slices, not by the clock, so that Ctrl-Z does not use it up. */
-int sandbox_wait(struct sandbox *box G_GNUC_UNUSED, int fd, int timeout_ms, GError **error)
+int sandbox_wait(struct sandbox *box, int fd, int timeout_ms, GError **error)
 {
 	struct pollfd watched = { .fd = fd, .events = POLLIN };
 	static gint64 next_watch_us;
@@ -265,7 +270,7 @@ int sandbox_wait(struct sandbox *box G_GNUC_UNUSED, int fd, int timeout_ms, GErr
 		if (!readable || now_us >= next_watch_us) {
 			next_watch_us = now_us + WATCH_INTERVAL_MS * 1000;
 			/* What a process wrote before it died is still worth reading. */
-			if (!(readable && (watched.revents & POLLHUP)) && !all_alive(error))
+			if (!(readable && (watched.revents & POLLHUP)) && !all_alive(box, error))
 				return -1;
 		}
 		if (timeout_ms > 0)

@@ -39,6 +39,9 @@ struct sandbox_command {
  */
 struct sandbox *sandbox_new(GError **error);
 
+/* From now on, the death of one of its processes fails only the waits on @box itself. */
+void sandbox_set_apart(struct sandbox *box);
+
 /**
  * sandbox_dir - the folder's path
  * @box: the sandbox
@@ -59,7 +62,7 @@ int sandbox_spawn(struct sandbox *box, const struct sandbox_command *command, GE
 
 /**
  * sandbox_wait - wait until a descriptor is readable
- * @box: any sandbox; the processes of all that this process holds are watched
+ * @box: its processes are watched, and those of all others that are not set apart
  * @fd: the descriptor, or -1 for none
  * @timeout_ms: how long at most, or -1
  * @error: set, with the end of its log, when a watched process has died

@@ -20,6 +20,7 @@ struct process {
  * @next: the owner's next sandbox
  * @owner: the process that made it
  * @keeper: the process that empties it if the owner cannot
+ * @apart: see sandbox_set_apart()
  * @emptied: the processes and the folder are gone
  * @n_processes: how many of @processes are in use
  * @processes: each enters itself, before it can have a descendant
@@ -29,6 +30,7 @@ struct sandbox {
 	struct sandbox *next;
 	pid_t owner;
 	pid_t keeper;
+	bool apart;
 	bool emptied;
 	unsigned int n_processes;
 	struct process processes[MAX_PROCESSES];

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "progress/progress.h"
 #include "result/expect.h"
 #include "result/result.h"
 #include "sandbox/memory.h"
 #include "scenario/planner.h"
-#include "storm/progress.h"
 #include "storm/storm.h"
 
 /* Past this many connections, carriage = auto takes the tables. */
@@ -13,11 +13,16 @@
 #define BYTES_PER_DIAL (sizeof(struct storm_dial) + sizeof(struct storm_fate) + sizeof(long long))
 #define GIB (1024.0 * 1024 * 1024)
 
-/* What the planner's and the guest's calls come back to. */
+/* What the planner's call comes back to. */
 struct watch {
 	struct storm *storm;
 	const struct storm_options *options;
-	struct progress progress;
+};
+
+struct storm_pending {
+	struct storm_options options;
+	struct rig_job job;
+	bool awaited;
 };
 
 static bool admit(void *data, const struct plan *outline, uint64_t dials, GError **error)
@@ -80,27 +85,29 @@ struct storm *storm_prepare(const struct scenario *scenario, const struct storm_
 
 static void on_mad(void *data, const struct mad_record *record)
 {
-	const struct watch *watch = data;
+	const struct storm_pending *pending = data;
 
-	watch->options->mad(watch->options->data, record);
+	pending->options.mad(pending->options.data, record);
 }
 
 static void on_host(void *data, unsigned int index, bool after, struct cm_host *host)
 {
-	const struct watch *watch = data;
+	const struct storm_pending *pending = data;
 
-	watch->options->host(watch->options->data, index, after, host);
+	pending->options.host(pending->options.data, index, after, host);
 }
 
 static void on_progress(void *data, unsigned int loaded, unsigned int answered, long long now_ns)
 {
-	struct watch *watch = data;
-	const struct plan *plan = watch->storm->plan;
+	const struct storm_pending *pending = data;
+	const struct plan *plan = pending->job.plan;
 
+	if (!pending->awaited)
+		return;
 	if (loaded < plan->n_hosts)
-		progress_show(&watch->progress, loaded, plan->n_hosts, "hosts loaded");
+		progress_show(loaded, plan->n_hosts, "hosts loaded");
 	else
-		progress_show(&watch->progress, answered, plan->n_dials, "answered after %.0f s",
+		progress_show(answered, plan->n_dials, "answered after %.0f s",
 			      (double)now_ns / NS_PER_S);
 }
 
@@ -109,31 +116,53 @@ struct rig storm_rig(const struct storm *storm)
 	return (struct rig){ storm->topology, storm->routing, FABRIC_TABLES, .reuse = true };
 }
 
+void storm_submit(struct storm *storm, const struct storm_options *options)
+{
+	struct storm_pending *pending = g_new0(struct storm_pending, 1);
+
+	pending->options = *options;
+	pending->job.plan = storm->plan;
+	pending->job.debug = options->debug_guest;
+	pending->job.observer = (struct guest_observer){
+		.mad = options->mad ? on_mad : NULL,
+		.progress = on_progress,
+		.host = options->host ? on_host : NULL,
+		.data = pending,
+	};
+	storm->pending = pending;
+	rig_submit(options->rig, &pending->job);
+}
+
+bool storm_await(struct storm *storm, GError **error)
+{
+	g_autofree struct storm_pending *pending = g_steal_pointer(&storm->pending);
+	struct rig *rig = pending->options.rig;
+
+	pending->awaited = true;
+	progress_start(pending->options.progress);
+	storm->outcome = rig_await(rig, &pending->job, error);
+	if (storm->outcome) {
+		const struct result_fabric facts = {
+			storm->topology, rig->carriage, pending->job.routing_used,
+		};
+
+		storm->result = result_new(storm->plan, storm->outcome, &facts);
+	}
+	progress_end();
+	return storm->outcome;
+}
+
 bool storm_execute(struct storm *storm, const struct storm_options *options, GError **error)
 {
 	struct rig own = { storm->topology, storm->routing, storm->carriage, .reuse = false };
-	struct rig *rig = options->rig ?: &own;
-	struct watch watch = { .storm = storm, .options = options };
-	struct result_fabric facts = { .topology = storm->topology, .carriage = rig->carriage };
-	struct guest_observer observer = {
-		.mad = options->mad ? on_mad : NULL,
-		.host = options->host ? on_host : NULL,
-		.data = &watch,
-	};
+	struct storm_options placed = *options;
+	bool ran;
 
-	progress_start(&watch.progress, options->progress);
-	observer.progress = watch.progress.label ? on_progress : NULL;
-	if (!rig->fabric)
-		progress_show(&watch.progress, 0, 0, "OpenSM is routing the fabric");
-	if (rig_route(rig, error))
-		storm->outcome = rig_run(rig, storm->plan, options->debug_guest, &observer, error);
-	if (storm->outcome) {
-		facts.routing = fabric_routing_used(rig->fabric);
-		storm->result = result_new(storm->plan, storm->outcome, &facts);
-	}
+	placed.rig = options->rig ?: &own;
+	storm_submit(storm, &placed);
+	ran = storm_await(storm, error);
 	rig_stop(&own);
-	progress_end(&watch.progress);
-	return storm->outcome;
+	return ran;
 }
 
 struct storm *storm_run(const struct scenario *scenario, const struct storm_options *options,
@@ -155,6 +184,9 @@ void storm_free(struct storm *storm)
 {
 	if (!storm)
 		return;
+	if (storm->pending)
+		rig_cancel(storm->pending->options.rig, &storm->pending->job);
+	g_free(storm->pending);
 	json_decref(storm->result);
 	outcome_free(storm->outcome);
 	plan_free(storm->plan);

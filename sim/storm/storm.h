@@ -17,6 +17,7 @@
  * @carriage: how its MADs travel
  * @memory: the bytes that it is estimated to need, in all its processes
  * @most_memory: the limit under which even a collapse has room
+ * @pending: from storm_submit() to storm_await()
  * @outcome: what happened; NULL before the run
  * @result: what --json prints; NULL before the run
  */
@@ -28,6 +29,7 @@ struct storm {
 	enum fabric_carriage carriage;
 	uint64_t memory;
 	uint64_t most_memory;
+	struct storm_pending *pending;
 	struct outcome *outcome;
 	json_t *result;
 };
@@ -84,6 +86,13 @@ struct storm *storm_prepare(const struct scenario *scenario, const struct storm_
  * Return: false if the simulation broke.
  */
 bool storm_execute(struct storm *storm, const struct storm_options *options, GError **error);
+
+/*
+ * storm_execute() in two steps, on the rig of @options. Storms that are submitted to one rig
+ * run side by side while any of them is awaited. storm_free() cancels one.
+ */
+void storm_submit(struct storm *storm, const struct storm_options *options);
+bool storm_await(struct storm *storm, GError **error);
 
 /* A rig for many storms with the cables of this one, which must outlive it. */
 struct rig storm_rig(const struct storm *storm);

@@ -1,21 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Takes a sweep from its request to its results, and tells the user how it went. */
-#include <sched.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "result/expect.h"
+#include "sandbox/cores.h"
 #include "sweep/sweep.h"
 
 #define MAX_FAILURES_SHOWN 5
-
-static unsigned int usable_cores(void)
-{
-	cpu_set_t cores;
-
-	return sched_getaffinity(0, sizeof(cores), &cores) ? g_get_num_processors() :
-							     (unsigned int)CPU_COUNT(&cores);
-}
 
 /* Returns as sweep_run_local() does. */
 static int run_jobs(struct sweep *sweep, const struct sweep_request *request, GError **error)

@@ -226,8 +226,10 @@ bool tune_report(struct tuning *tuning, struct page *page, GError **error)
 		runs[i].trace = trace_new(&tuning->error);
 		storms[i] = tune_prepare(tuning, &shown[i]->setting, seed - tuning->options.seed);
 		runs[i].storm = storms[i];
-		tune_execute(tuning, storms[i], runs[i].trace);
+		tune_submit(tuning, storms[i], runs[i].trace);
 	}
+	for (unsigned int i = 0; i < count; i++)
+		tune_await(tuning, storms[i]);
 	if (tuning->error)
 		page_fail(page, g_steal_pointer(&tuning->error));
 	else

@@ -105,35 +105,46 @@ static bool is_storage(const struct tuning *tuning)
 	return false;
 }
 
+static struct storm *submit_crash(struct tuning *tuning, const struct tune_setting *setting,
+				  double at_s, bool stock_clients)
+{
+	struct storm *storm = tune_prepare(tuning, setting, 0);
+	struct plan *plan = storm ? storm->plan : NULL;
+
+	if (!plan)
+		return NULL;
+	for (unsigned int i = 0; stock_clients && i < plan->n_hosts; i++) {
+		if (i != tuning->busiest) {
+			plan->hosts[i].module = STORM_STOCK;
+			*plan->hosts[i].options = '\0';
+		}
+	}
+	plan->job.redials = 0;
+	plan->events = g_renew(struct storm_event, plan->events, plan->n_events + 1);
+	while (plan->n_events && (double)plan->events[plan->n_events - 1].at_ns > at_s * 1e9)
+		plan->n_events--;
+	plan->events[plan->n_events++] = (struct storm_event){
+		.at_ns = (long long)(at_s * 1e9), .action = STORM_CRASH, .host = tuning->busiest,
+	};
+	tune_submit(tuning, storm, NULL);
+	return storm;
+}
+
 /* Behind a queue, a storage server asks for more time. So it dies in the storm itself. */
 static double wait_in_storm_s(struct tuning *tuning, const struct tune_attempt *attempt,
 			      bool stock_clients)
 {
-	double longest_s = 0;
+	double at_s[CRASH_TIMES], longest_s = 0;
+	struct storm *storms[CRASH_TIMES];
 
-	for (int nth = 1; nth <= CRASH_TIMES; nth++) {
-		double at_s = result_number(attempt->result, "time_s") * nth / (CRASH_TIMES + 1);
-		struct storm *storm = tune_prepare(tuning, &attempt->setting, 0);
-		struct plan *plan = storm ? storm->plan : NULL;
-
-		if (!plan)
-			break;
-		for (unsigned int i = 0; stock_clients && i < plan->n_hosts; i++) {
-			if (i != tuning->busiest) {
-				plan->hosts[i].module = STORM_STOCK;
-				*plan->hosts[i].options = '\0';
-			}
-		}
-		plan->job.redials = 0;
-		plan->events = g_renew(struct storm_event, plan->events, plan->n_events + 1);
-		while (plan->n_events && (double)plan->events[plan->n_events - 1].at_ns > at_s * 1e9)
-			plan->n_events--;
-		plan->events[plan->n_events++] = (struct storm_event){
-			.at_ns = (long long)(at_s * 1e9), .action = STORM_CRASH, .host = tuning->busiest,
-		};
-		if (tune_execute(tuning, storm, NULL))
-			longest_s = MAX(longest_s, result_number(storm->result, "time_s") - at_s);
-		storm_free(storm);
+	for (int i = 0; i < CRASH_TIMES; i++) {
+		at_s[i] = result_number(attempt->result, "time_s") * (i + 1) / (CRASH_TIMES + 1);
+		storms[i] = submit_crash(tuning, &attempt->setting, at_s[i], stock_clients);
+	}
+	for (int i = 0; i < CRASH_TIMES; i++) {
+		if (tune_await(tuning, storms[i]))
+			longest_s = MAX(longest_s, result_number(storms[i]->result, "time_s") - at_s[i]);
+		storm_free(storms[i]);
 	}
 	return longest_s;
 }

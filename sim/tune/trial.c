@@ -3,6 +3,7 @@
 #include "cm/parameters.h"
 #include "result/result.h"
 #include "result/verdict.h"
+#include "sandbox/cores.h"
 #include "tune/tune.h"
 
 const char *tune_knob_name(enum tune_knob knob)
@@ -103,34 +104,63 @@ struct storm *tune_prepare(struct tuning *tuning, const struct tune_setting *set
 	return storm;
 }
 
-bool tune_execute(struct tuning *tuning, struct storm *storm, struct trace *trace)
+void tune_submit(struct tuning *tuning, struct storm *storm, struct trace *trace)
 {
 	struct storm_options options = tuning->options;
 
 	options.rig = &tuning->rig;
 	options.mad = trace ? trace_observe : NULL;
 	options.data = trace;
-	return storm && storm_execute(storm, &options, &tuning->error);
+	if (storm)
+		storm_submit(storm, &options);
 }
 
-static void trial(struct tuning *tuning, struct tune_attempt *attempt, unsigned int nth_seed,
-		  bool slowed)
+bool tune_await(struct tuning *tuning, struct storm *storm)
 {
-	struct storm *storm = tune_prepare(tuning, &attempt->setting, nth_seed);
+	return storm && !tuning->error && storm_await(storm, &tuning->error);
+}
 
-	if (storm && (!slowed || slow_down(storm->plan, tuning->margin)) &&
-	    tune_execute(tuning, storm, NULL)) {
-		attempt->lost = result_lost(storm->result);
-		attempt->only_slowed = slowed && attempt->lost;
-		if (!slowed)
-			attempt->time_s += result_number(storm->result, "time_s") / tuning->seeds;
-		if (!attempt->result || (attempt->lost && !slowed)) {
-			json_decref(attempt->result);
-			attempt->result = json_incref(storm->result);
-		}
-		attempt->cause = verdict_cause(storm->plan, storm->topology, storm->outcome);
+/* The trials are each seed as written, and then each slowed down. NULL if that changes nothing. */
+static struct storm *submit_trial(struct tuning *tuning, const struct tune_setting *setting,
+				  unsigned int trial)
+{
+	struct storm *storm = tune_prepare(tuning, setting, trial % tuning->seeds);
+
+	if (storm && trial >= tuning->seeds && !slow_down(storm->plan, tuning->margin))
+		g_clear_pointer(&storm, storm_free);
+	tune_submit(tuning, storm, NULL);
+	return storm;
+}
+
+static void take_trial(const struct tuning *tuning, struct tune_attempt *attempt,
+		       const struct storm *storm, bool slowed)
+{
+	attempt->lost = result_lost(storm->result);
+	attempt->only_slowed = slowed && attempt->lost;
+	if (!slowed)
+		attempt->time_s += result_number(storm->result, "time_s") / tuning->seeds;
+	if (!attempt->result || (attempt->lost && !slowed)) {
+		json_decref(attempt->result);
+		attempt->result = json_incref(storm->result);
 	}
-	storm_free(storm);
+	attempt->cause = verdict_cause(storm->plan, storm->topology, storm->outcome);
+}
+
+/* Later trials run ahead on the other cores. Those after the first loss do not count. */
+static void run_trials(struct tuning *tuning, struct tune_attempt *attempt)
+{
+	unsigned int count = tuning->seeds * (tuning->margin > 1 ? 2 : 1), submitted = 0;
+	g_autofree struct storm **storms = g_new0(struct storm *, count);
+
+	for (unsigned int i = 0; i < count && !attempt->lost; i++) {
+		for (; submitted < MIN(count, i + usable_cores()); submitted++)
+			storms[submitted] = submit_trial(tuning, &attempt->setting, submitted);
+		if (tune_await(tuning, storms[i]))
+			take_trial(tuning, attempt, storms[i], i >= tuning->seeds);
+		g_clear_pointer(&storms[i], storm_free);
+	}
+	for (unsigned int i = 0; i < submitted; i++)
+		storm_free(storms[i]);
 }
 
 struct tune_attempt *tune_attempt(struct tuning *tuning, struct tune_setting setting)
@@ -140,10 +170,7 @@ struct tune_attempt *tune_attempt(struct tuning *tuning, struct tune_setting set
 
 	attempt->setting = setting;
 	g_ptr_array_add(tuning->attempts, attempt);
-	for (unsigned int seed = 0; !attempt->lost && seed < tuning->seeds; seed++)
-		trial(tuning, attempt, seed, false);
-	for (unsigned int seed = 0; !attempt->lost && tuning->margin > 1 && seed < tuning->seeds; seed++)
-		trial(tuning, attempt, seed, true);
+	run_trials(tuning, attempt);
 	if (!tuning->error)
 		fprintf(stderr, "%s: %s lost%s\n", label, figure_count(attempt->lost).text,
 			attempt->only_slowed ? " on slower hosts" : "");

@@ -142,8 +142,9 @@ bool tune_changes(const struct tuning *tuning, const struct tune_setting *settin
 struct storm *tune_prepare(struct tuning *tuning, const struct tune_setting *setting,
 			   unsigned int nth_seed);
 
-/* Runs that storm. @trace may be NULL. */
-bool tune_execute(struct tuning *tuning, struct storm *storm, struct trace *trace);
+/* As storm_submit() and storm_await(), for such a storm or NULL. @trace may be NULL. */
+void tune_submit(struct tuning *tuning, struct storm *storm, struct trace *trace);
+bool tune_await(struct tuning *tuning, struct storm *storm);
 
 /* Tries a setting under every seed, with the margin and without. The tuning owns the result. */
 struct tune_attempt *tune_attempt(struct tuning *tuning, struct tune_setting setting);

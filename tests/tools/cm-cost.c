@@ -57,7 +57,7 @@ static struct storm *prepare(const char *path, const char *sets, GError **error)
 static void measure(struct meter meter, struct guest *guest, struct fabric *fabric,
 		    const struct plan *plan, GError **error)
 {
-	const struct guest_observer observer = { on_mad, on_progress, .data = &meter };
+	const struct guest_observer observer = { on_mad, on_progress, .data = &meter, .in_step = true };
 
 	meter.guest = guest;
 	meter.hosts = plan->n_hosts;

@@ -227,8 +227,8 @@ static void active_connect(struct conn *conn, const struct storm_path *record)
 		.service_id = rank_service_id(to),
 		.sgid = hca_gid(host),
 		.dgid = hca_gid(peer),
-		.ib.slid = cpu_to_be16(host->port.lid),
-		.ib.dlid = cpu_to_be16(peer->port.lid),
+		.ib.slid = cpu_to_be16(host->lid),
+		.ib.dlid = cpu_to_be16(peer->lid),
 		.pkey = cpu_to_be16(IB_DEFAULT_PKEY_FULL),
 		.reversible = 1,
 		.sl = record->sl,
@@ -295,7 +295,7 @@ static void active_dial(u32 dial)
 	if (storm.setup.job.query_paths)
 		active_query_path(conn);
 	else
-		active_connect(conn, &storm.setup.path);
+		active_connect(conn, &storm.fabric.path);
 }
 
 static void active_launch(struct cue *cue)

@@ -234,7 +234,7 @@ static int hca_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr
 	attr->state = IB_PORT_ACTIVE;
 	attr->phys_state = IB_PORT_PHYS_STATE_LINK_UP;
 	attr->subnet_prefix = HCA_SUBNET_PREFIX;
-	attr->lid = to_hca(ibdev)->host->port.lid;
+	attr->lid = to_hca(ibdev)->host->lid;
 	attr->gid_tbl_len = 1;
 	attr->pkey_tbl_len = 1;
 	return 0;

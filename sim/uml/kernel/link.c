@@ -10,6 +10,8 @@
 #include "uml.h"
 
 #define LINK_BUFFER_SIZE SZ_128K
+/* The longest batch of MADs still fits then, so cmstorm is never left with half of one. */
+#define LINK_FLUSH_SIZE SZ_32K
 
 static u8 *out, *in;
 static size_t out_length, in_start, in_end;
@@ -61,7 +63,7 @@ void link_read(void *data, size_t size)
 	}
 }
 
-/* Begins a message. It leaves with the next link_flush() or link_read(). */
+/* Begins a message. It leaves with the next link_flush() or link_read(), at the latest. */
 void link_begin(enum storm_message type, u32 count)
 {
 	const struct storm_header header = {
@@ -72,6 +74,8 @@ void link_begin(enum storm_message type, u32 count)
 		.answered = storm.answered,
 	};
 
+	if (out_length >= LINK_FLUSH_SIZE)
+		link_flush();
 	link_write(&header, sizeof(header));
 }
 

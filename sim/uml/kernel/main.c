@@ -7,6 +7,8 @@
 
 #include "uml.h"
 
+/* All reports fit in the socket, which nobody reads while OpenSM routes. */
+#define PROGRESS_REPORTS 100
 #define PROGRESS_HOSTS 64
 #define FULL_MEMORY_SHARE 32
 
@@ -39,6 +41,7 @@ static void read_dials(void)
 static void assemble(void)
 {
 	const struct storm_setup *setup = &storm.setup;
+	u32 report_every = max_t(u32, PROGRESS_HOSTS, setup->n_hosts / PROGRESS_REPORTS);
 	struct host *host;
 
 	storm.hosts = storm_array(setup->n_hosts, sizeof(*storm.hosts));
@@ -56,11 +59,12 @@ static void assemble(void)
 	sample_start();
 	for_each_host(host) {
 		host_boot(host);
-		if (++storm.loaded % PROGRESS_HOSTS == 0 || storm.loaded == setup->n_hosts) {
+		if (++storm.loaded % report_every == 0) {
 			link_begin(STORM_PROGRESS, 0);
 			link_flush();
 		}
 	}
+	wire_connect();
 }
 
 /* Does the next thing that takes no time. Returns false if there is none. */

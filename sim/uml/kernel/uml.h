@@ -31,7 +31,8 @@ struct cue {
  * @shim: its tie to its ib_cm
  * @index: its number
  * @config: from the scenario
- * @port: from the fabric
+ * @port: from the topology
+ * @lid: from the fabric; 0 until every host has loaded
  * @stats: for the result
  * @hca: NULL once it is unplugged
  * @loaded: its ib_cm is
@@ -59,6 +60,7 @@ struct host {
 	u32 index;
 	struct storm_host config;
 	struct storm_port port;
+	u16 lid;
 	struct storm_host_stats stats;
 	struct hca *hca;
 	bool loaded;
@@ -185,6 +187,7 @@ struct dial_state {
 /**
  * struct storm - the storm in progress
  * @setup: as cmstorm sent it
+ * @fabric: likewise
  * @hosts: all of them
  * @ranks: all of them
  * @dials: as cmstorm sent them
@@ -199,6 +202,7 @@ struct dial_state {
  */
 struct storm {
 	struct storm_setup setup;
+	struct storm_fabric fabric;
 	struct host *hosts;
 	struct rank *ranks;
 	struct storm_dial *dials;
@@ -283,6 +287,7 @@ union ib_gid hca_gid(const struct host *host);
 
 /* wire.c: MADs between the HCAs and the fabric */
 void wire_start(void);
+void wire_connect(void);
 void wire_stop(void);
 void wire_init_host(struct host *host);
 void wire_send(struct host *host, u16 dlid, bool repeat, const u8 *mad);

@@ -2,7 +2,8 @@
 /*
  * MADs go from each host's outbox to cmstorm, which carries them across the
  * fabric, and come back for another host's inbox. Hosts are always served in
- * their order, so the guest's scheduler has no say in the result.
+ * their order, so the guest's scheduler has no say in the result. In a direct
+ * storm they go straight to that inbox, and cmstorm only checks and counts them.
  *
  * An inbox has no limit, unless its host has a MAD rate: then it is the receive
  * ring, and can overflow.
@@ -28,6 +29,7 @@ struct frame {
 static struct kmem_cache *frames;
 static unsigned long *senders, *receivers;
 static u32 unsent;
+static struct host **host_of_lid;
 
 static struct frame *frame_new(void)
 {
@@ -40,6 +42,14 @@ static void frame_free(struct frame *frame)
 	kmem_cache_free(frames, frame);
 }
 
+static bool awaits_answer(const u8 *mad)
+{
+	__be16 kind = ((const struct ib_mad_hdr *)mad)->attr_id;
+
+	return kind == CM_REQ_ATTR_ID || kind == CM_REP_ATTR_ID || kind == CM_DREQ_ATTR_ID ||
+	       kind == CM_SIDR_REQ_ATTR_ID;
+}
+
 void wire_send(struct host *host, u16 dlid, bool repeat, const u8 *mad)
 {
 	struct frame *frame;
@@ -47,7 +57,7 @@ void wire_send(struct host *host, u16 dlid, bool repeat, const u8 *mad)
 	if (host->silent)
 		return;
 	frame = frame_new();
-	frame->packet.delay_ns = 0;
+	frame->packet.delay_ns = repeat && awaits_answer(mad) ? host->port.retry_delay_ns : 0;
 	frame->packet.host = host->index;
 	frame->packet.lid = dlid;
 	frame->packet.repeat = repeat;
@@ -136,6 +146,30 @@ static void wire_arrive_late(struct cue *cue)
 	wire_arrive(container_of(cue, struct frame, arrival));
 }
 
+static void wire_travel(struct frame *frame)
+{
+	if (frame->packet.delay_ns) {
+		cue_init(&frame->arrival, wire_arrive_late);
+		cue_set(&frame->arrival, clock_now() + frame->packet.delay_ns);
+	} else {
+		wire_arrive(frame);
+	}
+}
+
+static void wire_pass(struct frame *frame)
+{
+	struct storm_packet *packet = &frame->packet;
+	const struct host *to = host_of_lid[packet->lid];
+
+	if (!to)
+		storm_die("host %u sent a stray MAD to LID %u", packet->host, packet->lid);
+	packet->lid = storm.hosts[packet->host].lid;
+	packet->host = to->index;
+	packet->repeat = false;
+	list_del(&frame->node);
+	wire_travel(frame);
+}
+
 static void wire_read_arrivals(void)
 {
 	struct frame *frame;
@@ -145,12 +179,7 @@ static void wire_read_arrivals(void)
 	while (count--) {
 		frame = frame_new();
 		link_read(&frame->packet, sizeof(frame->packet));
-		if (frame->packet.delay_ns) {
-			cue_init(&frame->arrival, wire_arrive_late);
-			cue_set(&frame->arrival, clock_now() + frame->packet.delay_ns);
-		} else {
-			wire_arrive(frame);
-		}
+		wire_travel(frame);
 	}
 }
 
@@ -171,9 +200,12 @@ void wire_exchange(void)
 				link_begin(STORM_MADS, batch);
 			}
 			link_write(&frame->packet, sizeof(frame->packet));
-			frame_free(frame);
+			if (storm.fabric.direct)
+				wire_pass(frame);
+			else
+				frame_free(frame);
 			unsent--;
-			if (!--batch)
+			if (!--batch && !storm.fabric.direct)
 				wire_read_arrivals();
 		}
 	}
@@ -206,8 +238,23 @@ void wire_start(void)
 	receivers = storm_need(bitmap_zalloc(storm.setup.n_hosts, GFP_KERNEL));
 }
 
+/* Waits until the fabric is routed. */
+void wire_connect(void)
+{
+	struct host *host;
+
+	link_begin(STORM_LOADED, 0);
+	link_read(&storm.fabric, sizeof(storm.fabric));
+	host_of_lid = storm_array(U16_MAX + 1, sizeof(*host_of_lid));
+	for_each_host(host) {
+		link_read(&host->lid, sizeof(host->lid));
+		host_of_lid[host->lid] = host;
+	}
+}
+
 void wire_stop(void)
 {
+	kvfree(host_of_lid);
 	bitmap_free(senders);
 	bitmap_free(receivers);
 }
