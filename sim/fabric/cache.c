@@ -3,6 +3,7 @@
 
 #include <glib/gstdio.h>
 #include <string.h>
+#include <utime.h>
 
 #define MOST_BYTES (512LL << 20)
 #define MOST_FILES 256
@@ -39,7 +40,7 @@ void *cache_load(const char *key, size_t *size)
 	write_head(head, key, block, *size);
 	if (memcmp(head, block, CACHE_HEAD) != 0)
 		return NULL;
-	g_utime(path, NULL);
+	utime(path, NULL);
 	return g_steal_pointer(&block);
 }
 

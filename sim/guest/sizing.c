@@ -10,7 +10,7 @@
 
 /* From the sizes of the kernel's slabs */
 #define MEMORY_BASE (64 * MIB)
-#define MEMORY_HOST (400 * 1024ULL)
+#define MEMORY_HOST (300 * 1024ULL)
 #define MEMORY_FULL_RING (320 * 1024ULL)	/* a host's, on the latest kernel */
 #define MEMORY_LANE (32 * 1024ULL)
 #define MEMORY_RANK 768ULL

@@ -201,7 +201,8 @@ static bool name_hosts(struct seen_storm *storm, const char *path, GError **erro
 		unsigned int lid = g_str_has_prefix(host->name, "lid") ? atoi(host->name + strlen("lid")) : 0;
 		const char *description = g_hash_table_lookup(names, GUINT_TO_POINTER(lid));
 
-		named = description ||
+		named = description;
+		if (!named)
 			error_refuse(error, "%s has no host with the address %s; is it of the same fabric and time?",
 				     path, host->address);
 		g_free(host->name);

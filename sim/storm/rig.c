@@ -10,9 +10,9 @@
 /* A guest that has died can leave its socket open. */
 #define WATCH_INTERVAL_MS 100
 
-static bool needs_live_fabric(const struct rig *rig, const struct plan *plan)
+bool rig_needs_live_fabric(enum fabric_carriage carriage, const struct plan *plan)
 {
-	return rig->carriage == FABRIC_IBSIM || plan->job.query_paths || plan_moves_cables(plan);
+	return carriage == FABRIC_IBSIM || plan->job.query_paths || plan_moves_cables(plan);
 }
 
 static struct guest_options wanted_guest(const struct rig *rig, const struct rig_job *job)
@@ -38,7 +38,7 @@ static bool has_room(const struct rig *rig, const struct rig_job *job)
 		return true;
 	if (rig->running.length >= usable_cores() || plan_moves_cables(job->plan) ||
 	    plan_moves_cables(((struct rig_job *)link->data)->plan) ||
-	    (needs_live_fabric(rig, job->plan) && !rig->live))
+	    (rig_needs_live_fabric(rig->carriage, job->plan) && !rig->live))
 		return false;
 	memory = wanted_guest(rig, job).memory;
 	for (; link; link = link->next)
@@ -46,14 +46,16 @@ static bool has_room(const struct rig *rig, const struct rig_job *job)
 	return memory <= guest_memory_budget();
 }
 
-/* The job's hosts load meanwhile, on another core. */
+/* The job's hosts load meanwhile, on another core, if there is ample memory for both. */
 static bool route(struct rig *rig, struct rig_job *job, GError **error)
 {
-	bool live = needs_live_fabric(rig, job->plan);
+	bool live = rig_needs_live_fabric(rig->carriage, job->plan);
+	uint64_t both;
 
 	if (rig->fabric && (rig->live || !live))
 		return true;
-	if (!guest_load(job->run, error))
+	both = guest_memory_estimate(job->plan, job->debug) + fabric_memory_estimate(rig->topology);
+	if (both <= guest_memory_budget() && !guest_load(job->run, error))
 		return false;
 	fabric_stop(rig->fabric);
 	rig->live = live;

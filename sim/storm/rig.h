@@ -54,6 +54,9 @@ struct rig_job {
 	GError *error;
 };
 
+/* Whether ibsim and OpenSM must run during a storm. Otherwise they have ended before it. */
+bool rig_needs_live_fabric(enum fabric_carriage carriage, const struct plan *plan);
+
 /* Queues a job. Jobs begin in this order, and only during rig_await(). */
 void rig_submit(struct rig *rig, struct rig_job *job);
 

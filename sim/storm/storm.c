@@ -25,23 +25,29 @@ struct storm_pending {
 	bool awaited;
 };
 
+static bool fits(const struct plan *plan, uint64_t dials, double bytes, GError **error)
+{
+	double limit = (double)memory_limit();
+
+	return bytes <= limit ||
+	       error_refuse(error,
+			    "%u hosts with %llu connections need about %.1f GiB of memory, and %.1f GiB is the limit here; use fewer hosts or ranks, or a sparser pattern",
+			    plan->n_hosts, (unsigned long long)dials, bytes / GIB, limit / GIB);
+}
+
 static bool admit(void *data, const struct plan *outline, uint64_t dials, GError **error)
 {
 	const struct watch *watch = data;
+	double fabric_bytes = (double)fabric_memory_estimate(watch->storm->topology), bytes;
 	struct plan sized = *outline;
-	double limit = (double)memory_limit(), bytes;
 
 	sized.n_dials = CLAMP(dials, 1, G_MAXINT);
 	bytes = (double)guest_memory_estimate(&sized, watch->options->debug_guest) +
 		(double)(sized.n_dials * BYTES_PER_DIAL);
 	bytes *= MAX((double)dials / sized.n_dials, 1);
-	bytes += (double)fabric_memory_estimate(watch->storm->topology);
-	if (bytes > limit)
-		return error_refuse(error,
-				    "%u hosts with %llu connections need about %.1f GiB of memory, and %.1f GiB is the limit here; use fewer hosts or ranks, or a sparser pattern",
-				    outline->n_hosts, (unsigned long long)dials, bytes / GIB,
-				    limit / GIB);
-	watch->storm->memory = (uint64_t)bytes;
+	if (!fits(outline, dials, MAX(bytes, fabric_bytes), error))
+		return false;
+	watch->storm->memory = (uint64_t)(bytes + fabric_bytes);
 	return true;
 }
 
@@ -80,6 +86,11 @@ struct storm *storm_prepare(const struct scenario *scenario, const struct storm_
 		settings.carriage = storm->plan->n_dials > AUTO_IBSIM_DIALS ? CARRIAGE_TABLES :
 									      CARRIAGE_IBSIM;
 	storm->carriage = settings.carriage == CARRIAGE_TABLES ? FABRIC_TABLES : FABRIC_IBSIM;
+	if (rig_needs_live_fabric(storm->carriage, storm->plan) &&
+	    !fits(storm->plan, storm->plan->n_dials, (double)storm->memory, error)) {
+		g_prefix_error(error, "%s: ", scenario_path(scenario));
+		g_clear_pointer(&storm, storm_free);
+	}
 	return storm;
 }
 

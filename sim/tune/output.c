@@ -221,6 +221,7 @@ bool tune_report(struct tuning *tuning, struct page *page, GError **error)
 	};
 	unsigned int count = shown[1] ? 2 : 1;
 	struct storm *storms[2] = {};
+	bool ran = true;
 
 	for (unsigned int i = 0; i < count && !tuning->error; i++) {
 		runs[i].trace = trace_new(&tuning->error);
@@ -229,8 +230,8 @@ bool tune_report(struct tuning *tuning, struct page *page, GError **error)
 		tune_submit(tuning, storms[i], runs[i].trace);
 	}
 	for (unsigned int i = 0; i < count; i++)
-		tune_await(tuning, storms[i]);
-	if (tuning->error)
+		ran = ran && storms[i] && tune_await(tuning, storms[i]);
+	if (!ran)
 		page_fail(page, g_steal_pointer(&tuning->error));
 	else
 		fill_page(tuning, runs, count, page);

@@ -124,9 +124,10 @@ bool tune_await(struct tuning *tuning, struct storm *storm)
 static struct storm *submit_trial(struct tuning *tuning, const struct tune_setting *setting,
 				  unsigned int trial)
 {
-	struct storm *storm = tune_prepare(tuning, setting, trial % tuning->seeds);
+	bool slowed = trial >= tuning->seeds;
+	struct storm *storm = tune_prepare(tuning, setting, slowed ? trial - tuning->seeds : trial);
 
-	if (storm && trial >= tuning->seeds && !slow_down(storm->plan, tuning->margin))
+	if (storm && slowed && !slow_down(storm->plan, tuning->margin))
 		g_clear_pointer(&storm, storm_free);
 	tune_submit(tuning, storm, NULL);
 	return storm;

@@ -55,9 +55,11 @@ storming() {
 }
 
 # Starts a storm that would take minutes, and waits until all its processes are there.
+# Its cable keeps ibsim and OpenSM running under either carriage.
 start() {
 	"${cmstorm[@]}" --set job.ranks_per_host=48 --set fabric.loss=50% \
-		--set fabric.carriage="${1:-ibsim}" >/dev/null 2>"$errors" 3>&- &
+		--set fabric.carriage="${1:-ibsim}" --set 'script.at 600min=unlink hosts 1' \
+		>/dev/null 2>"$errors" 3>&- &
 	pid=$!
 	eventually storming
 	! ended || { cat "$errors" && return 1; }

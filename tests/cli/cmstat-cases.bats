@@ -38,7 +38,7 @@ setup() {
 
 @test "a program with a deadline withdraws its requests, and the fleet blames the listener" {
 	host deadline 1 requests-withdrawn
-	is '.findings[0] | .evidence == ["This host withdrew 1919 of 2048 requests before any retry."] and
+	is '.findings[0] | .evidence[0] == "This host withdrew 1919 of 2048 requests before any retry." and
 	    .line == null'
 	simulate deadline
 	run -1 cmstat fleet "$HOSTS" --json

@@ -65,7 +65,7 @@ with_disk() {
 }
 
 @test "a varied value is no formula in the CSV" {
-	echo '1 0' | tee =2+2.txt >plain.txt
+	echo '1 0' | tee '=2+2.txt' >plain.txt
 	run -0 --separate-stderr cmstorm sweep slow.ini --vary 'job.pairs==2+2.txt,plain.txt' -o out
 	[[ ${lines[1]} == "'=2+2.txt,"* && ${lines[2]} == plain.txt,* ]]
 }

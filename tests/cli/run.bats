@@ -64,7 +64,7 @@ summary() {
 	run -2 cmstorm run missing.ini
 	[[ $output == *missing.ini* ]]
 	run -2 cmstorm run "$storm" --pcap "$BATS_TEST_TMPDIR/no/such.pcap"
-	run -2 cmstorm run "$storm" --pcap /dev/full
+	run -3 cmstorm run "$storm" --pcap /dev/full
 }
 
 @test "what cannot fit is refused with the estimate" {

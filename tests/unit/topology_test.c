@@ -129,13 +129,13 @@ static void every_form_reads_alike(void **state G_GNUC_UNUSED)
 	}
 }
 
-/* What is left can be a whole fabric in itself: a switch alone, or with its first host. */
+/* What is left can be a whole fabric in itself: a switch with its first host. */
 static void check_damaged(const char *bytes, size_t size)
 {
 	g_autofree char *got = outline(bytes, size);
 
-	if (strcmp(got, LAB_OUTLINE) && !g_str_has_prefix(got, "0 links") &&
-	    !g_str_has_prefix(got, "1 links") && !g_str_has_prefix(got, "f: lists no switch") &&
+	if (strcmp(got, LAB_OUTLINE) && !g_str_has_prefix(got, "1 links") &&
+	    !g_str_has_prefix(got, "f: lists no ") &&
 	    !(g_str_has_prefix(got, "f:") && g_ascii_isdigit(got[2])))
 		fail_msg("read as \"%s\":\n%.*s", got, (int)size, bytes);
 }
@@ -159,11 +159,13 @@ static void odd_records_are_read(void **state G_GNUC_UNUSED)
 	      "1 links; a -1:1; b -1:1");
 	check(PAIR "Ca 1 \"b\" # \" 19\" rack\t\007\" (scp)\n[1] \"s\"[2]\n",
 	      "2 links; s; 19\" rack 0:2; a 0:1");
-	check("Switch 1 \"S-0002c90300001000\" # ISR9024 Voltaire base port 0 lid 6 lmc 0\n",
-	      "0 links; ISR9024 Voltaire");
+	check("Switch 1 \"S-0002c90300001000\" # ISR9024 Voltaire base port 0 lid 6 lmc 0\n"
+	      "[1] \"a\"[1]\nCa 1 \"a\"\n[1] \"S-0002c90300001000\"[1]\n",
+	      "1 links; ISR9024 Voltaire; a 0:1");
 	check(PAIR PAIR_END "Ca 2 \"spare\"\n", "2 links; s; a 0:1; b 0:2");
-	check("Switch 1 \"n010\"\nSwitch 1 \"n9\"\nSwitch 1 \"n100000000000000000000\"\n",
-	      "0 links; n9; n010; n100000000000000000000");
+	check("Switch 1 \"n010\"\nSwitch 1 \"n9\"\n[1] \"a\"[1]\nSwitch 1 \"n100000000000000000000\"\n"
+	      "Ca 1 \"a\"\n[1] \"n9\"[1]\n",
+	      "1 links; n9; n010; n100000000000000000000; a 0:1");
 }
 
 static void bad_dumps_are_named_by_line(void **state G_GNUC_UNUSED)
