@@ -22,7 +22,7 @@ int cmd_import(int argc, char **argv, GError **error)
 
 	if (operands && (g_strv_length(operands) != 1 || !request.output))
 		error_refuse(error, "import takes one capture, and -o FILE.ini; see cmstorm import --help");
-	if (*error)
+	if (!operands || *error)
 		return STORM_EXIT_INPUT;
 	request.capture = *operands;
 	return import_capture(&request, error) ? STORM_EXIT_OK : STORM_EXIT_INPUT;

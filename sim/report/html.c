@@ -116,7 +116,7 @@ struct page *page_new(const char *path, const char *command, const struct scenar
 	if (*scenario_title(scenario))
 		append(page, "<p>%s</p>\n", scenario_title(scenario));
 	append(page,
-	       "<p><b>This is a simulation,</b> not a measurement of a cluster. It runs Linux's real connection code on a simulated network. The job and the hosts' pace are those of the scenario below, and the result is only as good as they are.</p>\n"
+	       "<p><strong>This is a simulation,</strong> not a measurement of a cluster. It runs Linux's real connection code on a simulated network. The job and the hosts' pace are those of the scenario below, and the result is only as good as they are.</p>\n"
 	       "<p>cmstorm %s, version %s, seed %llu. <a href='#terms'>The terms are explained below.</a></p>\n</header>\n",
 	       command, VERSION, (unsigned long long)seed);
 	return page;
