@@ -58,10 +58,10 @@ static uint64_t waiting_messages(const struct plan *plan)
 		loads[i].copies = copies(plan, &plan->hosts[i], &loads[i]);
 		waits |= plan->hosts[i].mad_rate || plan->hosts[i].rtu_ns;
 	}
-	/* Each copy of a REQ can become a ghost, whose REPs pile up at the dialler in turn. */
+	/* Each copy of a REQ can become a ghost, with an ID and a REP that piles up at the dialler. */
 	for (i = 0; i < plan->n_dials; i++)
 		messages += 2 + loads[plan->dials[i].to / ranks].copies *
-				(1 + loads[plan->dials[i].from / ranks].copies);
+				(2 + loads[plan->dials[i].from / ranks].copies);
 	return waits ? messages * (plan->job.redials + 1) : 0;
 }
 

@@ -62,6 +62,7 @@ with_disk() {
 		echo 128000000 | tee /sys/fs/cgroup/{memory.max,memory/memory.limit_in_bytes} &&
 		timeout 300 cmstorm run "$ROOT/tests/cli/cases/slurm-mem.ini"'
 	[[ $status == 3 && $output == *"outgrown the guest's"* ]]
+	cmstorm run "$ROOT/tests/cli/cases/slurm-mem.ini"
 }
 
 @test "a varied value is no formula in the CSV" {

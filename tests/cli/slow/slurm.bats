@@ -75,14 +75,17 @@ setup() {
 }
 
 @test "a directory with a % in its name, and a collapse gets the memory that it needs" {
-	cmstorm sweep "$ROOT/tests/cli/cases/slurm-mem.ini" -o 'p%j' --slurm --sbatch=--comment=collapse
+	cmstorm sweep "$ROOT/tests/cli/cases/slurm-mem.ini" --vary seed=1 -o 'p%j' --slurm \
+		--sbatch=--comment=collapse
 	[[ -e p%j/slurm.log ]]
 	asked=$(scontrol --oneliner show jobs | grep -oP 'MinMemoryNode=\K\d+(?=M.*Comment=collapse)')
 	((asked >= 434))
 }
 
 @test "a task whose run breaks shows as failed" {
-	run -3 cmstorm sweep slow.ini -o out --slurm --sbatch=--export=ALL,TMPDIR=/dev/null/x \
+	mkdir broken
+	ln -s /bin/false broken/ibsim
+	PATH=$PWD/broken:$PATH run -3 cmstorm sweep slow.ini --vary seed=1 -o out --slurm \
 		--sbatch=--comment=breaks
 	scontrol --oneliner show jobs | grep 'JobState=FAILED.*Comment=breaks'
 }
