@@ -26,6 +26,7 @@ enum kind {
 	LOST_CHANCE,
 	LOST_LEASE,
 	LOST_LATE_MRA,
+	LOST_EARLY_DUPLICATE,
 	LOST_UNLISTED,
 	WAIT_PROGRESS,
 	WAIT_CONSUMER,
@@ -40,6 +41,7 @@ static const char *const kind_names[KINDS] = {
 	[LOST_CHANCE] = "Loses more with this seed, but not over further ones",
 	[LOST_LEASE] = "Loses more, but not with mra_lease=N",
 	[LOST_LATE_MRA] = "Loses more to a user-space failover service's late MRA",
+	[LOST_EARLY_DUPLICATE] = "Loses more as a late REQ makes its last retry look early",
 	[LOST_UNLISTED] = "Loses more, for no reason that is listed",
 	[WAIT_PROGRESS] = "Waits longer, but no longer than stock from the last accept",
 	[WAIT_CONSUMER] = "Waits for an MRA of rdma_cm's that stock missed",
@@ -128,6 +130,17 @@ static bool has_user_listener(const struct plan *plan)
 	for (unsigned int i = 0; i < plan->n_hosts; i++)
 		any |= plan->hosts[i].listener == STORM_LISTENER_USER;
 	return any;
+}
+
+/* Whether a REQ can be so late that all its retries follow within one try. */
+static bool may_bunch_all_tries(const struct storm *storm)
+{
+	const struct plan *plan = storm->plan;
+	double try_ns = 1e6 * iba_req_try_ms((int)plan->job.response_timeout,
+					     (int)storm->outcome->packet_life);
+
+	return plan->noise.delay_ppm &&
+	       (double)plan->noise.max_delay_ns > (plan->job.retries - 1.0) * try_ns;
 }
 
 static enum kind kind_of_wait(const struct storm *patched, const struct wire *wire, unsigned int i)
@@ -229,6 +242,9 @@ static struct harm lost_connection(struct bench *bench, const char *text,
 	else if (has_user_listener(plan) && has_faults(plan) &&
 		 is_no_worse(bench, text, "mra_lease=N failover_services="))
 		harm.kind = LOST_LATE_MRA;
+	else if (has_user_listener(plan) && may_bunch_all_tries(patched) &&
+		 is_no_worse(bench, text, "auto_mra=N"))
+		harm.kind = LOST_EARLY_DUPLICATE;
 	return harm;
 }
 
