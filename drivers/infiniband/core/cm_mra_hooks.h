@@ -57,9 +57,7 @@ struct ib_mad_send_buf *cm_alloc_reply(struct cm_mra_port *mra, struct ib_mad_re
 	struct cm_port *port = container_of(mra, struct cm_port, mra);
 	struct ib_mad_send_buf *msg;
 
-	/* The agent receives before cm_add_one() has stored it. */
-	if (READ_ONCE(mra->stopped) || !READ_ONCE(port->mad_agent) ||
-	    cm_alloc_response_msg(port, recv, true, &msg))
+	if (READ_ONCE(mra->stopped) || cm_alloc_response_msg(port, recv, true, &msg))
 		return NULL;
 	return msg;
 }
@@ -90,6 +88,13 @@ static bool cm_screen_work(struct cm_work *work)
 	enum ib_cm_event_type event = work->cm_event.event;
 	struct cm_port *port = work->port;
 	enum cm_mra_verdict verdict;
+
+	/* A MAD can arrive before ib_register_mad_agent() returns the agent that would answer it. */
+	if (!READ_ONCE(port->mad_agent)) {
+		ib_free_recv_mad(work->mad_recv_wc);
+		kfree(work);
+		return false;
+	}
 
 	work->pending = NULL;
 	if (event == IB_CM_REJ_RECEIVED)
