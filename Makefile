@@ -15,7 +15,7 @@ BASE_CFLAGS += -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 \
 LIBRARIES := glib-2.0 jansson libpcap libibmad
 LIB_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 LIB_LDLIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm
-JOBS := $(shell nproc)
+JOBS ?= $(shell nproc)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
