@@ -2,6 +2,7 @@
 /* Takes a guest through a storm: from its boot, or its last storm, until it is ready again. */
 #include "guest/machine.h"
 #include "guest/serve.h"
+#include "sandbox/cores.h"
 #include "topology/cabling.h"
 
 /* Each host has lock classes of its own, and lockdep's table of them is fixed. */
@@ -56,6 +57,7 @@ static bool send_plan(struct guest_run *run, GError **error)
 		g_byte_array_append(hosts, (const guint8 *)&port, sizeof(port));
 		g_byte_array_append(hosts, (const guint8 *)&plan->hosts[i], sizeof(*plan->hosts));
 	}
+	core_bind(run->guest->pid, run->guest->core);
 	run->stage = STAGE_STORM;
 	return send_setup(run->guest, &setup, error) &&
 	       machine_write(run->guest, hosts->data, hosts->len, error) &&

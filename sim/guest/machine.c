@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "guest/machine.h"
+#include "sandbox/cores.h"
 #include "sandbox/memory.h"
 #include "sandbox/sandbox.h"
 
@@ -135,6 +136,8 @@ static bool machine_boot(struct guest *guest, const char *folder, int fd, GError
 	personality(persona | ADDR_NO_RANDOMIZE);
 	guest->pid = sandbox_spawn(guest->box, &command, error);
 	personality(persona);
+	if (guest->pid > 0)
+		core_bind(guest->pid, guest->core);
 	return guest->pid > 0;
 }
 
@@ -154,6 +157,7 @@ struct guest *guest_start(const struct guest_options *options, GError **error)
 	guest = g_new0(struct guest, 1);
 	guest->options = *options;
 	guest->fd = fds[0];
+	guest->core = core_claim();
 	guest->box = sandbox_new(error);
 	if (guest->box)
 		sandbox_set_apart(guest->box);
@@ -190,6 +194,7 @@ void guest_stop(struct guest *guest)
 	if (!guest)
 		return;
 	sandbox_free(guest->box);
+	core_release(guest->core);
 	promised_bytes -= guest->shared_bytes;
 	close(guest->fd);
 	g_free(guest);

@@ -10,6 +10,8 @@
  * @options: what it was started with
  * @box: holds its process
  * @pid: that process
+ * @core: where it boots and loads hosts. Each load passes to and fro between two processes,
+ *	which is up to three times as fast on one core as between two.
  * @fd: the socket
  * @shared_bytes: of its memory, what lies in /dev/shm
  * @ready: its STORM_READY has been read
@@ -21,6 +23,7 @@ struct guest {
 	struct guest_options options;
 	struct sandbox *box;
 	int pid;
+	int core;
 	int fd;
 	uint64_t shared_bytes;
 	bool ready;

@@ -5,6 +5,7 @@
 #include "guest/inspect.h"
 #include "guest/machine.h"
 #include "guest/serve.h"
+#include "sandbox/cores.h"
 
 bool out_of_turn(const struct storm_header *header, GError **error)
 {
@@ -25,6 +26,7 @@ static bool send_fabric(struct guest_run *run, GError **error)
 	    !bridge_choose_direct(run->bridge, &run->direct, error))
 		return false;
 	fabric.direct = run->direct;
+	core_bind(run->guest->pid, ANY_CORE);
 	return machine_write(run->guest, &fabric, sizeof(fabric), error) &&
 	       machine_write(run->guest, lids, run->plan->n_hosts * sizeof(*lids), error);
 }
