@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-# What cmload does before it touches a port. tests/vm/cmload.test has the storms.
+# What cmload does before it touches a port. tests/vm/slow/cmload.test has the storms.
 
 load common
 

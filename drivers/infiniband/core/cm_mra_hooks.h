@@ -89,7 +89,7 @@ static bool cm_screen_work(struct cm_work *work)
 	struct cm_port *port = work->port;
 	enum cm_mra_verdict verdict;
 
-	/* A MAD can arrive before ib_register_mad_agent() returns the agent that would answer it. */
+	/* A MAD can arrive before cm_add_one() has stored the agent that would answer it. */
 	if (!READ_ONCE(port->mad_agent)) {
 		ib_free_recv_mad(work->mad_recv_wc);
 		kfree(work);
