@@ -26,7 +26,6 @@
  * @routing: the engine that was asked for
  * @sm: OpenSM
  * @sm_node: where it runs
- * @ports: each host's port
  * @lids: the LID of each switch and host, by index
  * @pulled: for each cable, whether it is out
  */
@@ -36,7 +35,6 @@ struct fabric {
 	const char *routing;
 	struct opensm *sm;
 	const struct node *sm_node;
-	struct fabric_port *ports;
 	uint16_t *lids;
 	bool *pulled;
 };
@@ -111,7 +109,6 @@ static bool index_hosts(struct fabric *fabric, GError **error)
 			return false;
 		}
 		subnet->hosts[lid] = host;
-		fabric->ports[i] = (struct fabric_port){ host->guid, host_port(host)->guid, lid };
 	}
 	return true;
 }
@@ -147,7 +144,6 @@ static struct fabric *fabric_new(const struct topology *topology, const char *ro
 	fabric->subnet.tables = g_new0(struct forwarding *, topology->n_switches);
 	fabric->carriage = carriage;
 	fabric->routing = g_intern_string(routing);
-	fabric->ports = g_new0(struct fabric_port, topology->n_hosts);
 	fabric->lids = g_new0(uint16_t, topology->nodes->len);
 	fabric->pulled = g_new0(bool, topology->cables->len);
 	return fabric;
@@ -225,7 +221,6 @@ void fabric_stop(struct fabric *fabric)
 	g_free(fabric->subnet.routes);
 	g_free(fabric->subnet.inactive);
 	g_free(fabric->subnet.hosts);
-	g_free(fabric->ports);
 	g_free(fabric->lids);
 	g_free(fabric->pulled);
 	g_free(fabric);
@@ -241,9 +236,9 @@ enum fabric_carriage fabric_carriage(const struct fabric *fabric)
 	return fabric->carriage;
 }
 
-const struct fabric_port *fabric_host_port(const struct fabric *fabric, unsigned int host)
+uint16_t fabric_host_lid(const struct fabric *fabric, unsigned int host)
 {
-	return &fabric->ports[host];
+	return fabric->lids[fabric->subnet.topology->n_switches + host];
 }
 
 const char *fabric_routing_used(const struct fabric *fabric)
@@ -258,8 +253,8 @@ bool fabric_query_path(struct fabric *fabric, unsigned int from, unsigned int to
 {
 	struct path_query query = {
 		.sm = fabric->sm_node,
-		.slid = fabric->ports[from].lid,
-		.dlid = fabric->ports[to].lid,
+		.slid = fabric_host_lid(fabric, from),
+		.dlid = fabric_host_lid(fabric, to),
 	};
 
 	if (fabric->subnet.routes) {

@@ -11,18 +11,6 @@
 struct fabric;
 
 /**
- * struct fabric_port - a host's port
- * @node_guid: its adapter's GUID
- * @port_guid: the low half of its GID
- * @lid: as OpenSM assigned it
- */
-struct fabric_port {
-	uint64_t node_guid;
-	uint64_t port_guid;
-	uint16_t lid;
-};
-
-/**
  * struct fabric_packet - a MAD to carry
  * @from: the sending host
  * @dlid: where it is addressed to
@@ -86,7 +74,8 @@ void fabric_stop(struct fabric *fabric);
 const struct topology *fabric_topology(const struct fabric *fabric);
 enum fabric_carriage fabric_carriage(const struct fabric *fabric);
 
-const struct fabric_port *fabric_host_port(const struct fabric *fabric, unsigned int host);
+/* As OpenSM assigned it. */
+uint16_t fabric_host_lid(const struct fabric *fabric, unsigned int host);
 
 /* The engine whose routes are in force: OpenSM falls back where the chosen one cannot route. */
 const char *fabric_routing_used(const struct fabric *fabric);

@@ -58,7 +58,7 @@ struct bridge *bridge_new(struct fabric *fabric, const struct plan *plan,
 	bridge->dials = g_hash_table_new(id_hash, NULL);
 	memset(bridge->host_of_lid, 0xff, sizeof(bridge->host_of_lid));
 	for (host = 0; host < plan->n_hosts; host++)
-		bridge->host_of_lid[fabric_host_port(fabric, host)->lid] = (int)host;
+		bridge->host_of_lid[fabric_host_lid(fabric, host)] = (int)host;
 	return bridge;
 }
 
@@ -74,7 +74,7 @@ static bool is_quiet(const struct plan_noise *noise)
 	return !noise->loss_ppm && !noise->duplicate_ppm && !noise->delay_ppm;
 }
 
-bool bridge_choose_direct(struct bridge *bridge, bool *direct, GError **error)
+bool bridge_choose_direct(struct bridge *bridge, GError **error)
 {
 	const struct plan *plan = bridge->plan;
 
@@ -84,16 +84,20 @@ bool bridge_choose_direct(struct bridge *bridge, bool *direct, GError **error)
 		unsigned int from = plan->dials[i].from / plan->job.ranks_per_host;
 		unsigned int to = plan->dials[i].to / plan->job.ranks_per_host;
 		struct fabric_packet both[] = {
-			{ .from = from, .dlid = fabric_host_port(bridge->fabric, to)->lid },
-			{ .from = to, .dlid = fabric_host_port(bridge->fabric, from)->lid },
+			{ .from = from, .dlid = fabric_host_lid(bridge->fabric, to) },
+			{ .from = to, .dlid = fabric_host_lid(bridge->fabric, from) },
 		};
 
 		if (!fabric_carry(bridge->fabric, both, G_N_ELEMENTS(both), error))
 			return false;
 		bridge->direct = both[0].to == (int)to && both[1].to == (int)from;
 	}
-	*direct = bridge->direct;
 	return true;
+}
+
+bool bridge_is_direct(const struct bridge *bridge)
+{
+	return bridge->direct;
 }
 
 /* A MAD's luck depends on its sender and its number there, not on what other hosts do. */
@@ -160,7 +164,7 @@ static void count_mad(struct bridge *bridge, const struct storm_packet *packet, 
 	bridge->outcome->retries[record.kind] += packet->repeat;
 	bridge->outcome->dropped += lost;
 	if (bridge->observer->mad) {
-		record.slid = fabric_host_port(bridge->fabric, packet->host)->lid;
+		record.slid = fabric_host_lid(bridge->fabric, packet->host);
 		record.dial = find_dial(bridge, &record);
 		bridge->observer->mad(bridge->observer->data, &record);
 	}
@@ -186,7 +190,7 @@ static void arrive(struct bridge *bridge, const struct fabric_packet *carried, u
 	const struct plan_noise *noise = &bridge->plan->noise;
 
 	arrival->host = carried->to;
-	arrival->lid = fabric_host_port(bridge->fabric, carried->from)->lid;
+	arrival->lid = fabric_host_lid(bridge->fabric, carried->from);
 	arrival->repeat = copy;
 	arrival->delay_ns = delay_ns;
 	if (noise->max_delay_ns && happens(luck, DRAW_DELAY + copy, noise->delay_ppm))

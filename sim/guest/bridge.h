@@ -24,8 +24,9 @@ struct bridge *bridge_new(struct fabric *fabric, const struct plan *plan,
 			  const struct guest_observer *observer, struct outcome *outcome);
 void bridge_free(struct bridge *bridge);
 
-/* Sets @direct, as in struct storm_fabric: no fault is scripted, and every pair has its routes. */
-bool bridge_choose_direct(struct bridge *bridge, bool *direct, GError **error);
+/* The guest may deliver the MADs itself if no fault is scripted, and every pair has its routes. */
+bool bridge_choose_direct(struct bridge *bridge, GError **error);
+bool bridge_is_direct(const struct bridge *bridge);
 
 /* As in struct storm_port. */
 long long bridge_retry_delay_ns(const struct plan *plan, unsigned int host);

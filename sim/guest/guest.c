@@ -67,26 +67,12 @@ static bool send_plan(struct guest_run *run, GError **error)
 			     error);
 }
 
-/* The next storm finds the fabric as this one did. */
-static bool restore_cables(const struct guest_run *run, GError **error)
-{
-	g_autoptr(GArray) cables = g_array_new(FALSE, FALSE, sizeof(unsigned int));
-	unsigned int i;
-
-	for (i = 0; i < run->plan->n_events; i++)
-		if (run->plan->events[i].action == STORM_UNLINK)
-			g_array_append_val(cables, run->plan->events[i].host);
-	return !cables->len ||
-	       fabric_set_cables(run->fabric, (unsigned int *)cables->data, cables->len, true, error);
-}
-
 static bool take_ready(struct guest_run *run, GError **error)
 {
 	run->guest->ready = true;
 	if (run->stage == STAGE_BOOT)
 		return send_plan(run, error);
-	if (run->guest->options.reusable ? !restore_cables(run, error) :
-					   !guest_finish(run->guest, error))
+	if (!run->guest->options.reusable && !guest_finish(run->guest, error))
 		return false;
 	run->stage = STAGE_OVER;
 	return true;
@@ -176,17 +162,31 @@ struct outcome *guest_end(struct guest_run *run)
 	return outcome;
 }
 
+static bool restore_cables(struct fabric *fabric, const struct plan *plan, GError **error)
+{
+	g_autoptr(GArray) cables = g_array_new(FALSE, FALSE, sizeof(unsigned int));
+
+	for (unsigned int i = 0; i < plan->n_events; i++)
+		if (plan->events[i].action == STORM_UNLINK)
+			g_array_append_val(cables, plan->events[i].host);
+	return fabric_set_cables(fabric, (unsigned int *)cables->data, cables->len, true, error);
+}
+
 struct outcome *guest_run(struct guest *guest, struct fabric *fabric, const struct plan *plan,
 			  const struct guest_observer *observer, GError **error)
 {
 	struct guest_run *run = guest_begin(guest, fabric_topology(fabric), plan, observer, error);
+	struct outcome *outcome;
 
 	if (!run)
 		return NULL;
 	guest_connect(run, fabric);
 	while (guest_serve(run, -1, error) > 0)
 		;
-	return guest_end(run);
+	outcome = guest_end(run);
+	if (outcome && guest->options.reusable && !restore_cables(fabric, plan, error))
+		g_clear_pointer(&outcome, outcome_free);
+	return outcome;
 }
 
 bool guest_finish(struct guest *guest, GError **error)

@@ -96,12 +96,14 @@ struct guest *guest_start(const struct guest_options *options, GError **error);
  * @observer: whom to tell, or NULL
  * @error: set on failure
  *
+ * After a reusable guest's storm, the cables that it pulled are plugged back in.
+ *
  * Return: the outcome, for outcome_free(), or NULL.
  */
 struct outcome *guest_run(struct guest *guest, struct fabric *fabric, const struct plan *plan,
 			  const struct guest_observer *observer, GError **error);
 
-/* guest_run() in steps, so that one thread can serve several guests. NULL on failure. */
+/* guest_run() in steps, so that one thread can serve several guests. Pulled cables stay out. */
 struct guest_run *guest_begin(struct guest *guest, const struct topology *topology,
 			      const struct plan *plan, const struct guest_observer *observer,
 			      GError **error);

@@ -6,6 +6,7 @@
 #include "guest/machine.h"
 #include "guest/serve.h"
 #include "sandbox/cores.h"
+#include "topology/cabling.h"
 
 bool out_of_turn(const struct storm_header *header, GError **error)
 {
@@ -21,11 +22,11 @@ static bool send_fabric(struct guest_run *run, GError **error)
 	struct storm_fabric fabric = {};
 
 	for (unsigned int i = 0; i < run->plan->n_hosts; i++)
-		lids[i] = fabric_host_port(run->fabric, i)->lid;
+		lids[i] = fabric_host_lid(run->fabric, i);
 	if (!bridge_cached_path(run->bridge, &fabric.path, error) ||
-	    !bridge_choose_direct(run->bridge, &run->direct, error))
+	    !bridge_choose_direct(run->bridge, error))
 		return false;
-	fabric.direct = run->direct;
+	fabric.direct = bridge_is_direct(run->bridge);
 	core_bind(run->guest->pid, ANY_CORE);
 	return machine_write(run->guest, &fabric, sizeof(fabric), error) &&
 	       machine_write(run->guest, lids, run->plan->n_hosts * sizeof(*lids), error);
@@ -39,7 +40,7 @@ static bool serve_mads(struct guest_run *run, GError **error)
 	if (!machine_read(run->guest, packets, run->header.count * sizeof(*packets), error))
 		return false;
 	arrivals = bridge_carry(run->bridge, packets, run->header.count, run->header.now_ns, error);
-	if (!arrivals || run->direct)
+	if (!arrivals || bridge_is_direct(run->bridge))
 		return arrivals;
 	return machine_write(run->guest, (const char *)arrivals + sizeof(arrivals->pad),
 			     sizeof(arrivals->count) + arrivals->count * sizeof(*packets), error);
@@ -100,13 +101,13 @@ static bool take_files(struct guest_run *run, GError **error)
 	    !inspect_host(run->guest, run->plan, &state, &host, error))
 		return false;
 	if (host) {
-		const struct fabric_port *found = fabric_host_port(run->fabric, state.host);
+		const struct node *node = topology_host(run->topology, state.host);
 		struct cm_port *port = host->ports->pdata[0];
 
 		host->time_s = state.after ? run->header.now_ns / NS_PER_S : 0;
-		port->lid = found->lid;
+		port->lid = fabric_host_lid(run->fabric, state.host);
 		port->lmc = 0;
-		port->guid = g_strdup_printf("0x%016" PRIx64, found->port_guid);
+		port->guid = g_strdup_printf("0x%016" PRIx64, host_port(node)->guid);
 	}
 	run->observer->host(run->observer->data, state.host, state.after, host);
 	cm_host_free(host);

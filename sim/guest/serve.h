@@ -23,7 +23,6 @@ enum stage {
  * @bridge: to @fabric
  * @header: of the guest's latest message
  * @stage: how far it is
- * @direct: as in struct storm_fabric
  */
 struct guest_run {
 	struct guest *guest;
@@ -35,7 +34,6 @@ struct guest_run {
 	struct bridge *bridge;
 	struct storm_header header;
 	enum stage stage;
-	bool direct;
 };
 
 /* Reads the rest of the message whose header has been read, and answers. False on failure. */

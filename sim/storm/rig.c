@@ -40,7 +40,7 @@ static bool has_room(const struct rig *rig, const struct rig_job *job)
 	    plan_moves_cables(((struct rig_job *)link->data)->plan) ||
 	    (rig_needs_live_fabric(rig->carriage, job->plan) && !rig->live))
 		return false;
-	memory = wanted_guest(rig, job).memory;
+	memory = job->wanted.memory;
 	for (; link; link = link->next)
 		memory += guest_options(((struct rig_job *)link->data)->guest)->memory;
 	return memory <= guest_memory_budget();
@@ -66,14 +66,14 @@ static bool route(struct rig *rig, struct rig_job *job, GError **error)
 
 static struct guest *find_guest(struct rig *rig, const struct rig_job *job, GError **error)
 {
-	const struct guest_options wanted = wanted_guest(rig, job);
+	const struct guest_options *wanted = &job->wanted;
 	struct guest *spare = g_queue_pop_head(&rig->spares);
 
-	if (spare && wanted.reusable && guest_options(spare)->kernel == wanted.kernel &&
-	    guest_options(spare)->memory >= wanted.memory)
+	if (spare && wanted->reusable && guest_options(spare)->kernel == wanted->kernel &&
+	    guest_options(spare)->memory >= wanted->memory)
 		return spare;
 	guest_stop(spare);
-	return guest_start(&wanted, error);
+	return guest_start(wanted, error);
 }
 
 static void end(struct rig *rig, struct rig_job *job)
@@ -130,6 +130,7 @@ static void serve_all(struct rig *rig)
 
 void rig_submit(struct rig *rig, struct rig_job *job)
 {
+	job->wanted = wanted_guest(rig, job);
 	g_queue_push_tail(&rig->waiting, job);
 }
 

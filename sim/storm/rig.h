@@ -37,6 +37,7 @@ struct rig {
  * @plan: the storm
  * @debug: it needs the debug guest
  * @observer: whom to tell
+ * @wanted: the guest that it needs
  * @guest: while it runs
  * @run: likewise
  * @routing_used: once it has ended, as fabric_routing_used()
@@ -47,6 +48,7 @@ struct rig_job {
 	const struct plan *plan;
 	bool debug;
 	struct guest_observer observer;
+	struct guest_options wanted;
 	struct guest *guest;
 	struct guest_run *run;
 	const char *routing_used;

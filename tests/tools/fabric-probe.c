@@ -53,7 +53,7 @@ static bool send_mads(struct fabric *fabric, unsigned int hosts, GError **error)
 		for (int i = 0; i < count; i++)
 			packets[i] = (struct fabric_packet){
 				.from = (sent + i) % hosts,
-				.dlid = fabric_host_port(fabric, peer_of(sent + i, hosts))->lid,
+				.dlid = fabric_host_lid(fabric, peer_of(sent + i, hosts)),
 				.mad = mad,
 			};
 		if (!fabric_carry(fabric, packets, count, error))

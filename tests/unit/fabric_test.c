@@ -37,8 +37,8 @@ static void start(struct topology *cabling, const char *routing)
 	for (int i = 0; i < CARRIAGES; i++)
 		must(fabrics[i] = fabric_start(topology, routing, i, &error));
 	for (unsigned int host = 0; host < n_hosts; host++)
-		assert_int_equal(fabric_host_port(fabrics[0], host)->lid,
-				 fabric_host_port(fabrics[1], host)->lid);
+		assert_int_equal(fabric_host_lid(fabrics[0], host),
+				 fabric_host_lid(fabrics[1], host));
 }
 
 static void start_net(const char *net)
@@ -79,7 +79,7 @@ static bool *send_all(struct fabric *fabric)
 
 	for (size_t i = 0; i < count; i++) {
 		packets[i].from = i / n_hosts;
-		packets[i].dlid = fabric_host_port(fabric, i % n_hosts)->lid;
+		packets[i].dlid = fabric_host_lid(fabric, i % n_hosts);
 		packets[i].mad = mads + i * MAD_SIZE;
 		fill(packets[i].mad, i);
 	}
@@ -145,13 +145,15 @@ static void set_switch(const char *name, unsigned int port, bool up)
 static void paths_and_lids_come_from_opensm(void **state G_GNUC_UNUSED)
 {
 	static const uint16_t nobody[] = { 0, 1, 0x3000, 0xc000, 0xffff };
+	const struct node *host;
 	struct fabric_path path;
 	uint8_t mad[MAD_SIZE];
 
 	start(topology_read("tests/dumps/lab.ibnetdiscover", NULL), "minhop");
 	assert_int_equal(lost_pairs(), 0);
-	assert_int_equal(fabric_host_port(fabrics[0], 3)->node_guid, 0x200000000003000);
-	assert_int_equal(fabric_host_port(fabrics[0], 3)->port_guid, 0x200000000003002);
+	host = topology_host(fabric_topology(fabrics[0]), 3);
+	assert_int_equal(host->guid, 0x200000000003000);
+	assert_int_equal(host_port(host)->guid, 0x200000000003002);
 	must(fabric_query_path(fabrics[0], 3, 2, &path, &error));
 	assert_true(path.found);
 	assert_int_equal(path.packet_life, 18);
