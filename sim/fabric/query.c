@@ -31,16 +31,6 @@ static void start_get(uint8_t *mad, int class, int version, int attribute, unsig
 	mad_set_field(mad, 0, IB_MAD_ATTRMOD_F, modifier);
 }
 
-/* The answer takes the place of the question. */
-static bool ask(struct ibsim *sim, const struct node *node, struct ibsim_packet *packet,
-		GError **error)
-{
-	int slot = ibsim_attach(sim, node, error);
-
-	return slot >= 0 && ibsim_settle(sim, error) && ibsim_send(sim, slot, packet, error) &&
-	       ibsim_receive(sim, packet, error) >= 0;
-}
-
 static bool send_get(struct ibsim *sim, int slot, int attribute, unsigned int modifier,
 		     GError **error)
 {
@@ -93,40 +83,78 @@ bool query_port_active(struct ibsim *sim, const struct node *node, unsigned int 
 	return true;
 }
 
-bool query_path(struct ibsim *sim, const struct path_query *query, struct fabric_path *path,
-		GError **error)
+/* @id comes back in the transaction ID, of which ibsim takes only the top 16 bits. */
+static bool send_path_query(struct ibsim *sim, int slot, const struct path_query *query,
+			    unsigned int id, GError **error)
 {
 	struct ibsim_packet packet = {
 		.dlid = htobe16(query->sm_lid), .dqp = htobe32(1), .sqp = htobe32(1)
 	};
 	struct ibv_path_record record = {
 		.dlid = cpu_to_be16(query->dlid),
-		.slid = cpu_to_be16(query->slid),
+		.slid = cpu_to_be16(query->slids[id]),
 		.reversible_numpath = IBV_PATH_RECORD_REVERSIBLE | 1,
 	};
 
 	start_get(packet.mad, IB_SA_CLASS, UMAD_SA_CLASS_VERSION, IB_SA_ATTR_PATHRECORD, 0);
+	mad_set_field64(packet.mad, 0, IB_MAD_TRID_F, id);
 	mad_set_field64(packet.mad, 0, IB_SA_COMPMASK_F,
 			PATH_MASK_DLID | PATH_MASK_SLID | PATH_MASK_REVERSIBLE |
 				PATH_MASK_NUM_PATH);
 	memcpy(packet.mad + IB_SA_DATA_OFFS, &record, sizeof(record));
-	if (!ask(sim, query->sm, &packet, error))
+	return ibsim_send(sim, slot, &packet, error);
+}
+
+static struct fabric_path parse_path(uint8_t *mad)
+{
+	struct ibv_path_record record;
+
+	if (mad_get_field(mad, 0, IB_MAD_STATUS_F))
+		return (struct fabric_path){};
+	memcpy(&record, mad + IB_SA_DATA_OFFS, sizeof(record));
+	return (struct fabric_path){
+		.found = true,
+		.packet_life = umad_sa_get_rate_mtu_or_life(record.packetlifetime),
+		.mtu = umad_sa_get_rate_mtu_or_life(record.mtu),
+		.rate = umad_sa_get_rate_mtu_or_life(record.rate),
+		.sl = be16_to_cpu(record.qosclass_sl) & PATH_SL_BITS,
+	};
+}
+
+static bool receive_path(struct ibsim *sim, unsigned int sent, struct fabric_path *paths,
+			 GError **error)
+{
+	struct ibsim_packet packet;
+	uint32_t id;
+
+	if (ibsim_receive(sim, &packet, error) < 0)
 		return false;
 	if (packet.status) {
 		/* ibsim returns the query if OpenSM has died, which then is the better message. */
 		if (sandbox_wait(sim->box, -1, 1000, error) >= 0)
-			g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
-				    "ibsim cannot reach opensm's SA");
+			error_broken(error, "ibsim cannot reach opensm's SA");
 		return false;
 	}
-	*path = (struct fabric_path){};
-	if (mad_get_field(packet.mad, 0, IB_MAD_STATUS_F))
-		return true;
-	memcpy(&record, packet.mad + IB_SA_DATA_OFFS, sizeof(record));
-	path->found = true;
-	path->packet_life = umad_sa_get_rate_mtu_or_life(record.packetlifetime);
-	path->mtu = umad_sa_get_rate_mtu_or_life(record.mtu);
-	path->rate = umad_sa_get_rate_mtu_or_life(record.rate);
-	path->sl = be16_to_cpu(record.qosclass_sl) & PATH_SL_BITS;
+	id = mad_get_field64(packet.mad, 0, IB_MAD_TRID_F);
+	if (id >= sent)
+		return error_broken(error, "opensm's SA answered a query that was not sent");
+	paths[id] = parse_path(packet.mad);
+	return true;
+}
+
+bool query_paths(struct ibsim *sim, const struct path_query *query, struct fabric_path *paths,
+		 GError **error)
+{
+	int slot = ibsim_attach(sim, query->sm, error);
+
+	if (slot < 0 || !ibsim_settle(sim, error))
+		return false;
+	for (unsigned int sent = 0, i = 0; i < query->count; i++) {
+		for (; sent < MIN(query->count, i + IBSIM_MAX_IN_FLIGHT); sent++)
+			if (!send_path_query(sim, slot, query, sent, error))
+				return false;
+		if (!receive_path(sim, sent, paths, error))
+			return false;
+	}
 	return true;
 }

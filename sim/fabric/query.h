@@ -15,21 +15,23 @@ bool query_port_active(struct ibsim *sim, const struct node *node, unsigned int 
 		       GError **error);
 
 /**
- * struct path_query - a question to the SA
+ * struct path_query - questions to the SA
  * @sm: the node that OpenSM runs on
  * @sm_lid: its LID
- * @slid: where the path starts
- * @dlid: where it ends
+ * @slids: where the paths start
+ * @count: how many there are
+ * @dlid: where all end
  */
 struct path_query {
 	const struct node *sm;
 	uint16_t sm_lid;
-	uint16_t slid;
+	const uint16_t *slids;
+	unsigned int count;
 	uint16_t dlid;
 };
 
-/* Asks for one reversible path, as rdma_cm does. */
-bool query_path(struct ibsim *sim, const struct path_query *query, struct fabric_path *path,
-		GError **error);
+/* Asks for one reversible path from each start, as rdma_cm does. */
+bool query_paths(struct ibsim *sim, const struct path_query *query, struct fabric_path *paths,
+		 GError **error);
 
 #endif /* CMSTORM_QUERY_H */

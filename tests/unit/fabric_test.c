@@ -11,6 +11,7 @@
 #include <cmocka.h>
 
 #include "fabric/fabric.h"
+#include "fabric/ibsim.h"
 #include "topology/dump.h"
 
 #define MAD_SIZE 256
@@ -298,6 +299,17 @@ static void every_engine_routes(void **state)
 	}
 }
 
+/* They are asked for many at a time. Host 0's path to itself differs from the others. */
+static void recalled_paths_are_the_live_ones(void **state G_GNUC_UNUSED)
+{
+	g_setenv("XDG_CACHE_HOME", "/dev/null", true);
+	topology = topology_fat_tree(2 * IBSIM_MAX_IN_FLIGHT + 1, NULL);
+	must(fabrics[0] = fabric_start(topology, "minhop", FABRIC_TABLES, &error));
+	must(fabrics[1] = fabric_recall(topology, "minhop", &error));
+	for (unsigned int host = 0; host < topology_hosts(topology); host++)
+		assert_true(has_path(host, 0));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -311,6 +323,7 @@ int main(void)
 		cmocka_unit_test_teardown(a_loopback_plug_does_no_harm, stop),
 		cmocka_unit_test_teardown(both_stop_after_sixteen_switches, stop),
 		cmocka_unit_test_teardown(every_engine_routes, stop),
+		cmocka_unit_test_teardown(recalled_paths_are_the_live_ones, stop),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
