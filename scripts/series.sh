@@ -56,10 +56,13 @@ apply_hook() {
 			die "the kernel's cm.c or its Makefile does not take ${1##*/}, so it is not supported"
 	fi
 
-	# It comes with the first patch that needs it, so that each one builds.
+	# These come with the first patch that needs them, so that each one builds and is safe.
 	if [[ $1 == *-wait.patch ]] && needs_compat; then
 		"$TOP/scripts/stage-module" --probe "$scratch/$CORE/cm.c" >"$scratch/$CORE/cm_probed.h"
 		apply_hook "$TOP/$CORE/hooks/compat.patch"
+	fi
+	if [[ $1 == *-mra.patch ]] && "$TOP/scripts/stage-module" --lacks-lock "$scratch/$CORE/cm.c"; then
+		apply_hook "$TOP/$CORE/hooks/remote-id-lock.patch"
 	fi
 
 	# The timeouts go on the far side of a line that both halves of the series

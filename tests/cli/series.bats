@@ -65,6 +65,29 @@ new_tree() {
 	grep -q cm_park.o "$tree"/drivers/infiniband/core/Makefile
 }
 
+# locks_first CM_C: cm_find_remote_id() reads the tree's root once, and after it has locked.
+locks_first() {
+	[ "$(sed -n '/^static.*cm_find_remote_id(/,/^}/p' "$1" | grep -oE 'spin_lock_irq|remote_id_table' |
+		xargs)" = "spin_lock_irq remote_id_table" ]
+}
+
+@test "the search by remote ID locks first, whether or not the kernel has mended that" {
+	local cm=drivers/infiniband/core/cm.c root='node = cm.remote_id_table.rb_node;'
+	local faulty="s/\*node\( = .*\)\?;/*$root/; /^\t$root/d"
+	local mended="s/\*$root/*node;/; s/^\twhile (node) {/\t$root\n&/"
+
+	for edit in "$faulty" "$faulty; $mended"; do
+		new_tree 6.12
+		sed -i "/^static.*cm_find_remote_id(/,/^}/{ $edit }" "$tree/$cm"
+		run locks_first "$tree/$cm"
+		[[ $edit == "$faulty" && $status == 1 || $edit != "$faulty" && $status == 0 ]]
+		scripts/stage-module "$tree" "$BATS_TEST_TMPDIR/module"
+		locks_first "$BATS_TEST_TMPDIR/module/cm.c"
+		make apply KSRC="$tree"
+		locks_first "$tree/$cm"
+	done
+}
+
 @test "make apply takes a tree laid out as OFED's, with no Kconfig and no index" {
 	new_tree 6.12
 	rm "$tree"/{drivers/infiniband/Kconfig,Documentation/infiniband/index.rst}
