@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* For the __be16 fields of rdma-core's structures, on which sparse refuses the C library's calls. */
+/* For rdma-core's big-endian fields, on which sparse refuses the C library's calls. */
 #ifndef CMSTORM_BYTEORDER_H
 #define CMSTORM_BYTEORDER_H
 
@@ -13,9 +13,9 @@
 #define __force
 #endif
 
-static inline __be16 cpu_to_be16(uint16_t value)
+static inline __be64 cpu_to_be64(uint64_t value)
 {
-	return (__force __be16)htobe16(value);
+	return (__force __be64)htobe64(value);
 }
 
 static inline uint16_t be16_to_cpu(__be16 value)

@@ -166,9 +166,10 @@ static bool ask_sa(struct fabric *fabric, unsigned int first, unsigned int count
 	const struct path_query query = {
 		.sm = fabric->sm_node,
 		.sm_lid = fabric->lids[fabric->sm_node->index],
-		.slids = &fabric->lids[topology_host(fabric->subnet.topology, first)->index],
+		.topology = fabric->subnet.topology,
+		.first = first,
 		.count = count,
-		.dlid = fabric_host_lid(fabric, to),
+		.to = to,
 	};
 
 	return query_paths(fabric->subnet.sim, &query, paths, error);

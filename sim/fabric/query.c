@@ -13,10 +13,11 @@
 
 #define PERMISSIVE_LID 0xffff
 #define PORT_STATE_ACTIVE 4
+#define DEFAULT_SUBNET_PREFIX 0xfe80000000000000ULL
 
 /* The bits of a PathRecord's component mask: IBA volume 1, 15.2.5.16. */
-#define PATH_MASK_DLID (1 << 4)
-#define PATH_MASK_SLID (1 << 5)
+#define PATH_MASK_DGID (1 << 2)
+#define PATH_MASK_SGID (1 << 3)
 #define PATH_MASK_REVERSIBLE (1 << 11)
 #define PATH_MASK_NUM_PATH (1 << 12)
 #define PATH_SL_BITS 0xf
@@ -83,6 +84,15 @@ bool query_port_active(struct ibsim *sim, const struct node *node, unsigned int 
 	return true;
 }
 
+/* OpenSM finds a GID in a tree, but for a LID it goes through all its ports. */
+static union ibv_gid host_gid(const struct topology *topology, unsigned int host)
+{
+	return (union ibv_gid){
+		.global.subnet_prefix = cpu_to_be64(DEFAULT_SUBNET_PREFIX),
+		.global.interface_id = cpu_to_be64(ibsim_port_guid(topology_host(topology, host))),
+	};
+}
+
 /* @id comes back in the transaction ID, of which ibsim takes only the top 16 bits. */
 static bool send_path_query(struct ibsim *sim, int slot, const struct path_query *query,
 			    unsigned int id, GError **error)
@@ -91,15 +101,15 @@ static bool send_path_query(struct ibsim *sim, int slot, const struct path_query
 		.dlid = htobe16(query->sm_lid), .dqp = htobe32(1), .sqp = htobe32(1)
 	};
 	struct ibv_path_record record = {
-		.dlid = cpu_to_be16(query->dlid),
-		.slid = cpu_to_be16(query->slids[id]),
+		.dgid = host_gid(query->topology, query->to),
+		.sgid = host_gid(query->topology, query->first + id),
 		.reversible_numpath = IBV_PATH_RECORD_REVERSIBLE | 1,
 	};
 
 	start_get(packet.mad, IB_SA_CLASS, UMAD_SA_CLASS_VERSION, IB_SA_ATTR_PATHRECORD, 0);
 	mad_set_field64(packet.mad, 0, IB_MAD_TRID_F, id);
 	mad_set_field64(packet.mad, 0, IB_SA_COMPMASK_F,
-			PATH_MASK_DLID | PATH_MASK_SLID | PATH_MASK_REVERSIBLE |
+			PATH_MASK_DGID | PATH_MASK_SGID | PATH_MASK_REVERSIBLE |
 				PATH_MASK_NUM_PATH);
 	memcpy(packet.mad + IB_SA_DATA_OFFS, &record, sizeof(record));
 	return ibsim_send(sim, slot, &packet, error);

@@ -18,16 +18,18 @@ bool query_port_active(struct ibsim *sim, const struct node *node, unsigned int 
  * struct path_query - questions to the SA
  * @sm: the node that OpenSM runs on
  * @sm_lid: its LID
- * @slids: where the paths start
- * @count: how many there are
- * @dlid: where all end
+ * @topology: the fabric
+ * @first: the host at which the first path starts
+ * @count: how many paths there are, from hosts in a row
+ * @to: the host at which all end
  */
 struct path_query {
 	const struct node *sm;
 	uint16_t sm_lid;
-	const uint16_t *slids;
+	const struct topology *topology;
+	unsigned int first;
 	unsigned int count;
-	uint16_t dlid;
+	unsigned int to;
 };
 
 /* Asks for one reversible path from each start, as rdma_cm does. */
