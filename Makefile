@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # "make help" lists the targets. Each part of the project adds its own rules in a build.mk.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD := build
 PREFIX ?= /usr/local
 

@@ -41,7 +41,7 @@ install-cmstorm: $(BUILD)/bin/cmstorm guest $(BUILD)/man/cmstorm.1
 	install -d "$(DEST)/lib/cmstorm" "$(DEST)/share/doc/cmstorm"
 	tar -C $(BUILD)/lib/cmstorm -ch --exclude=./debug --mode=u+w,a+rX,go-w . | \
 		tar -C "$(DEST)/lib/cmstorm" -xp --no-same-owner
-	tar -c --mode=u+w,a+rX,go-w README.md -C sim examples -C ../Documentation/infiniband . | \
+	tar -c --mode=u+w,a+rX,go-w README.md CHANGELOG.md -C sim examples -C ../Documentation/infiniband . | \
 		tar -C "$(DEST)/share/doc/cmstorm" -xp --no-same-owner
 
 uninstall: ## remove them

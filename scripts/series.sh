@@ -27,7 +27,7 @@ is_ofed() {
 # Whether the cm.c in $scratch is older than the one that our files are written for.
 needs_compat() {
 	! grep -q '^#define CM_MRA_SETTING' "$scratch/$CORE/cm.c" ||
-		! "$TOP/scripts/stage-module" --probe "$scratch/$CORE/cm.c" | grep -q CM_HAVE_REP_AGENT
+		! "$TOP/scripts/stage-module" --probe "$scratch/$CORE/cm.c" | grep -q CM_HAVE_WQ_PERCPU
 }
 
 # allocate_as_kernel FILE: where cm.c uses kzalloc_obj(), checkpatch asks it of ours too.
@@ -57,7 +57,7 @@ apply_hook() {
 	fi
 
 	# These come with the first patch that needs them, so that each one builds and is safe.
-	if [[ $1 == *-wait.patch ]] && needs_compat; then
+	if [[ $1 == *-deliver.patch ]] && needs_compat; then
 		"$TOP/scripts/stage-module" --probe "$scratch/$CORE/cm.c" >"$scratch/$CORE/cm_probed.h"
 		apply_hook "$TOP/$CORE/hooks/compat.patch"
 	fi

@@ -13,6 +13,7 @@
 #define STORM_MAD_SIZE 256
 #define STORM_OPTIONS_SIZE 256
 #define STORM_NEVER (-1LL)
+#define STORM_MAX_LANES 256
 #define STORM_PPM 1000000 /* shares are in parts per million */
 
 enum storm_module {
@@ -65,7 +66,7 @@ static inline __u32 storm_rank_port(const struct storm_job *job, __u32 rank)
  * @module: enum storm_module
  * @listener: enum storm_listener
  * @backlog: for each rank of a user listener
- * @lanes: CM work items that run at once, 1 to 256
+ * @lanes: queues that cm.wq consists of, 1 to STORM_MAX_LANES
  * @mad_rate: MADs that it takes a second; 0 for no limit
  * @ring_size: MADs that may wait for that rate before the next is dropped
  * @alloc_failure_ppm: share of ib_cm's allocations and posts that fail

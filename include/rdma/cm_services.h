@@ -11,12 +11,11 @@
 
 #define CM_SERVICES_MAX 32
 
-/* SMB Direct, Lustre, RTRS, iSER, NVMe, RDS (two) and NFS */
-#define CM_SERVICES_STORAGE \
-	{ .count = 8, .values = { 445, 987, 1234, 3260, 4420, 16385, 18634, 20049 }, .srp = 1 }
+/* A client can only fail over to a fixed port. The kernel picks those of MPI ranks, above these. */
+#define CM_SERVICES_DEFAULT { .count = 1, .srp = 1, .values = { 1 }, .more = { 32766 } }
 
 #define CM_SERVICES_HELP \
-	"up to 32 ports (1 to 65535) and service IDs (0x...), and srp, between commas"
+	"up to 32 ports (1 to 65535), ranges of ports (1-1023) and service IDs (0x...), and srp, between commas"
 
 /**
  * struct cm_services - a list of services
@@ -24,12 +23,14 @@
  * @srp: whether it has SRP, whatever the service ID
  * @is_id: a bit for each of @values that is a service ID, and not an rdma_cm port
  * @values: in the order given
+ * @more: for a range of ports, how many follow its first
  */
 struct cm_services {
 	__u16 count;
 	__u16 srp;
 	__u32 is_id;
 	__u64 values[CM_SERVICES_MAX];
+	__u16 more[CM_SERVICES_MAX];
 };
 
 static inline int cm_services_digit(char c, int base)
@@ -40,24 +41,37 @@ static inline int cm_services_digit(char c, int base)
 	return base == 16 && c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
 }
 
+/* Reads up to 16 digits. Returns how many. */
+static inline int cm_services_number(const char *text, int base, __u64 *value)
+{
+	int n;
+
+	for (n = 0, *value = 0; n < 16 && cm_services_digit(text[n], base) >= 0; n++)
+		*value = *value * base + cm_services_digit(text[n], base);
+	return n;
+}
+
 /* Adds the item that @text begins with. Returns its length, or 0 if it is none. */
 static inline int cm_services_add(struct cm_services *list, const char *text)
 {
 	int is_id = text[0] == '0' && (text[1] | 0x20) == 'x';
-	int base = is_id ? 16 : 10, first = is_id ? 2 : 0, end;
-	__u64 value = 0;
+	int start = is_id ? 2 : 0, end;
+	__u64 first, last;
 
 	if ((text[0] | 0x20) == 's' && (text[1] | 0x20) == 'r' && (text[2] | 0x20) == 'p') {
 		list->srp = 1;
 		return 3;
 	}
-	for (end = first; end - first < 16 && cm_services_digit(text[end], base) >= 0; end++)
-		value = value * base + cm_services_digit(text[end], base);
-	if (end == first || list->count == CM_SERVICES_MAX ||
-	    (!is_id && (!value || value > 0xffff)))
+	end = start + cm_services_number(text + start, is_id ? 16 : 10, &first);
+	last = first;
+	if (!is_id && text[end] == '-')
+		end += 1 + cm_services_number(text + end + 1, 10, &last);
+	if (end == start || list->count == CM_SERVICES_MAX ||
+	    (!is_id && (!first || last < first || last > 0xffff)))
 		return 0;
 	list->is_id |= (__u32)is_id << list->count;
-	list->values[list->count++] = value;
+	list->more[list->count] = (__u16)(last - first);
+	list->values[list->count++] = first;
 	return end;
 }
 
@@ -71,7 +85,7 @@ static inline const char *cm_services_skip_space(const char *text)
 /**
  * cm_services_parse - read a list as an administrator writes it
  * @list: gets the result; undefined after an error
- * @text: such as "987,4420,0x0002c90300a1b2c3,srp", or empty for none
+ * @text: such as "987,4420-4423,0x0002c90300a1b2c3,srp", or empty for none
  *
  * Return: 0 or -EINVAL.
  */
@@ -109,7 +123,7 @@ static inline int cm_services_has(const struct cm_services *list, __u64 service_
 	if (!port && !list->is_id)
 		return 0;
 	for (i = 0; i < list->count; i++)
-		if (list->values[i] == (list->is_id >> i & 1 ? service_id : port))
+		if ((list->is_id >> i & 1 ? service_id : port) - list->values[i] <= list->more[i])
 			return 1;
 	return 0;
 }

@@ -23,6 +23,7 @@
 /* Offsets in a CM MAD */
 #define MAD_LOCAL_ID 24
 #define MAD_REMOTE_ID 28
+#define MAD_MRA_TIMEOUT 33
 #define MAD_REQ_PRIVATE_DATA 164
 #define MAD_SIDR_REQ_PRIVATE_DATA 40
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "result/cause.h"
 
+#include <string.h>
+
 enum culprit {
 	CULPRIT_NONE,
 	CULPRIT_DIALLER,
@@ -19,10 +21,10 @@ static const struct {
 	[CAUSE_SEND] = { CULPRIT_DIALLER, "could not send." },
 	[CAUSE_TURNED_DOWN] = { CULPRIT_LISTENER, "rejected them, as the scenario says." },
 	[CAUSE_DECLINED] = { CULPRIT_DIALLER, "rejected their REPs, as the scenario says." },
-	[CAUSE_FAILOVER_REJ] = { CULPRIT_LISTENER,
-		"stopped accepting. Its port is one of failover_services, so it rejected the requests that waited (REJ 3), and their clients can turn to another server." },
 	[CAUSE_FAILOVER_SILENT] = { CULPRIT_LISTENER,
-		"accepted nothing while they waited. Its port is one of failover_services, so it did not ask for more time (MRA), as on stock. If it is only slow, raise failover_timeout on the clients." },
+		"accepted nothing for all of their tries. Its port is one of failover_services, so it did not ask for more time (MRA), as on stock. If it is only slow, raise failover_timeout on the clients." },
+	[CAUSE_FAILOVER_STOCK] = { CULPRIT_LISTENER,
+		"had not reached them when their tries ran out. Its port is one of failover_services, for which only patched clients wait longer. Run the patched module on the clients, or have them connect again." },
 	[CAUSE_ALWAYS_REFUSED] = { CULPRIT_LISTENER,
 		"refused them with -ENOMEM each time, as the scenario says." },
 	[CAUSE_DEADLINE] = { CULPRIT_LISTENER,
@@ -57,6 +59,7 @@ struct history {
 	long long out_ns;	/* when its cable was first pulled, or G_MAXINT64 */
 	long long in_ns;	/* when that was last plugged in again, or G_MAXINT64 */
 	double busy_ns;		/* its stalls and all its accepts */
+	long long last_up_ns;	/* when the last connection to it came up */
 };
 
 struct inquiry {
@@ -82,13 +85,14 @@ static bool unlinked_at(const struct history *history, long long at_ns)
 	return history->out_ns <= at_ns && at_ns <= history->in_ns;
 }
 
-static struct history *read_histories(const struct plan *plan, const struct topology *topology)
+static struct history *read_histories(const struct plan *plan, const struct topology *topology,
+				      const struct outcome *outcome)
 {
 	g_autoptr(GHashTable) by_cable = g_hash_table_new(NULL, NULL);
 	struct history *histories = g_new(struct history, plan->n_hosts);
 
 	for (unsigned int i = 0; i < plan->n_hosts; i++) {
-		histories[i] = (struct history){ G_MAXINT64, G_MAXINT64, G_MAXINT64, 0 };
+		histories[i] = (struct history){ G_MAXINT64, G_MAXINT64, G_MAXINT64, 0, 0 };
 		g_hash_table_insert(by_cable, GUINT_TO_POINTER(topology_host_cable(topology, i)),
 				    &histories[i]);
 	}
@@ -118,9 +122,12 @@ static struct history *read_histories(const struct plan *plan, const struct topo
 			break;
 		}
 	}
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		histories[plan->dials[i].to / plan->job.ranks_per_host].busy_ns +=
-			(double)plan->dials[i].accept_ns;
+	for (unsigned int i = 0; i < plan->n_dials; i++) {
+		struct history *listener = &histories[plan->dials[i].to / plan->job.ranks_per_host];
+
+		listener->busy_ns += (double)plan->dials[i].accept_ns;
+		listener->last_up_ns = MAX(listener->last_up_ns, outcome->fates[i].up_ns);
+	}
 	return histories;
 }
 
@@ -150,14 +157,17 @@ static enum cause_kind stated_cause(const struct inquiry *inquiry, const struct 
 		return CAUSE_ALWAYS_REFUSED;
 	if (fate->outcome == STORM_FAILED && fate->cause == STORM_CAUSE_DEADLINE)
 		return CAUSE_DEADLINE;
-	if (fate->outcome == STORM_REJECTED && fate->rej_reason == REJ_NO_RESOURCES)
-		return CAUSE_FAILOVER_REJ;
 	if (fate->outcome == STORM_REJECTED &&
 	    (dial->answer != STORM_ANSWER_ACCEPT || dial->follow_up == STORM_FOLLOW_REJECT))
 		return CAUSE_TURNED_DOWN;
 	if (fate->outcome == STORM_REJECTED && dial->follow_up == STORM_FOLLOW_DECLINE)
 		return CAUSE_DECLINED;
 	return CAUSE_OTHER;
+}
+
+static bool has_queues(const struct storm_host *host)
+{
+	return host->module == STORM_PATCHED && !strstr(host->options, "auto_mra=N");
 }
 
 /* For a timeout, the first thing that is known to have stood in the way. */
@@ -169,6 +179,7 @@ static enum cause_kind likely_cause(const struct inquiry *inquiry, const struct 
 	unsigned int to = dial->to / plan->job.ranks_per_host;
 	const struct storm_host_stats *stats = &inquiry->outcome->hosts[to];
 	bool slow = stats->peak_queue || inquiry->histories[to].busy_ns;
+	bool failover = has_queues(&plan->hosts[to]) && plan_fails_over(plan, to, dial);
 	bool sent_mra = stats->counters[PENDING_MRA_SENT];
 
 	if (stats->ring_drops)
@@ -177,14 +188,18 @@ static enum cause_kind likely_cause(const struct inquiry *inquiry, const struct 
 		return CAUSE_DIALLER_RING;
 	if (stats->counters[PENDING_DROPPED])
 		return CAUSE_MAX_PENDING;
-	if (slow && !sent_mra && fate->cause == STORM_CAUSE_REQ_TIMEOUT && !plan->job.datagram &&
-	    plan->hosts[to].module == STORM_PATCHED && plan_fails_over(plan, to, dial))
-		return CAUSE_FAILOVER_SILENT;
+	if (slow && failover && fate->cause == STORM_CAUSE_REQ_TIMEOUT && !plan->job.datagram) {
+		if (inquiry->histories[to].last_up_ns > (fate->dialled_ns + fate->answered_ns) / 2 &&
+		    plan->hosts[from].module == STORM_STOCK)
+			return CAUSE_FAILOVER_STOCK;
+		if (!sent_mra || plan->hosts[to].listener != STORM_LISTENER_USER)
+			return CAUSE_FAILOVER_SILENT;
+	}
 	if (plan->hosts[from].rtu_ns && fate->cause != STORM_CAUSE_REQ_TIMEOUT)
 		return CAUSE_SLOW_RTU;
 	if (stats->refused && !sent_mra)
 		return CAUSE_BACKLOG;
-	if (plan->hosts[from].listener == STORM_LISTENER_KERNEL &&
+	if (plan->hosts[from].listener == STORM_LISTENER_KERNEL && !has_queues(&plan->hosts[from]) &&
 	    inquiry->outcome->hosts[from].peak_queue &&
 	    inquiry->histories[from].busy_ns > inquiry->histories[to].busy_ns)
 		return CAUSE_DIALLER_BUSY;
@@ -221,7 +236,7 @@ static int largest_first(const void *a, const void *b)
 GArray *cause_find(const struct plan *plan, const struct topology *topology,
 		   const struct outcome *outcome)
 {
-	g_autofree struct history *histories = read_histories(plan, topology);
+	g_autofree struct history *histories = read_histories(plan, topology, outcome);
 	g_autofree unsigned int *counts = g_new0(unsigned int, (size_t)CAUSE_KINDS * plan->n_hosts);
 	GArray *causes = g_array_new(false, false, sizeof(struct cause));
 	const struct inquiry inquiry = { plan, outcome, histories };

@@ -49,24 +49,19 @@ static void count_host(struct tally *tally, const struct storm_host_stats *stats
 	tally->double_ends += stats->double_ends;
 }
 
-/* A rank accepts one request at a time, and kernel listeners share their host's lanes. */
+/* A rank accepts one request at a time, and the ranks of a host accept side by side. */
 long long tally_accept_limit(const struct plan *plan)
 {
 	unsigned int per_host = plan->job.ranks_per_host;
 	g_autofree double *ranks = g_new0(double, (size_t)plan->n_hosts * per_host);
-	g_autofree double *hosts = g_new0(double, plan->n_hosts);
 	double limit_ns = 0;
 
 	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials;
 	     dial++) {
-		unsigned int host = dial->to / per_host;
-
 		if (dial->answer == STORM_ANSWER_ENOMEM)
 			continue;
 		ranks[dial->to] += (double)dial->accept_ns;
-		if (plan->hosts[host].listener == STORM_LISTENER_KERNEL)
-			hosts[host] += (double)dial->accept_ns / plan->hosts[host].lanes;
-		limit_ns = MAX(limit_ns, MAX(ranks[dial->to], hosts[host]));
+		limit_ns = MAX(limit_ns, ranks[dial->to]);
 	}
 	return (long long)MIN(limit_ns, 0x1p62);
 }

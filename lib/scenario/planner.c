@@ -427,7 +427,7 @@ bool plan_fails_over(const struct plan *plan, unsigned int host, const struct st
 {
 	static const char name[] = "failover_services=";
 	const char *option = g_strrstr(plan->hosts[host].options, name);
-	struct cm_services list = CM_SERVICES_STORAGE;
+	struct cm_services list = CM_SERVICES_DEFAULT;
 
 	if (option) {
 		const char *value = option + strlen(name);

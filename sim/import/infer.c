@@ -48,7 +48,7 @@ struct signs {
 
 static struct signs read_signs(const struct seen_host *host)
 {
-	static const struct cm_services storage = CM_SERVICES_STORAGE;
+	static const struct cm_services storage = CM_SERVICES_DEFAULT;
 	struct signs signs = { .first_retry_us = NEVER_US, .first_answer_us = NEVER_US };
 
 	for (guint i = 0; i < host->served->len; i++) {

@@ -12,9 +12,8 @@
 static const char module_risk[] =
 	"It replaces a kernel module, so each node needs a reboot, and a new build for each kernel. "
 	"With its default settings, a program that hangs while it accepts connections is noticed "
-	"after 20 minutes, not 2. Storage on the usual ports fails over as it does today, if its "
-	"clients are patched before its servers. The module can be switched off without a reboot. "
-	"It has not yet run on InfiniBand hardware.";
+	"after 19 minutes, not 2. Storage on ports up to 32767 fails over as it does today. "
+	"The module can be switched off without a reboot. It has not yet run on InfiniBand hardware.";
 
 static char *say_outcome(const struct storm *storm, const char *setting)
 {

@@ -5,6 +5,7 @@
 
 #define FABRIC_HOSTS 16
 #define GUEST_MEMORY (1ULL << 30)
+#define SEED_SHIFT_NS 1700000000LL
 
 bool bench_start(struct bench *bench)
 {
@@ -29,6 +30,16 @@ bool bench_stop(struct bench *bench, GError **error)
 	return !bench->error;
 }
 
+/* Else a fault, or the end of an accept, would meet stock's retries alike with every seed. */
+static void shift_times(struct plan *plan, unsigned int seed)
+{
+	for (unsigned int i = 0; i < plan->n_events; i++)
+		if (plan->events[i].at_ns)
+			plan->events[i].at_ns += (seed - 1) * SEED_SHIFT_NS;
+	for (unsigned int i = 0; i < plan->n_dials; i++)
+		plan->dials[i].accept_ns += (seed - 1) * (plan->dials[i].accept_ns / 100);
+}
+
 struct storm *bench_run(struct bench *bench, const char *text, enum variant variant,
 			unsigned int seed)
 {
@@ -43,6 +54,7 @@ struct storm *bench_run(struct bench *bench, const char *text, enum variant vari
 	scenario_free(written);
 	if (!storm)
 		return NULL;
+	shift_times(storm->plan, seed);
 	storm->outcome = guest_run(bench->guest, bench->fabric, storm->plan, bench->observer,
 				   &bench->error);
 	if (!storm->outcome) {

@@ -21,7 +21,10 @@ bool bench_start(struct bench *bench);
 /* False, with @error set, if anything has broken since the start. */
 bool bench_stop(struct bench *bench, GError **error);
 
-/* The storm with its result. NULL if @text is no valid scenario, or with the bench's error set. */
+/*
+ * The storm with its result. NULL if @text is no valid scenario, or with the bench's error set.
+ * With each seed after 1, the script's events come 1.7 s later, and accepts take 1 % longer.
+ */
 struct storm *bench_run(struct bench *bench, const char *text, enum variant variant,
 			unsigned int seed);
 

@@ -6,7 +6,7 @@
  * study search FIRST COUNT
  *	Prints the random storms in which patched is worse, as scenarios.
  * study worse FIRST COUNT
- *	Does so for harsh storms, and fails if one is worse in a way that the manual does not list.
+ *	Does so for harsh storms, and fails if one breaks a promise or loses more than stock.
  */
 #include <stdio.h>
 #include <string.h>
@@ -48,20 +48,20 @@ static bool print_search(const char *first, const char *count, struct search *se
 	return true;
 }
 
-static void check_worse(const char *first_text, const char *count_text, unsigned int *unlisted,
+static void check_worse(const char *first_text, const char *count_text, unsigned int *harmed,
 			GError **error)
 {
 	unsigned int first, count;
 
 	if (value_number(first_text, 0, G_MAXINT, &first, error) &&
 	    value_number(count_text, 1, G_MAXINT, &count, error))
-		worse_check(first, count, unlisted, error);
+		worse_check(first, count, harmed, error);
 }
 
 int main(int argc, char **argv)
 {
 	struct search search = { .first = 1 };
-	unsigned int unlisted = 0;
+	unsigned int harmed = 0;
 	GError *error = NULL;
 
 	if (argc >= 5 && !strcmp(argv[1], "write"))
@@ -69,7 +69,7 @@ int main(int argc, char **argv)
 	else if (argc == 4 && !strcmp(argv[1], "search"))
 		print_search(argv[2], argv[3], &search, &error);
 	else if (argc == 4 && !strcmp(argv[1], "worse"))
-		check_worse(argv[2], argv[3], &unlisted, &error);
+		check_worse(argv[2], argv[3], &harmed, &error);
 	else
 		error_refuse(&error,
 			     "usage: study write FOLDER STORMS SERIES... | search|worse FIRST COUNT");
@@ -77,5 +77,5 @@ int main(int argc, char **argv)
 		g_free(search.findings[harm].scenario);
 	if (error)
 		return error_report("study", error);
-	return unlisted ? STORM_EXIT_EXPECTATION : STORM_EXIT_OK;
+	return harmed ? STORM_EXIT_EXPECTATION : STORM_EXIT_OK;
 }

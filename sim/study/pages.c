@@ -6,10 +6,12 @@
 #define PAGE "Documentation/infiniband/cm-study.rst"
 #define PLOT "Documentation/infiniband/cm-study.svg"
 #define README "README.md"
+/* The README repeats so many of the first series. */
+#define README_SERIES 2
 
 /* Each has the mark as its first group. The rest of the match is replaced. */
 #define PAGE_BLOCK "^(\\.\\. study: %s\n\n::\n\n)(\n*  .*\n)*"
-#define README_BLOCK "^(<!-- %s -->\n)(.*\n)*?(?=<!-- /)"
+#define README_BLOCK "^(<!-- study: %s -->\n)(.*\n)*?(?=<!-- /)"
 
 struct document {
 	const char *path;
@@ -56,7 +58,11 @@ bool study_write(const GPtrArray *all, const struct search *search, GError **err
 	replace(&page, "against-long", study_worse(all, VARIANT_LONG_TIMEOUT), error);
 	replace(&page, "search", study_search_totals(search), error);
 	replace(&page, "findings", study_findings(search), error);
-	replace(&readme, "study", study_headline(all->pdata[0]), error);
+	for (unsigned int i = 0; i < MIN(all->len, README_SERIES); i++) {
+		const struct series *series = all->pdata[i];
+
+		replace(&readme, series->name, study_headline(series), error);
+	}
 
 	if (!*error && g_file_set_contents(PAGE, page.text, -1, error) &&
 	    g_file_set_contents(PLOT, plot, -1, error) &&

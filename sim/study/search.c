@@ -54,7 +54,7 @@ static struct finding weigh(bool exposed, bool harmed, double severity, double s
 			    double patched)
 {
 	harmed &= exposed;
-	return (struct finding){ exposed, harmed, 0, harmed ? severity : 0, NULL, stock, patched };
+	return (struct finding){ exposed, harmed, harmed ? severity : 0, NULL, stock, patched };
 }
 
 static struct finding weigh_time(bool exposed, double other_s, double patched_s)
@@ -85,8 +85,6 @@ static void examine(const struct storm *stock, const struct storm *patched,
 					   result_number(stock->result, "time_s"), time_s);
 	findings[HARM_CHATTIER] = weigh(!lost && !stock_lost, mads > stock_mads, mads / stock_mads,
 					stock_mads, mads);
-	for (enum harm harm = 0; harm < HARMS; harm++)
-		findings[harm].with_lanes = findings[harm].storms && plan->hosts[0].lanes > 1;
 }
 
 /* Runs a recipe both ways. @sums, if not NULL, gets its figures added. */
@@ -159,7 +157,6 @@ static void hunt(struct search *search, struct bench *bench)
 
 			sum->exposed += findings[harm].exposed;
 			sum->storms += findings[harm].storms;
-			sum->with_lanes += findings[harm].with_lanes;
 			if (findings[harm].severity > sum->severity) {
 				sum->severity = findings[harm].severity;
 				worst[harm] = number;
@@ -177,7 +174,6 @@ static void hunt(struct search *search, struct bench *bench)
 		least = shrink(bench, worst[harm], harm, sum->severity);
 		least.exposed = sum->exposed;
 		least.storms = sum->storms;
-		least.with_lanes = sum->with_lanes;
 		*sum = least;
 	}
 }

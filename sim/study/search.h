@@ -19,7 +19,6 @@ enum harm {
  * struct finding - what the search found of one harm
  * @exposed: the storms in which it could have shown
  * @storms: those in which it did
- * @with_lanes: those of them whose hosts have several CM lanes
  * @severity: of the worst, as a ratio or a share
  * @scenario: the worst, as text, without the lines that it does not need; or NULL
  * @stock: its connections lost, seconds or MADs under stock; for HARM_OVER_LIMIT, the limit
@@ -28,7 +27,6 @@ enum harm {
 struct finding {
 	unsigned int exposed;
 	unsigned int storms;
-	unsigned int with_lanes;
 	double severity;
 	char *scenario;
 	double stock;

@@ -14,7 +14,7 @@ static const struct recipe_choice mild_choices[] = {
 	{ "job", "max_in_flight", 15, "1|4" },
 	{ "job", "response_timeout", 25, "14|18|22|24" },
 	{ "job", "retries", 25, "0|1|3|7" },
-	{ "job", "redials", 10, "1|3" },
+	{ "job", "redials", 20, "1|3|10" },
 	{ "hosts", "listener", 66, "deferred|user" },
 	{ "hosts", "accept_time", 90,
 	  "1ms|100ms|500ms|2s|7s|20s|1min|5min|0..10s|exponential 3s|lognormal 100ms p99 1min" },
@@ -37,7 +37,8 @@ static const struct recipe_choice mild_choices[] = {
 };
 
 static const struct recipe_choice harsh_choices[] = {
-	{ "job", "port", 50, "4420" },
+	{ "job", "port", 60, "4420|4420|7471|40000" },
+	{ "job", "deadline", 20, "2s|5s|15s|1min" },
 	{ "hosts", "alloc_failure", 15, "1%|5%|20%" },
 	{ "hosts", "notify", 20, "50%" },
 	{ "hosts 0", "module", 15, "stock" },

@@ -205,9 +205,6 @@ char *study_findings(const struct search *search)
 
 		g_string_append_printf(text, "%s  # %s: %u of %u storms.\n", harm ? "\n" : "",
 				       harm_name(harm), finding->storms, finding->exposed);
-		if (harm == HARM_OVER_LIMIT && finding->storms)
-			g_string_append_printf(text, "  # With several lanes: %u.\n",
-					       finding->with_lanes);
 		if (finding->storms)
 			g_string_append_printf(text, "  # In the worst, %s.\n", size);
 		for (char **line = lines; *line; line++)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Holds harsh random storms to the manual's list of what gets worse. */
+/* Holds harsh random storms to the module's promises, and to what stock keeps. */
 #ifndef CMSTORM_STUDY_WORSE_H
 #define CMSTORM_STUDY_WORSE_H
 
@@ -7,14 +7,14 @@
 #include <stdbool.h>
 
 /**
- * worse_check - run storms on stock and as drawn, and print what got worse, by kind
+ * worse_check - run storms on stock and as drawn, and print each harm as a small scenario
  * @first: the number of the first storm
  * @count: how many
- * @unlisted: set to the storms that are worse in a way that the manual does not list
+ * @harmed: raised for each harm
  * @error: set if a storm broke
  *
  * Return: false after an error.
  */
-bool worse_check(unsigned int first, unsigned int count, unsigned int *unlisted, GError **error);
+bool worse_check(unsigned int first, unsigned int count, unsigned int *harmed, GError **error);
 
 #endif /* CMSTORM_STUDY_WORSE_H */

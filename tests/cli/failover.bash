@@ -12,18 +12,21 @@ result() {
 	((status <= 1)) && jq -e "$5" <<<"${json:?}"
 }
 
-# keeps_all SEEDS HOSTS RANKS ACCEPT-TIME
+# keeps_all SEEDS HOSTS RANKS ACCEPT-TIME. Stock clients time out, and must connect again. That
+# is sure to end only with a kernel listener: any other wastes accepts on its own queue, as on stock.
 keeps_all() {
+	local -A redials=([stock]=100 [patched]=0)
 	local listener clients seed
 
 	for listener in kernel deferred user; do
 		for clients in stock patched; do
+			[[ $clients == patched || $listener == kernel ]] || continue
 			for seed in $(seq "$1"); do
 				echo "$listener, $clients clients, $4, seed $seed"
 				result storm "$listener" patched "$clients" \
 					'.connections | .established == .requested' --seed "$seed" \
 					--set "fabric.hosts=$2" --set "job.ranks_per_host=$3" \
-					--set "hosts 0.accept_time=$4"
+					--set "hosts 0.accept_time=$4" --set "job.redials=${redials[$clients]}"
 			done
 		done
 	done

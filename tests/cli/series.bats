@@ -44,9 +44,9 @@ new_tree() {
 	grep -q '^   cm-mra$' "$tree/Documentation/infiniband/index.rst"
 }
 
-@test "each of the two small fixes applies alone, and changes only cm.c" {
+@test "each of the three small fixes applies alone, and changes only cm.c" {
 	new_tree 6.12
-	for patch in "$patches"/000[12]-*; do
+	for patch in "$patches"/000[123]-*; do
 		git -C "$tree" reset -q --hard base
 		git -C "$tree" am "$patch"
 		[[ $(git -C "$tree" diff --name-only base) == drivers/infiniband/core/cm.c ]]
@@ -55,14 +55,14 @@ new_tree() {
 
 @test "the timeouts and the MRA apply without each other" {
 	new_tree 6.12
-	git -C "$tree" am "$patches"/000[349]-*
+	git -C "$tree" am "$patches"/000[459]-*
 	run ! grep -q cm_pending "$tree"/drivers/infiniband/core/{cm.c,Makefile}
 	grep -q cm_timeout.o "$tree"/drivers/infiniband/core/Makefile
 
 	git -C "$tree" reset -q --hard base
 	git -C "$tree" am "$patches"/000[1-8]-*
 	run ! grep -qE 'cm_timeout[._]' "$tree"/drivers/infiniband/core/{cm.c,Makefile}
-	grep -q cm_park.o "$tree"/drivers/infiniband/core/Makefile
+	grep -q cm_listener.o "$tree"/drivers/infiniband/core/Makefile
 }
 
 # locks_first CM_C: cm_find_remote_id() reads the tree's root once, and after it has locked.
@@ -93,7 +93,7 @@ locks_first() {
 	rm "$tree"/{drivers/infiniband/Kconfig,Documentation/infiniband/index.rst}
 	echo 0123abc >"$tree/compat_version"
 	make apply KSRC="$tree"
-	grep -q cm_screen_work "$tree/drivers/infiniband/core/cm.c"
+	grep -q cm_queue_request "$tree/drivers/infiniband/core/cm.c"
 	grep -q -- -DCONFIG_INFINIBAND_CM_AUTO_MRA=1 "$tree/drivers/infiniband/core/Makefile"
 }
 

@@ -8,7 +8,7 @@ load sweeps
 setup() {
 	enter_scratch
 	mkdir -p Documentation/infiniband runs
-	printf 'before\n<!-- study -->\nstale\n<!-- /study -->\nafter\n' >README.md
+	printf 'before\n<!-- study: series -->\nstale\n<!-- /study -->\nafter\n' >README.md
 	PAGE=Documentation/infiniband/cm-study.rst
 	printf 'Words.\n\n.. study: %s\n\n::\n\n  stale\n\n  stale\n\n' totals series against-{stock,long} \
 		search findings >"$PAGE"
@@ -36,7 +36,7 @@ series() {
 }
 
 @test "the study lists the rows in which patched is worse" {
-	# After the first retry, whatever its jitter, and before stock's second.
+	# After the first retry, and before stock's second.
 	series 'accept_time = 12700ms' '[job]' 'pattern = pairs' 'pairs = pairs'
 	echo '1 0' >pairs
 	study write runs 1 series.ini

@@ -30,13 +30,13 @@ established() {
 }
 
 @test "where only diallers can be changed, tune finds the least timeout, and its price" {
-	run -0 --separate-stderr cmstorm tune slow.ini --diallers-only
+	run -0 --separate-stderr cmstorm tune slow.ini --diallers-only --margin 1.6
 	[[ $(grep -v '^#' <<<"$output") == "options ib_cm cm_response_timeout=22" ]]
 	[[ $(prose) == *"on 1 of 2 hosts (the clients)"* ]]
-	# 16 tries of 18.4 s and of 6.1 s, and up to an eighth more from the timer wheel.
+	# 16 tries of 18.4 s and of 6.1 s, and more from jitter and the timer wheel.
 	grep -E 'is dead from the start +(29[5-9]|3[0-3].)\.. s +(9[89]|10.|110)\.. s$' <<<"$output"
 
-	slower=('hosts 0.module=stock' 'hosts 0.accept_time=180s')
+	slower=('hosts 0.module=stock' 'hosts 0.accept_time=192s')
 	[[ $(established "${slower[@]}" 'hosts 1.options=cm_response_timeout=22') == 3 ]]
 	[[ $(established "${slower[@]}" 'hosts 1.options=cm_response_timeout=21') == [012] ]]
 }
@@ -89,7 +89,8 @@ tune_case() {
 }
 
 @test "--failover-limit adds failover_timeout, or finds that nothing keeps it" {
-	run -0 --separate-stderr cmstorm tune slow.ini --json --diallers-only --failover-limit 2min
+	run -0 --separate-stderr cmstorm tune slow.ini --json --diallers-only --failover-limit 2min \
+		--margin 1.6
 	holds '.settings == { cm_response_timeout: 22, failover_timeout: 20 } and .price.failover_s < 120'
 	run -1 --separate-stderr cmstorm tune slow.ini --json --diallers-only --failover-limit 2min \
 		--set job.port=4420

@@ -22,7 +22,7 @@ bytes() {
 	cut -c "$((2 * $1 + 1))-$((2 * ($1 + $2)))"
 }
 
-@test "an MRA for a REQ echoes its TID, and has a local ID only once there is one" {
+@test "an MRA for a REQ echoes its TID, and has the local ID that its REP will have" {
 	capture queued-req
 	reqs=$(mads 0x10)
 	mras=$(mads 0x11)
@@ -33,12 +33,22 @@ bytes() {
 
 	# The second dialler's REQ is queued for 150 s, and then in the callback.
 	read -r passive active < <(mads 0x13 | tail -n 1 | bytes 24 8 | sed 's/.\{8\}/& /')
-	[ "$(bytes 24 8 <<<"$mras" | grep "$active\$" | uniq)" = "00000000$active
-$passive$active" ]
+	[ "$(bytes 24 8 <<<"$mras" | grep "$active\$" | uniq)" = "$passive$active" ]
 }
 
-@test "an MRA for a queued REP has both real IDs" {
-	capture queued-rep
+@test "a parked REQ keeps its local ID" {
+	capture backing-out
+	[ "$(mads 0x11 | bytes 24 8 | sort -u | wc -l)" = 40 ]
+	[ -z "$(comm -23 <(mads 0x11 | bytes 24 8 | sort -u) <(mads 0x13 | bytes 24 8 | sort -u))" ]
+}
+
+@test "a failover service's MRA asks for the sender's own timeout" {
+	capture failover-dies-late --set job.response_timeout=19
+	[ "$(mads 0x11 | bytes 32 2 | sort -u)" = 0098 ]
+}
+
+@test "an MRA for a REP has both IDs" {
+	capture slow-rtu
 	read -r passive active < <(mads 0x13 | head -n 1 | bytes 24 8 | sed 's/.\{8\}/& /')
 	[ "$(mads 0x11 | bytes 24 10 | grep '40c0$' | sort -u)" = "$active${passive}40c0" ]
 }

@@ -56,6 +56,7 @@ static const struct recipe_choice job_choices[] = {
 	{ "job", "pattern", 100, "incast|mesh|mesh" },
 	{ "job", "ranks_per_host", 100, "1|2|3" },
 	{ "job", "port", 50, "4420" },
+	{ "job", "deadline", 15, "3s|20s" },
 	{ "job", "dial", 33, "both" },
 	{ "job", "skew", 33, "20s" },
 	{ "job", "response_timeout", 40, "14|22" },
@@ -155,19 +156,6 @@ static void watch_mad(void *data, const struct mad_record *record)
 	g_hash_table_insert(watch->unanswered, key, GINT_TO_POINTER(copies));
 }
 
-/* Whether the CM repeats all of a host's messages. One that the MAD layer repeats can linger. */
-static bool repeats_itself(const struct plan *plan, unsigned int host)
-{
-	const struct storm_host *config = &plan->hosts[host];
-	bool itself = config->module == STORM_PATCHED && !config->alloc_failure_ppm &&
-		      !strstr(config->options, "auto_mra=N");
-
-	for (unsigned int i = 0; i < plan->n_events; i++)
-		itself &= plan->events[i].host != host ||
-			  !g_str_equal(plan->events[i].text, "auto_mra=N");
-	return itself;
-}
-
 static const char *broken_invariant(const struct plan *plan, const struct outcome *outcome)
 {
 	unsigned int i;
@@ -184,10 +172,10 @@ static const char *broken_invariant(const struct plan *plan, const struct outcom
 			return "a request was delivered again while pending or connected";
 		if (host->counters[PENDING_MRA_SENT] > host->counters[PENDING_DUPLICATES])
 			return "a host sent more MRAs than it had duplicates";
-		if (host->destroy_ms > DESTROY_LIMIT_MS && repeats_itself(plan, i))
+		if (host->destroy_ms > DESTROY_LIMIT_MS && plan->hosts[i].module == STORM_PATCHED)
 			return "ib_destroy_cm_id() waited for a timer";
 		if (host->counters[PENDING_CURRENT])
-			return "a pending table did not end empty";
+			return "cm_pending/current did not end at 0";
 	}
 	return NULL;
 }
@@ -215,7 +203,10 @@ static char *run(struct bench *bench, const struct plan *plan, GError **error)
 	return broken ? NULL : g_strdup(g_checksum_get_string(digest));
 }
 
-/* Without parameters, and without failing allocations, of which the two make different ones. */
+/*
+ * Without parameters, and without failing allocations, of which the two make different ones.
+ * No listener takes a REP back or reports COMM_EST: only stock goes on repeating that REP.
+ */
 static void make_uniform(struct plan *plan, enum storm_module module, const char *options)
 {
 	unsigned int i, kept = 0;
@@ -225,6 +216,9 @@ static void make_uniform(struct plan *plan, enum storm_module module, const char
 		plan->hosts[i].alloc_failure_ppm = 0;
 		g_strlcpy(plan->hosts[i].options, options, STORM_OPTIONS_SIZE);
 	}
+	for (i = 0; i < plan->n_dials; i++)
+		if (plan->dials[i].follow_up != STORM_FOLLOW_DECLINE)
+			plan->dials[i].follow_up = STORM_FOLLOW_NOTHING;
 	for (i = 0; i < plan->n_events; i++)
 		if (plan->events[i].action != STORM_SET)
 			plan->events[kept++] = plan->events[i];

@@ -89,7 +89,7 @@ TEST(figures_are_right)
 		{ "mads.drep", 64 }, { "mads.total", 127 }, { "sidr.rep", 256 },
 		{ "connect_time_s.min", 1 }, { "connect_time_s.p50", 50 },
 		{ "connect_time_s.p99", 99 }, { "connect_time_s.max", 100 },
-		{ "accept_limit_s", 51.5 }, { "failures.path", 1 }, { "failures.req_timeout", 1 },
+		{ "accept_limit_s", 26 }, { "failures.path", 1 }, { "failures.req_timeout", 1 },
 		{ "rej_reasons.stale_connection", 1 }, { "rej_reasons.other", 1 },
 		{ "teardown.closed", 1 }, { "teardown.timed_out", 1 }, { "teardown.time_s", 30 },
 		{ "queues.peak", 9 }, { "cm_pending.peak", 6 }, { "cm_pending.mra_sent", 11 },

@@ -10,11 +10,6 @@
 
 #include "cm_param.h"
 
-/* Several files read these. The file that each is mainly for makes it a parameter. */
-bool cm_param_auto_mra = IS_ENABLED(CONFIG_INFINIBAND_CM_AUTO_MRA);
-struct cm_param cm_param_mra_timeout = { .value = 24, .is_timeout = true };
-struct cm_param cm_param_max_timeout = CM_PARAM_OPTIONAL_TIMEOUT;
-
 static int cm_param_parse(const struct cm_param *param, const char *text, int *value)
 {
 	if (param->optional && sysfs_streq(text, "-1")) {

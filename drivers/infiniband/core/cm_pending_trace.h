@@ -1,36 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Tracepoints of the pending table. Each names a message by its sender. */
+/* Tracepoints for the REQs and REPs that are owed an answer. Each names a message by its sender. */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM ib_cm
-
-#ifndef CM_PENDING_DROP_DEFINED
-#define CM_PENDING_DROP_DEFINED
-enum cm_pending_drop {
-	CM_PENDING_DROP_FULL,
-	CM_PENDING_DROP_REPLACED,
-	CM_PENDING_DROP_REJECTED,
-	CM_PENDING_DROP_SILENT,
-	CM_PENDING_DROP_CLOSED,
-	CM_PENDING_DROP_STALLED,
-};
-#endif
 
 #if !defined(CM_PENDING_TRACE_H) || defined(TRACE_HEADER_MULTI_READ)
 #define CM_PENDING_TRACE_H
 
 #include <linux/tracepoint.h>
 
-#include "cm_pending.h"
+#include "cm_listener.h"
 
 TRACE_DEFINE_ENUM(CM_PENDING_DROP_FULL);
 TRACE_DEFINE_ENUM(CM_PENDING_DROP_REPLACED);
 TRACE_DEFINE_ENUM(CM_PENDING_DROP_REJECTED);
 TRACE_DEFINE_ENUM(CM_PENDING_DROP_SILENT);
 TRACE_DEFINE_ENUM(CM_PENDING_DROP_CLOSED);
-TRACE_DEFINE_ENUM(CM_PENDING_DROP_STALLED);
 
 DECLARE_EVENT_CLASS(icm_pending_class,
-		    TP_PROTO(const struct cm_pending_msg *msg, unsigned int value),
+		    TP_PROTO(const struct cm_pending *msg, unsigned int value),
 	TP_ARGS(msg, value),
 	TP_STRUCT__entry(__field(u64, ca_guid)
 			 __field(u32, comm_id)
@@ -45,34 +32,29 @@ DECLARE_EVENT_CLASS(icm_pending_class,
 		  __entry->value)
 );
 
-DEFINE_EVENT(icm_pending_class, icm_pending_duplicate,
-	     TP_PROTO(const struct cm_pending_msg *msg, unsigned int value),
-	     TP_ARGS(msg, value));
+#define DEFINE_CM_PENDING_EVENT(name) DEFINE_EVENT(icm_pending_class, name, \
+	TP_PROTO(const struct cm_pending *msg, unsigned int value), TP_ARGS(msg, value))
 
-DEFINE_EVENT(icm_pending_class, icm_pending_park,
-	     TP_PROTO(const struct cm_pending_msg *msg, unsigned int value),
-	     TP_ARGS(msg, value));
-
-DEFINE_EVENT(icm_pending_class, icm_pending_end,
-	     TP_PROTO(const struct cm_pending_msg *msg, unsigned int value),
-	     TP_ARGS(msg, value));
+DEFINE_CM_PENDING_EVENT(icm_pending_duplicate);
+DEFINE_CM_PENDING_EVENT(icm_pending_park);
+DEFINE_CM_PENDING_EVENT(icm_pending_end);
 
 DEFINE_EVENT_PRINT(icm_pending_class, icm_pending_add,
-		   TP_PROTO(const struct cm_pending_msg *msg, unsigned int value),
+		   TP_PROTO(const struct cm_pending *msg, unsigned int value),
 		   TP_ARGS(msg, value),
 		   TP_printk("%s ca_guid=0x%016llx remote_id=%u ahead=%u",
 			     __entry->is_req ? "REQ" : "REP", __entry->ca_guid,
 			     __entry->comm_id, __entry->value));
 
 DEFINE_EVENT_PRINT(icm_pending_class, icm_pending_mra,
-		   TP_PROTO(const struct cm_pending_msg *msg, unsigned int value),
+		   TP_PROTO(const struct cm_pending *msg, unsigned int value),
 		   TP_ARGS(msg, value),
 		   TP_printk("%s ca_guid=0x%016llx remote_id=%u service_timeout=%u",
 			     __entry->is_req ? "REQ" : "REP", __entry->ca_guid,
 			     __entry->comm_id, __entry->value));
 
 DEFINE_EVENT_PRINT(icm_pending_class, icm_pending_drop,
-		   TP_PROTO(const struct cm_pending_msg *msg, unsigned int value),
+		   TP_PROTO(const struct cm_pending *msg, unsigned int value),
 		   TP_ARGS(msg, value),
 		   TP_printk("%s ca_guid=0x%016llx remote_id=%u reason=%s",
 			     __entry->is_req ? "REQ" : "REP", __entry->ca_guid, __entry->comm_id,
@@ -81,8 +63,7 @@ DEFINE_EVENT_PRINT(icm_pending_class, icm_pending_drop,
 					      { CM_PENDING_DROP_REPLACED, "replaced" },
 					      { CM_PENDING_DROP_REJECTED, "rejected" },
 					      { CM_PENDING_DROP_SILENT, "silent" },
-					      { CM_PENDING_DROP_CLOSED, "closed" },
-					      { CM_PENDING_DROP_STALLED, "stalled" })));
+					      { CM_PENDING_DROP_CLOSED, "closed" })));
 
 #endif /* CM_PENDING_TRACE_H */
 

@@ -10,17 +10,15 @@
 #include <linux/seqlock.h>
 #include <linux/sysfs.h>
 #include <rdma/cm_services.h>
-#include <rdma/ib_mad.h>
 #include <rdma/rdma_user_cm.h>
 #include <scsi/srp.h>
 
-#include "cm_msgs.h"
 #include "cm_service.h"
 
 /* SRP's least size for an information unit */
 #define CM_SRP_MIN_IU_LEN 64
 
-static struct cm_services failover_services = CM_SERVICES_STORAGE;
+static struct cm_services failover_services = CM_SERVICES_DEFAULT;
 static DEFINE_SEQLOCK(failover_lock);
 
 static int cm_service_set(const char *text, const struct kernel_param *kp)
@@ -47,6 +45,9 @@ static int cm_service_get(char *buf, const struct kernel_param *kp)
 	for (i = 0; i < list->count; i++)
 		if (list->is_id & BIT(i))
 			length += sysfs_emit_at(buf, length, "0x%016llx,", list->values[i]);
+		else if (list->more[i])
+			length += sysfs_emit_at(buf, length, "%llu-%llu,", list->values[i],
+						list->values[i] + list->more[i]);
 		else
 			length += sysfs_emit_at(buf, length, "%llu,", list->values[i]);
 	if (list->srp)
@@ -63,7 +64,7 @@ static const struct kernel_param_ops cm_service_ops = {
 
 module_param_cb(failover_services, &cm_service_ops, NULL, 0644);
 MODULE_PARM_DESC(failover_services,
-		 "Services whose clients must soon notice a bad server: rdma_cm ports, service IDs (0x...) and srp, between commas (default: storage)");
+		 "Services whose clients must soon notice a bad server: rdma_cm ports and ranges, service IDs (0x...) and srp, between commas (default: 1-32767,srp)");
 
 /* Returns the rdma_cm port that a service ID stands for, or 0. */
 static u16 cm_service_port(u64 service_id)
@@ -112,17 +113,4 @@ bool cm_service_fails_over(__be64 service_id, const void *private_data, u8 priva
 			 cm_services_has(&failover_services, be64_to_cpu(service_id), port);
 	} while (read_seqretry(&failover_lock, seq));
 	return listed;
-}
-
-/**
- * cm_service_req_fails_over - the same, for a REQ that has arrived
- * @req: the REQ
- *
- * Return: true if it is for one of failover_services.
- */
-bool cm_service_req_fails_over(struct cm_req_msg *req)
-{
-	return cm_service_fails_over(cpu_to_be64(IBA_GET(CM_REQ_SERVICE_ID, req)),
-				     IBA_GET_MEM_PTR(CM_REQ_PRIVATE_DATA, req),
-				     IB_CM_REQ_PRIVATE_DATA_SIZE);
 }

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * The administrator's timeouts. They replace what a consumer asks for on the way
- * out, and bound what a peer asks for on the way in, so the rest of the CM never
- * sees the original values. Packet lifetimes are left alone: they also set the
- * QP's ACK timeout.
+ * The administrator's timeouts. They replace what a consumer asks for, and bound
+ * what a peer asks for. Packet lifetimes are left alone: they also set the QP's
+ * ACK timeout.
  */
 #include <linux/module.h>
-#include <rdma/ib_mad.h>
 
-#include "cm_msgs.h"
 #include "cm_param.h"
 #include "cm_service.h"
 #include "cm_timeout.h"
@@ -31,7 +28,8 @@ module_param_cb(max_cm_retries, &cm_param_ops, &max_retries, 0644);
 MODULE_PARM_DESC(max_cm_retries,
 		 "Times to repeat an unanswered message: 0-15 (default: -1, the consumer's)");
 
-module_param_cb(max_timeout, &cm_param_ops, &cm_param_max_timeout, 0644);
+static struct cm_param max_timeout = CM_PARAM_OPTIONAL_TIMEOUT;
+module_param_cb(max_timeout, &cm_param_ops, &max_timeout, 0644);
 MODULE_PARM_DESC(max_timeout,
 		 "Cap on any timeout that a peer imposes: 8-31 or a duration (default: -1, none)");
 
@@ -43,20 +41,33 @@ static int cm_timeout_response(bool failover)
 	return exp == CM_PARAM_UNSET ? cm_param_read(&response_timeout) : exp;
 }
 
-static int cm_timeout_retries(int asked)
+/**
+ * cm_timeout_retries - apply max_cm_retries
+ * @asked: the consumer's or the peer's retry count
+ *
+ * Return: the retry count.
+ */
+int cm_timeout_retries(int asked)
 {
 	int retries = cm_param_read(&max_retries);
 
 	return retries == CM_PARAM_UNSET ? asked : retries;
 }
 
-static int cm_timeout_bound(int imposed_exp, bool failover)
+/**
+ * cm_timeout_imposed_ms - apply the parameters to what a REQ or MRA tells us to wait
+ * @exp: its timeout
+ * @failover: its connection is of a failover service
+ *
+ * Return: milliseconds.
+ */
+u32 cm_timeout_imposed_ms(int exp, bool failover)
 {
-	int cap = cm_param_read(&cm_param_max_timeout);
+	int cap = cm_param_read(&max_timeout);
 
 	if (cap != CM_PARAM_UNSET)
-		imposed_exp = min(imposed_exp, cap);
-	return max(imposed_exp, cm_timeout_response(failover));
+		exp = min(exp, cap);
+	return iba_time_to_ms(max(exp, cm_timeout_response(failover)));
 }
 
 /**
@@ -88,30 +99,4 @@ void cm_timeout_send_sidr(const struct ib_cm_sidr_req_param *param, int *timeout
 	if (exp != CM_PARAM_UNSET)
 		*timeout_ms = iba_time_to_ms(exp);
 	*retries = cm_timeout_retries(*retries);
-}
-
-/**
- * cm_timeout_recv_req - apply the parameters to what a REQ tells us to wait
- * @req: changed in place
- * @failover: it is for a failover service
- */
-void cm_timeout_recv_req(struct cm_req_msg *req, bool failover)
-{
-	int exp = cm_timeout_bound(IBA_GET(CM_REQ_LOCAL_CM_RESPONSE_TIMEOUT, req), failover);
-	int retries = cm_timeout_retries(IBA_GET(CM_REQ_MAX_CM_RETRIES, req));
-
-	IBA_SET(CM_REQ_LOCAL_CM_RESPONSE_TIMEOUT, req, exp);
-	IBA_SET(CM_REQ_MAX_CM_RETRIES, req, retries);
-}
-
-/**
- * cm_timeout_recv_mra - apply the parameters to what an MRA tells us to wait
- * @mra: changed in place
- * @failover: its connection is of a failover service
- */
-void cm_timeout_recv_mra(struct cm_mra_msg *mra, bool failover)
-{
-	int exp = cm_timeout_bound(IBA_GET(CM_MRA_SERVICE_TIMEOUT, mra), failover);
-
-	IBA_SET(CM_MRA_SERVICE_TIMEOUT, mra, exp);
 }

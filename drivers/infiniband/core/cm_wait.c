@@ -1,228 +1,184 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * When the sender of a REQ or REP tries again, and when it gives up. The MAD
- * layer times each try alone. Between two tries there can be a pause:
+ * When the sender of a REQ or REP tries again, and when it gives up.
  *
- *	jitter	after the first try, so that senders that began together do not
- *		overflow their peer's receive ring again at each retry
- *	a lease	an MRA extends this wait alone, and gives the used tries back, so
- *		only a silent peer uses them up
- *	a hold	the answer is here, and waits in the workqueue
+ * Senders that began together would overflow their peer's receive ring again at
+ * each retry. So the second retry is moved by a random time. A REQ's comes early,
+ * since its client may have a deadline, and a try is added. A REP's comes late.
  *
- * Leases end when the message is as old as all its tries at the longest MRA's
- * value. Else a hung listener, whose CM goes on sending MRAs, would never be
- * noticed. A hold is bounded like a lease that this host grants to itself.
+ * Each MRA takes the message out of the MAD layer for the time that it asks for,
+ * which frees a slot of the flow control there. What follows depends on the MRA:
+ *
+ *	short	It asks for the REQ's own timeout, and means that the listener is
+ *		making progress. The tries start afresh.
+ *	long	The sender waits that long for each of its tries, even if the peer
+ *		falls silent. Further MRAs add no tries, or a hung listener would
+ *		never be noticed. Only a failover service is then asked at the usual
+ *		pace, and given up if it is silent for all of the usual tries.
  */
-#include <linux/minmax.h>
+#include <linux/jhash.h>
 #include <linux/module.h>
-#include <linux/workqueue.h>
+#include <linux/slab.h>
+#include <rdma/ib_mad.h>
 
+#include "cm_msgs.h"
 #include "cm_param.h"
 #include "cm_wait.h"
 
-/* Time enough for a port to take 10,000 MADs or more. A lost one is repeated so much later. */
+/* Time enough for a port to take 10,000 MADs or more */
 #define CM_WAIT_MAX_JITTER_MS 8000
-/* A try that cannot be posted is attempted so often within its time. */
-#define CM_WAIT_ATTEMPTS 16
-/* A failover service's lease lasts so many tries at most. */
-#define CM_WAIT_FAILOVER_LEASE 2
+/* Short MRAs count for so long, in case a peer sends them without progress. */
+#define CM_WAIT_SHORT_LIMIT (24UL * 60 * 60 * HZ)
+
+/* Values of cm_wait.spread: what the next post is */
+enum { CM_SPREAD_DONE, CM_SPREAD_EXTRA, CM_SPREAD_RANDOM };
 
 static bool mra_lease = IS_ENABLED(CONFIG_INFINIBAND_CM_AUTO_MRA);
 module_param(mra_lease, bool, 0644);
-MODULE_PARM_DESC(mra_lease,
-		 "Each MRA received extends only the current wait and resets the retry count; first retries are spread out");
+MODULE_PARM_DESC(mra_lease, "Act on every MRA received, not only the first, and spread out retries");
 
-struct workqueue_struct *cm_wait_wq;
-unsigned long cm_wait_queue_moved_at = INITIAL_JIFFIES;
-
-static unsigned long cm_wait_later(unsigned long a, unsigned long b)
+static bool cm_wait_is_req(const struct ib_mad_send_buf *msg)
 {
-	return time_after(a, b) ? a : b;
-}
-
-static unsigned long cm_wait_sooner(unsigned long a, unsigned long b)
-{
-	return time_before(a, b) ? a : b;
-}
-
-/* The longest that the MAD layer would take for so many waits: its timers are up to 1/8 late. */
-static unsigned long cm_wait_span(unsigned int waits, u32 wait_ms)
-{
-	return waits * msecs_to_jiffies(wait_ms + wait_ms / 8);
-}
-
-static u32 cm_wait_mra_ms(const struct cm_wait *wait, int timeout_exp)
-{
-	return max(iba_time_to_ms(timeout_exp) + wait->transit_ms, wait->try_ms);
+	return ((const struct ib_mad_hdr *)msg->mad)->attr_id == CM_REQ_ATTR_ID;
 }
 
 /**
- * cm_wait_start - the first try is about to be posted
- * @wait: zeroed, but for its first five members
+ * cm_wait_create - take over the retries of a REQ or REP
+ * @msg: ready to be posted, which the caller does next
+ * @failover: its connection is of a failover service
  * @now: jiffies
  *
- * Return: false if these rules are switched off, and the MAD layer is to repeat it.
+ * Return: the wait, for kfree(); or NULL if the MAD layer is to repeat @msg alone.
  */
-bool cm_wait_start(struct cm_wait *wait, unsigned long now)
+struct cm_wait *cm_wait_create(struct ib_mad_send_buf *msg, bool failover, unsigned long now)
 {
-	wait->started = READ_ONCE(mra_lease) || READ_ONCE(cm_param_auto_mra);
-	wait->retries_left = wait->retries;
+	struct cm_wait *wait;
+
+	if (!READ_ONCE(mra_lease))
+		return NULL;
+	wait = kzalloc(sizeof(*wait), GFP_ATOMIC | __GFP_NOWARN);
+	if (!wait)
+		return NULL;
+	wait->msg = msg;
 	wait->sent_at = now;
-	wait->next_try = now;
-	return wait->started;
-}
-
-/**
- * cm_wait_unanswered - a try has timed out, or has been cut short
- * @wait: its wait
- * @random: any, but different for each message
- * @now: jiffies
- */
-void cm_wait_unanswered(struct cm_wait *wait, u32 random, unsigned long now)
-{
-	u32 most_ms = min_t(u32, wait->try_ms, CM_WAIT_MAX_JITTER_MS), jitter_ms = 0;
-
-	/* Who asks for fewer retries wants to give up soon, and not a try later. */
-	if (!wait->spread && wait->retries == IBA_CM_MAX_RETRIES && READ_ONCE(mra_lease))
-		jitter_ms = reciprocal_scale(random, most_ms);
-	wait->spread = true;
-	wait->next_try = cm_wait_later(wait->next_try, now + msecs_to_jiffies(jitter_ms));
-}
-
-/**
- * cm_wait_tried - the caller has acted on CM_WAIT_TRY
- * @wait: the wait
- * @posted: false if that failed, as for lack of memory
- * @now: jiffies
- */
-void cm_wait_tried(struct cm_wait *wait, bool posted, unsigned long now)
-{
-	wait->cut_short = false;
-	if (!posted)
-		wait->next_try = now + msecs_to_jiffies(wait->try_ms / CM_WAIT_ATTEMPTS + 1);
-	if (posted || ++wait->unsent == CM_WAIT_ATTEMPTS) {
-		wait->unsent = 0;
-		wait->retries_left--;
+	wait->next_post = now;
+	wait->try_ms = msg->timeout_ms;
+	wait->retries = msg->retries;
+	wait->failover = failover && cm_wait_is_req(msg);
+	/* Who asks for fewer retries wants to give up soon, and gets no jitter. */
+	if (wait->retries == IBA_CM_MAX_RETRIES) {
+		wait->spread = CM_SPREAD_RANDOM;
+		wait->tries_left = wait->retries;
+		msg->retries = 0;
 	}
+	wait->posted = msg->retries + 1;
+	return wait;
 }
 
-/* A failover service is asked again soon, however long it wants, so that its death shows. */
-static u32 cm_wait_longest_lease_ms(const struct cm_wait *wait)
+/* A consumer's own MRA proves no progress, even where it equals the REQ's timeout. */
+static bool cm_wait_is_short(const struct cm_wait *wait, u8 exp)
 {
-	if (!wait->failover || !wait->is_req || !wait->retries)
-		return U32_MAX;
-	/* With few tries, each question risks the connection on a few lost MADs. */
-	if (wait->retries < IBA_CM_MAX_RETRIES)
-		return cm_wait_mra_ms(wait, cm_param_read(&cm_param_mra_timeout));
-	return CM_WAIT_FAILOVER_LEASE * wait->try_ms;
-}
+	struct cm_req_msg *req = wait->msg->mad;
 
-/* A failover service gets the time that its MRA would get without leases, and no more. */
-static void cm_wait_first_lease(struct cm_wait *wait, unsigned long now)
-{
-	unsigned int used = wait->failover ? 0 : wait->retries - wait->retries_left;
-
-	wait->lease_periods = wait->retries_left + 1 + used;
-	wait->leases_from = now - used * msecs_to_jiffies(wait->try_ms);
+	return cm_wait_is_req(wait->msg) && exp < CM_PARAM_USUAL_MRA &&
+	       exp == IBA_GET(CM_REQ_REMOTE_CM_RESPONSE_TIMEOUT, req);
 }
 
 /**
  * cm_wait_mra - an MRA has arrived
  * @wait: the wait that it is for
- * @timeout_exp: what it asks for
+ * @mra: the MRA
+ * @timeout_ms: what it asks for, with the round trip, within the administrator's bounds
  * @now: jiffies
  *
- * Without mra_lease only the first MRA counts, and it sets every later try too.
- *
- * Return: true if a pause takes the place of the current try's timeout.
+ * Return: true if the caller is to cancel the current post.
  */
-bool cm_wait_mra(struct cm_wait *wait, int timeout_exp, unsigned long now)
+bool cm_wait_mra(struct cm_wait *wait, struct cm_mra_msg *mra, u32 timeout_ms, unsigned long now)
 {
-	u32 mra_ms = cm_wait_mra_ms(wait, timeout_exp);
-
-	if (READ_ONCE(mra_lease)) {
-		if (!wait->longest_mra_ms)
-			cm_wait_first_lease(wait, now);
-		wait->longest_mra_ms = max(wait->longest_mra_ms, mra_ms);
-		wait->retries_left = wait->retries;
-		mra_ms = min(mra_ms, cm_wait_longest_lease_ms(wait));
-	} else if (!wait->mra_fixed) {
-		wait->mra_fixed = true;
-		wait->try_ms = mra_ms;
-	} else {
+	if (IBA_GET(CM_MRA_MESSAGE_MRAED, mra) !=
+	    (cm_wait_is_req(wait->msg) ? CM_MSG_RESPONSE_REQ : CM_MSG_RESPONSE_REP))
 		return false;
+	timeout_ms = max(timeout_ms, wait->try_ms);
+	if (cm_wait_is_short(wait, IBA_GET(CM_MRA_SERVICE_TIMEOUT, mra))) {
+		if (!wait->retries || time_after(now, wait->sent_at + CM_WAIT_SHORT_LIMIT))
+			return false;
+		/* The pause stands for the first try. */
+		wait->granted = wait->retries;
+	} else {
+		if (!wait->mra_ms)
+			wait->first_mra = now;
+		wait->mra_ms = max(wait->mra_ms, timeout_ms);
+		wait->granted = wait->retries + 1;
 	}
-	wait->cut_short = true;
-	wait->spread = true;
-	wait->next_try = cm_wait_later(wait->next_try, now + msecs_to_jiffies(mra_ms));
+	wait->spread = CM_SPREAD_DONE;
+	wait->next_post = now + msecs_to_jiffies(timeout_ms);
 	return true;
 }
 
-static unsigned long cm_wait_leases_end(const struct cm_wait *wait)
+/* Accounts for the post that has ended, and for the MRAs that came meanwhile. */
+static void cm_wait_count_tries(struct cm_wait *wait)
 {
-	return wait->leases_from + cm_wait_span(wait->lease_periods, wait->longest_mra_ms);
+	if (wait->posted)
+		wait->tries_left += wait->posted - 1 - wait->msg->retries;
+	/* A failover service gets the time that the MAD layer would give it, and no more. */
+	if (wait->mra_ms && !wait->periods)
+		wait->periods = 1 + (wait->failover ? wait->tries_left : wait->retries);
+	if (wait->mra_ms && !wait->failover)
+		wait->tries_left = wait->periods;
+	else if (wait->granted)
+		wait->tries_left = wait->granted;
+	wait->posted = 0;
+	wait->granted = 0;
 }
 
-/*
- * A hold lasts while the workqueue moves. It ends once that has stood still for
- * as long as this host would ask a peer to wait, or at the limit of such MRAs.
- */
-static unsigned long cm_wait_hold_end(const struct cm_wait *wait)
+/* The MAD layer's timers are late by about a sixteenth, and this must be no sooner. */
+static unsigned long cm_wait_limit(const struct cm_wait *wait)
 {
-	unsigned long moved_at = cm_wait_later(READ_ONCE(cm_wait_queue_moved_at), wait->sent_at);
-	int usual_exp = cm_param_read(&cm_param_mra_timeout);
-	int most_exp = cm_param_read(&cm_param_max_timeout);
-	unsigned int tries = wait->retries + 1;
-	unsigned long end;
-	u32 still_ms;
+	return wait->first_mra + wait->periods * msecs_to_jiffies(wait->mra_ms + wait->mra_ms / 16);
+}
 
-	if (most_exp == CM_PARAM_UNSET)
-		most_exp = wait->failover ? IBA_TIME_MAX :
-			   min(usual_exp + CM_PARAM_DEEP_SHIFT, IBA_TIME_MAX);
-	still_ms = wait->failover && wait->is_req ? wait->try_ms : cm_wait_mra_ms(wait, usual_exp);
-	end = cm_wait_sooner(moved_at + cm_wait_span(tries, still_ms),
-			     wait->sent_at + cm_wait_span(tries, cm_wait_mra_ms(wait, most_exp)));
-	return wait->longest_mra_ms ? cm_wait_later(end, cm_wait_leases_end(wait)) : end;
+static int cm_wait_jitter_ms(const struct cm_wait *wait)
+{
+	/* The low half of a TID differs within a host, and is random between hosts. */
+	u32 random = jhash_1word(be64_to_cpu(((struct ib_mad_hdr *)wait->msg->mad)->tid), 0);
+	int ms = reciprocal_scale(random, min_t(u32, wait->try_ms, CM_WAIT_MAX_JITTER_MS));
+
+	return cm_wait_is_req(wait->msg) ? -ms : ms;
 }
 
 /**
- * cm_wait_next - what to do while no try is under way
+ * cm_wait_next - what to do while the MAD layer does not have the message
  * @wait: the wait
  * @now: jiffies
- * @until: for CM_WAIT_PAUSE, set to when to ask again; else to @now
  *
- * Return: the step.
+ * Return: the step. The message is ready for CM_WAIT_POST. CM_WAIT_PAUSE lasts until @next_post.
  */
-enum cm_wait_step cm_wait_next(const struct cm_wait *wait, unsigned long now, unsigned long *until)
+enum cm_wait_step cm_wait_next(struct cm_wait *wait, unsigned long now)
 {
-	bool may_try = wait->retries_left && !wait->holds;
+	u32 timeout_ms = wait->mra_ms && !wait->failover ? wait->mra_ms : wait->try_ms;
+	u32 tries, left_ms;
 
-	*until = wait->next_try;
-	if (wait->holds) {
-		*until = cm_wait_hold_end(wait);
-	} else if (wait->longest_mra_ms) {
-		*until = cm_wait_sooner(*until, cm_wait_leases_end(wait));
-		may_try &= time_before(now, cm_wait_leases_end(wait));
-	}
-	if (time_before(now, *until))
+	cm_wait_count_tries(wait);
+	if (wait->mra_ms && time_after(wait->next_post, cm_wait_limit(wait)))
+		wait->next_post = cm_wait_limit(wait);
+	if (time_before(now, wait->next_post))
 		return CM_WAIT_PAUSE;
-	*until = now;
-	return may_try ? CM_WAIT_TRY : CM_WAIT_GIVE_UP;
-}
+	if (!wait->tries_left || (wait->mra_ms && time_after_eq(now, cm_wait_limit(wait))))
+		return CM_WAIT_GIVE_UP;
 
-/**
- * cm_wait_init - start cm_wait_wq
- *
- * Return: 0 or -ENOMEM.
- */
-int cm_wait_init(void)
-{
-	cm_wait_wq = alloc_workqueue("ib_cm_wait", WQ_UNBOUND, 0);
-	return cm_wait_wq ? 0 : -ENOMEM;
-}
-
-/** cm_wait_cleanup - undo cm_wait_init(), once no ID is left */
-void cm_wait_cleanup(void)
-{
-	destroy_workqueue(cm_wait_wq);
+	if (wait->spread == CM_SPREAD_RANDOM)
+		timeout_ms += cm_wait_jitter_ms(wait);
+	wait->tries_left += wait->spread == CM_SPREAD_EXTRA && cm_wait_is_req(wait->msg);
+	tries = wait->spread == CM_SPREAD_RANDOM ? 1 : wait->tries_left;
+	wait->spread -= !!wait->spread;
+	if (wait->mra_ms) {
+		left_ms = jiffies_to_msecs(cm_wait_limit(wait) - now);
+		tries = clamp(left_ms / (timeout_ms + timeout_ms / 8), 1U, tries);
+		timeout_ms = min(timeout_ms, left_ms);
+	}
+	wait->posted = tries;
+	wait->tries_left -= tries;
+	wait->msg->retries = tries - 1;
+	wait->msg->timeout_ms = timeout_ms;
+	return CM_WAIT_POST;
 }

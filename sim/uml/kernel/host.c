@@ -21,6 +21,15 @@ static void host_shim_count(struct shim *shim, int received, int sent)
 	sample_count_mads(to_host(shim), received, sent);
 }
 
+/* The MAD poller wakes on any CPU, and stays there for all that arrives at one time. */
+static u32 host_pick_lane(struct shim *shim)
+{
+	s64 now_ns = clock_now();
+
+	return jhash_3words(upper_32_bits(now_ns), lower_32_bits(now_ns), to_host(shim)->index,
+			    hash_64(storm.setup.job.seed, 32)) % shim->lanes;
+}
+
 static void host_log(struct shim *shim, const char *line)
 {
 	struct storm_log log = { .host = to_host(shim)->index };
@@ -256,6 +265,7 @@ void host_init(struct host *host, u32 index)
 	host->shim = (struct shim){
 		.lanes = host->config.lanes,
 		.count_mads = host_shim_count,
+		.pick_lane = host_pick_lane,
 		.log = host_log,
 		.attach = host_attach,
 		.detach = host_detach,

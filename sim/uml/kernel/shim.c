@@ -12,9 +12,11 @@
 
 #define WRAP(name) extern typeof(name) __wrap_##name, __real_##name
 
+WRAP(__flush_workqueue);
 WRAP(__kmalloc_cache_noprof);
 WRAP(__kmalloc_noprof);
 WRAP(_printk);
+WRAP(destroy_workqueue);
 WRAP(get_random_bytes);
 WRAP(ib_create_ah_from_wc);
 WRAP(ib_create_send_mad);
@@ -25,6 +27,7 @@ WRAP(ib_post_send_mad);
 WRAP(ib_register_client);
 WRAP(ib_unregister_client);
 WRAP(kfree);
+WRAP(queue_delayed_work_on);
 
 #if GUEST_LATEST
 WRAP(alloc_workqueue_noprof);
@@ -141,14 +144,52 @@ int __wrap__printk(const char *format, ...)
 	return length;
 }
 
-/* A real host runs one item of cm.wq on each of several CPUs. The guest has one CPU. */
+/* A real host has a cm.wq for each CPU, and the guest has one CPU. ib_cm knows only the first. */
+static struct workqueue_struct *lanes[STORM_MAX_LANES];
+
 struct workqueue_struct *__wrap_alloc_workqueue(const char *name, unsigned int flags,
 						int max_active, ...)
 {
+	u32 i;
+
 	if (fails())
 		return NULL;
-	return __real_alloc_workqueue("%s", flags, flags & WQ_UNBOUND ? max_active : self()->lanes,
-				      name);
+	/* A rescuer is a thread for each host, and no guest reclaims memory. */
+	if (!IS_ENABLED(CONFIG_LOCKDEP))
+		flags &= ~WQ_MEM_RECLAIM;
+	if (strcmp(name, "ib_cm"))
+		return __real_alloc_workqueue("%s", flags, max_active, name);
+	for (i = 0; i < self()->lanes; i++) {
+		lanes[i] = __real_alloc_workqueue("%s", flags, max_active, name);
+		WARN_ON(!lanes[i]);
+	}
+	return lanes[0];
+}
+
+bool __wrap_queue_delayed_work_on(int cpu, struct workqueue_struct *wq, struct delayed_work *work,
+				  unsigned long delay)
+{
+	if (wq == lanes[0] && self()->lanes > 1)
+		wq = lanes[self()->pick_lane(self())];
+	return __real_queue_delayed_work_on(cpu, wq, work, delay);
+}
+
+void __wrap___flush_workqueue(struct workqueue_struct *wq)
+{
+	u32 i;
+
+	for (i = 1; wq == lanes[0] && i < self()->lanes; i++)
+		__real___flush_workqueue(lanes[i]);
+	__real___flush_workqueue(wq);
+}
+
+void __wrap_destroy_workqueue(struct workqueue_struct *wq)
+{
+	u32 i;
+
+	for (i = 1; wq == lanes[0] && i < self()->lanes; i++)
+		__real_destroy_workqueue(lanes[i]);
+	__real_destroy_workqueue(wq);
 }
 
 void __wrap_get_random_bytes(void *bytes, size_t length)

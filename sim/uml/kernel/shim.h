@@ -38,11 +38,12 @@ struct cm_calls {
  * @cm: set by the copy as it loads
  * @client: likewise
  * @id_operand: what the copy gets for its random communication IDs
- * @lanes: work items that its workqueue runs at once
+ * @lanes: how many queues its cm.wq stands for
  * @failure_ppm: share of its allocations and posts that fail
  * @failures: decides which
  * @allocations: how many it has not freed
  * @count_mads: it has taken or let go of received and sent MADs
+ * @pick_lane: the queue that its next work item joins
  * @log: it has logged a line
  * @attach: it registers as a client; gives it its HCA
  * @detach: it unregisters
@@ -56,6 +57,7 @@ struct shim {
 	struct rnd_state failures;
 	long allocations;
 	void (*count_mads)(struct shim *shim, int received, int sent);
+	u32 (*pick_lane)(struct shim *shim);
 	void (*log)(struct shim *shim, const char *line);
 	void (*attach)(struct shim *shim);
 	void (*detach)(struct shim *shim);

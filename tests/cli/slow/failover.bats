@@ -14,7 +14,7 @@ load ../failover
 	keeps_all 100 9 32 'lognormal 1500ms p99 12s'
 }
 
-@test "2,000 further random storms are worse only in ways that the manual lists" {
-	run -0 study worse 101 2000
-	[[ $output == "Of "[1-9]*" storms:"* ]]
+@test "5,000 random storms break no promise, and lose no more than on stock" {
+	run -0 study worse 1 5000
+	[[ $output == *"Of "[1-9]*" storms:"* ]]
 }

@@ -13,5 +13,5 @@ load ../sweeps
 @test "the README's figures for 256 hosts are today's; make study renews them" {
 	run -0 --separate-stderr cmstorm compare sim/study/01-size.ini --set fabric.hosts=256 --json
 	today=$(jq -r '[.stock, .long_timeout, .patched | .mads.total] | join(" ")' <<<"$output")
-	[[ $(grep '^| 256 |' README.md | tr -d , | grep -oP '\d+(?= MADs)' | xargs) == "$today" ]]
+	[[ $(sed '1,/study: 01-size /d' README.md | grep -m 1 '^| 256 |' | tr -d , | grep -oP '\d+(?= MADs)' | xargs) == "$today" ]]
 }

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The module's parameters, and what the timeouts among them do to messages. */
 #include <linux/module.h>
-#include <rdma/ib_mad.h>
+#include <rdma/iba_time.h>
 
-#include "cm_msgs.h"
 #include "cm_timeout.h"
 #include "test.h"
 
@@ -56,13 +55,11 @@ static void defaults_are_as_documented(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, get_param(test, "cm_response_timeout"), "-1");
 	KUNIT_EXPECT_STREQ(test, get_param(test, "max_cm_retries"), "-1");
 	KUNIT_EXPECT_STREQ(test, get_param(test, "max_timeout"), "-1");
-	KUNIT_EXPECT_STREQ(test, get_param(test, "auto_mra"), "Y");
 	KUNIT_EXPECT_STREQ(test, get_param(test, "mra_lease"), "Y");
 	KUNIT_EXPECT_STREQ(test, get_param(test, "mra_service_timeout"), "24");
 	KUNIT_EXPECT_STREQ(test, get_param(test, "max_pending"), "65536");
 	KUNIT_EXPECT_STREQ(test, get_param(test, "failover_timeout"), "-1");
-	KUNIT_EXPECT_STREQ(test, get_param(test, "failover_services"),
-			   "445,987,1234,3260,4420,16385,18634,20049,srp");
+	KUNIT_EXPECT_STREQ(test, get_param(test, "failover_services"), "1-32767,srp");
 }
 
 static void a_duration_reads_back_as_its_exponent(struct kunit *test)
@@ -125,35 +122,18 @@ static void what_we_send_is_replaced(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, sidr_retries, 0);
 }
 
-/* Returns what a REQ's timeout becomes, and checks that its neighbours stay. */
-static int received_timeout(struct kunit *test, int imposed)
-{
-	struct ib_mad mad = { .mad_hdr.attr_id = CM_REQ_ATTR_ID };
-	struct cm_req_msg *req = (struct cm_req_msg *)&mad;
-
-	IBA_SET(CM_REQ_LOCAL_CM_RESPONSE_TIMEOUT, req, imposed);
-	IBA_SET(CM_REQ_REMOTE_CM_RESPONSE_TIMEOUT, req, 30);
-	IBA_SET(CM_REQ_PRIMARY_LOCAL_ACK_TIMEOUT, req, 29);
-	IBA_SET(CM_REQ_RETRY_COUNT, req, 5);
-	cm_timeout_recv_req(req, false);
-	KUNIT_EXPECT_EQ(test, (int)IBA_GET(CM_REQ_REMOTE_CM_RESPONSE_TIMEOUT, req), 30);
-	KUNIT_EXPECT_EQ(test, (int)IBA_GET(CM_REQ_PRIMARY_LOCAL_ACK_TIMEOUT, req), 29);
-	KUNIT_EXPECT_EQ(test, (int)IBA_GET(CM_REQ_RETRY_COUNT, req), 5);
-	return IBA_GET(CM_REQ_LOCAL_CM_RESPONSE_TIMEOUT, req);
-}
-
 static void the_least_wait_applies_after_the_cap(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, received_timeout(test, 31), 31);
-	KUNIT_EXPECT_EQ(test, received_timeout(test, 0), 0);
+	KUNIT_EXPECT_EQ(test, cm_timeout_imposed_ms(31, false), iba_time_to_ms(31));
+	KUNIT_EXPECT_EQ(test, cm_timeout_imposed_ms(0, false), 1);
 	set_param(test, "max_timeout", "21");
-	KUNIT_EXPECT_EQ(test, received_timeout(test, 31), 21);
-	KUNIT_EXPECT_EQ(test, received_timeout(test, 14), 14);
+	KUNIT_EXPECT_EQ(test, cm_timeout_imposed_ms(31, false), iba_time_to_ms(21));
+	KUNIT_EXPECT_EQ(test, cm_timeout_imposed_ms(14, false), iba_time_to_ms(14));
 	set_param(test, "cm_response_timeout", "18");
-	KUNIT_EXPECT_EQ(test, received_timeout(test, 14), 18);
-	KUNIT_EXPECT_EQ(test, received_timeout(test, 20), 20);
+	KUNIT_EXPECT_EQ(test, cm_timeout_imposed_ms(14, false), iba_time_to_ms(18));
+	KUNIT_EXPECT_EQ(test, cm_timeout_imposed_ms(20, false), iba_time_to_ms(20));
 	set_param(test, "cm_response_timeout", "23");
-	KUNIT_EXPECT_EQ(test, received_timeout(test, 31), 23);
+	KUNIT_EXPECT_EQ(test, cm_timeout_imposed_ms(31, false), iba_time_to_ms(23));
 }
 
 static int sent_timeout(bool failover)
@@ -166,20 +146,13 @@ static int sent_timeout(bool failover)
 
 static void failover_timeout_wins_for_its_services_alone(struct kunit *test)
 {
-	struct ib_mad mad = {};
-	struct cm_mra_msg *mra = (struct cm_mra_msg *)&mad;
-
 	set_param(test, "cm_response_timeout", "24");
 	KUNIT_EXPECT_EQ(test, sent_timeout(true), 24);
 	set_param(test, "failover_timeout", "18");
 	KUNIT_EXPECT_EQ(test, sent_timeout(true), 18);
 	KUNIT_EXPECT_EQ(test, sent_timeout(false), 24);
-
-	IBA_SET(CM_MRA_SERVICE_TIMEOUT, mra, 21);
-	cm_timeout_recv_mra(mra, true);
-	KUNIT_EXPECT_EQ(test, (int)IBA_GET(CM_MRA_SERVICE_TIMEOUT, mra), 21);
-	cm_timeout_recv_mra(mra, false);
-	KUNIT_EXPECT_EQ(test, (int)IBA_GET(CM_MRA_SERVICE_TIMEOUT, mra), 24);
+	KUNIT_EXPECT_EQ(test, cm_timeout_imposed_ms(21, true), iba_time_to_ms(21));
+	KUNIT_EXPECT_EQ(test, cm_timeout_imposed_ms(21, false), iba_time_to_ms(24));
 }
 
 static struct kunit_case param_cases[] = {

@@ -23,7 +23,8 @@ static void a_port_counts_in_every_space_of_rdma_cm_and_in_no_other(struct kunit
 {
 	KUNIT_EXPECT_TRUE(test, listed(port(RDMA_PS_TCP, 4420)));
 	KUNIT_EXPECT_TRUE(test, listed(port(RDMA_PS_IB, 1234)));
-	KUNIT_EXPECT_FALSE(test, listed(port(RDMA_PS_TCP, 4421)));
+	KUNIT_EXPECT_TRUE(test, listed(port(RDMA_PS_TCP, 32767)));
+	KUNIT_EXPECT_FALSE(test, listed(port(RDMA_PS_TCP, 32768)));
 	KUNIT_EXPECT_FALSE(test, listed(port(RDMA_PS_TCP, 0)));
 	KUNIT_EXPECT_FALSE(test, listed(4420));
 	KUNIT_EXPECT_FALSE(test, listed(0x0100000000000000ULL | port(RDMA_PS_TCP, 4420)));
@@ -31,11 +32,15 @@ static void a_port_counts_in_every_space_of_rdma_cm_and_in_no_other(struct kunit
 
 static void a_list_replaces_the_default_and_reads_back(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, set_param(test, "failover_services", "SRP, 0X2C90300A1B2C3,7\n"), 0);
-	KUNIT_EXPECT_STREQ(test, get_param(test, "failover_services"), "0x0002c90300a1b2c3,7,srp");
+	KUNIT_EXPECT_EQ(test, set_param(test, "failover_services",
+					"SRP, 0X2C90300A1B2C3,7,9-11\n"), 0);
+	KUNIT_EXPECT_STREQ(test, get_param(test, "failover_services"),
+			   "0x0002c90300a1b2c3,7,9-11,srp");
 	KUNIT_EXPECT_TRUE(test, listed(TARGET_GUID));
 	KUNIT_EXPECT_TRUE(test, listed(port(RDMA_PS_TCP, 7)));
-	KUNIT_EXPECT_FALSE(test, listed(port(RDMA_PS_TCP, 4420)));
+	KUNIT_EXPECT_FALSE(test, listed(port(RDMA_PS_TCP, 8)));
+	KUNIT_EXPECT_TRUE(test, listed(port(RDMA_PS_TCP, 11)));
+	KUNIT_EXPECT_FALSE(test, listed(port(RDMA_PS_TCP, 12)));
 
 	KUNIT_EXPECT_EQ(test, set_param(test, "failover_services", "\n"), 0);
 	KUNIT_EXPECT_STREQ(test, get_param(test, "failover_services"), "");
@@ -46,7 +51,8 @@ static void a_bad_list_leaves_the_old_one(struct kunit *test)
 {
 	static const char *const bad[] = {
 		"0", "65536", "-1", "nvme", "987,", ",987", "987 4420", "987;4420", "0x", "srpx",
-		"0x10002c90300a1b2c3", "00000000000000000987",
+		"0x10002c90300a1b2c3", "00000000000000000987", "5-", "5-4", "0-5", "1-65536",
+		"1-2-3", "0x1-2",
 		"1,2,3,4,5,6,7,8,9,1,2,3,4,5,6,7,8,9,1,2,3,4,5,6,7,8,9,1,2,3,4,5,6",
 	};
 	size_t i;

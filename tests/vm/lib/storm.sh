@@ -17,9 +17,9 @@ have_storm() {
 # start_deaf_listener BACKLOG, in a guest.
 start_deaf_listener() {
 	echo "$1" >/proc/sys/net/rdma_ucm/max_backlog
-	cmtime -p 7471 >/dev/null &
+	cmtime -p 47471 >/dev/null &
 	echo $! >/run/listener.pid
-	wait_until 60 listening 7471
+	wait_until 60 listening 47471
 	kill -STOP $!
 }
 
@@ -47,7 +47,7 @@ cm_is_unused() {
 dial() {
 	local line
 
-	LD_PRELOAD=$WORK/nap.so stdbuf -oL cmtime -s "$LISTENER" -p 7471 -c "$1" -t 20000 |
+	LD_PRELOAD=$WORK/nap.so stdbuf -oL cmtime -s "$LISTENER" -p 47471 -c "$1" -t 20000 |
 		while read -r line; do
 			echo "$((${EPOCHREALTIME/./} / 1000)) $line"
 		done

@@ -12,7 +12,7 @@
 
 static bool has_own_services(const struct cm_host *host)
 {
-	const struct cm_services usual = CM_SERVICES_STORAGE;
+	const struct cm_services usual = CM_SERVICES_DEFAULT;
 	struct cm_services list = usual;
 
 	if (host->failover_services)

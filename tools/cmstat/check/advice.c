@@ -87,7 +87,7 @@ void advise_module(struct finding *finding, const struct cm_host *host)
 {
 	advise_option(finding, host, PARAM_AUTO_MRA, 1);
 	finding_cost(finding,
-		     "%sA listener here that hangs is noticed after 20 minutes, unless its port is in failover_services, as those of storage are by default.",
+		     "%sA listener here that hangs is noticed after 19 minutes, unless its port is in failover_services, as all up to 32767 are by default.",
 		     host->module == MODULE_PATCHED ? "" : "A reboot. ");
 }
 

@@ -59,9 +59,9 @@ static void advise_client(struct finding *finding, const struct cm_host *host, u
 {
 	const struct cm_port *port = finding->port;
 	uint64_t retries = port->count[CM_RETRIES][CM_REQ], mras = port->count[CM_RECEIVED][CM_MRA];
-	/* A queue that is slow, and not only short, would also repeat its REPs. */
-	bool only_drops = retries && !mras && !port->count[CM_DUPLICATES][CM_REP] &&
-			  !port->count[CM_RETRIES][CM_REP];
+	/* A queue that is slow, and not only short, would also repeat many of its REPs. */
+	bool only_drops = !mras && retries > 100 * (port->count[CM_DUPLICATES][CM_REP] +
+						    port->count[CM_RETRIES][CM_REP]);
 
 	finding_advice(finding, "\"cmstat fleet\" names the hosts that cause it.");
 	name_own_limits(finding, host);

@@ -265,7 +265,7 @@ static void check_pending_table(struct diagnosis *diagnosis, const struct cm_por
 	if (!dropped)
 		return;
 	finding = finding_add(diagnosis, FINDING_PROBLEM, "pending-overflow", port,
-			      "the pending table overflows");
+			      "a listener's queue overflows");
 	finding->role = ROLE_CULPRIT;
 	finding->blame = (double)dropped;
 	finding_evidence(finding, "It dropped %" PRIu64 " REQ%s; max_pending is %d.",
@@ -273,7 +273,7 @@ static void check_pending_table(struct diagnosis *diagnosis, const struct cm_por
 	finding_advice(finding, "A dropped REQ earns no MRA, so its sender may give up.");
 	advise_option(finding, diagnosis->host, PARAM_MAX_PENDING,
 		      MAX(round_up_count(limit + dropped), cm_parameters[PARAM_MAX_PENDING].preset));
-	finding_cost(finding, "1.2 KiB for each request that waits.");
+	finding_cost(finding, "2.3 KiB for each request that waits.");
 }
 
 /**

@@ -66,11 +66,10 @@ static void groups_add(struct groups *groups, const char *text, const struct mem
 
 static bool is_default_list(const char *text)
 {
-	static const struct cm_services usual = CM_SERVICES_STORAGE;
+	static const struct cm_services usual = CM_SERVICES_DEFAULT;
 	struct cm_services list;
 
-	return !cm_services_parse(&list, text) && list.count == usual.count && list.srp &&
-	       !list.is_id && !memcmp(list.values, usual.values, usual.count * sizeof(*usual.values));
+	return !cm_services_parse(&list, text) && !memcmp(&list, &usual, sizeof(list));
 }
 
 static char *describe_setup(const struct cm_host *host)

@@ -1,0 +1,359 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "study/promises.h"
+
+#include <rdma/iba_time.h>
+#include <string.h>
+
+#include "cm/frame.h"
+#include "cm/timeouts.h"
+
+/* The timer wheel is up to an eighth late. */
+#define LATE 1.125
+#define TICK_NS 1e7
+/* Of a storm's connections, so many may be lost to full receive rings beyond what stock loses. */
+#define MOST_RING_SHARE 0.2
+
+/* What the wire has shown of a connection's last attempt. Times may be STORM_NEVER. */
+struct attempt {
+	uint32_t comm_id;
+	unsigned int attempts, copies, lost;
+	long long start_ns, answer_ns, last_mra_ns;
+	bool had_short_mra;
+	/* Of its earlier attempts */
+	bool left_silent_server, was_accepted;
+	/* The first long MRA that was sent, and the first that the fabric delivered */
+	long long long_sent_ns, long_ns;
+	unsigned int long_exp, copies_at_long;
+};
+
+/* A MAD, as far as it matters here. */
+struct sighting {
+	long long at_ns;
+	enum cm_message kind;
+	unsigned int dial, from, mra_exp;
+	uint32_t comm_id;
+	struct storm_private_data req;
+	bool lost;
+};
+
+/* @answers has the times at which each rank has answered a request. */
+struct run {
+	const struct plan *plan;
+	const struct outcome *outcome;
+	struct attempt *attempts;
+	GArray **answers;
+	double try_ns, delay_ns;
+};
+
+static void watch_mad(void *data, const struct mad_record *record)
+{
+	struct sighting seen = {
+		.at_ns = record->at_ns,
+		.kind = record->kind,
+		.dial = (unsigned int)record->dial,
+		.from = record->from,
+		.mra_exp = record->mad[MAD_MRA_TIMEOUT] >> 3,
+		.lost = record->lost,
+	};
+
+	memcpy(&seen.comm_id, record->mad + (record->kind == CM_REQ ? MAD_LOCAL_ID : MAD_REMOTE_ID),
+	       sizeof(seen.comm_id));
+	memcpy(&seen.req, record->mad + MAD_REQ_PRIVATE_DATA, sizeof(seen.req));
+	if (record->dial >= 0)
+		g_array_append_val(data, seen);
+}
+
+struct guest_observer promises_observer(void)
+{
+	return (struct guest_observer){
+		.mad = watch_mad,
+		.data = g_array_new(false, false, sizeof(struct sighting)),
+	};
+}
+
+static const struct storm_host *host_of(const struct plan *plan, unsigned int rank)
+{
+	return &plan->hosts[rank / plan->job.ranks_per_host];
+}
+
+static void note_mra(const struct run *run, struct attempt *attempt, const struct sighting *mra)
+{
+	bool is_short = mra->mra_exp == run->plan->job.response_timeout &&
+			mra->mra_exp < RDMA_CM_MRA_EXP;
+
+	attempt->had_short_mra |= is_short;
+	if (!is_short && attempt->long_sent_ns == STORM_NEVER) {
+		attempt->long_sent_ns = mra->at_ns;
+		attempt->long_exp = mra->mra_exp;
+	}
+	if (mra->lost)
+		return;
+	attempt->last_mra_ns = mra->at_ns;
+	if (!is_short && attempt->long_ns == STORM_NEVER) {
+		attempt->long_ns = mra->at_ns;
+		attempt->copies_at_long = attempt->copies;
+	}
+}
+
+static double long_mra_ns(const struct run *run, const struct attempt *attempt)
+{
+	return 1e6 * iba_req_try_ms((int)attempt->long_exp, (int)run->outcome->packet_life);
+}
+
+/* When stock would give up after the first long MRA that was delivered, if timers were exact. */
+static double stock_gives_up_ns(const struct run *run, const struct attempt *attempt)
+{
+	double left = MAX(run->plan->job.retries + 2.0 - attempt->copies_at_long, 1);
+
+	return (double)attempt->long_ns + left * long_mra_ns(run, attempt);
+}
+
+static bool ends_sooner(const struct run *run, unsigned int i, long long end_ns)
+{
+	return run->attempts[i].long_ns != STORM_NEVER &&
+	       (double)end_ns < stock_gives_up_ns(run, &run->attempts[i]);
+}
+
+static bool fails_over(const struct plan *plan, unsigned int i)
+{
+	return plan_fails_over(plan, plan->dials[i].to / plan->job.ranks_per_host, &plan->dials[i]);
+}
+
+static double all_tries_ns(const struct run *run)
+{
+	return (run->plan->job.retries + 1) * run->try_ns - TICK_NS;
+}
+
+static bool leaves_silent_server(const struct run *run, unsigned int i, long long end_ns)
+{
+	return ends_sooner(run, i, end_ns) && fails_over(run->plan, i) &&
+	       (double)(end_ns - run->attempts[i].last_mra_ns) >= all_tries_ns(run);
+}
+
+static void note(struct run *run, const struct sighting *seen)
+{
+	unsigned int listener = run->plan->dials[seen->dial].to;
+	struct attempt *attempt = &run->attempts[seen->dial];
+	bool from_server = seen->from == listener / run->plan->job.ranks_per_host;
+	bool current = seen->comm_id == attempt->comm_id;
+
+	if (seen->kind == CM_REQ && seen->req.attempt > attempt->attempts)
+		*attempt = (struct attempt){
+			.comm_id = seen->comm_id, .attempts = seen->req.attempt,
+			.start_ns = seen->at_ns, .answer_ns = STORM_NEVER, .last_mra_ns = STORM_NEVER,
+			.long_sent_ns = STORM_NEVER, .long_ns = STORM_NEVER,
+			.left_silent_server = attempt->left_silent_server || (attempt->attempts &&
+					      leaves_silent_server(run, seen->dial, seen->at_ns)),
+			.was_accepted = attempt->was_accepted ||
+					(attempt->attempts && attempt->answer_ns != STORM_NEVER),
+		};
+	attempt->copies += seen->kind == CM_REQ;
+	attempt->lost += seen->lost;
+	/* An ID that has come back after a reboot makes an old REP look current. */
+	attempt->was_accepted |= from_server && seen->kind == CM_REP &&
+				 (!current || attempt->attempts > 1);
+	if (from_server && current && seen->kind == CM_MRA)
+		note_mra(run, attempt, seen);
+	if (!from_server || (seen->kind != CM_REP && seen->kind != CM_REJ) ||
+	    (current && attempt->answer_ns != STORM_NEVER))
+		return;
+	g_array_append_val(run->answers[listener], seen->at_ns);
+	if (current)
+		attempt->answer_ns = seen->at_ns;
+}
+
+static bool drops_mads(const struct storm_host *host)
+{
+	return host->mad_rate || host->alloc_failure_ppm;
+}
+
+/* Whether nothing goes wrong but for slow listeners, and MADs that the fabric loses. */
+static bool is_orderly(const struct run *run)
+{
+	bool orderly = !run->plan->noise.delay_ppm;
+
+	for (unsigned int i = 0; i < run->plan->n_hosts; i++)
+		orderly &= !drops_mads(&run->plan->hosts[i]);
+	for (unsigned int i = 0; i < run->plan->n_events; i++)
+		orderly &= run->plan->events[i].action == STORM_STALL;
+	for (unsigned int i = 0; i < run->plan->n_dials; i++)
+		orderly &= !run->outcome->fates[i].ghosts;
+	return orderly;
+}
+
+/* All the time that a rank can spend before it answers, or -1 if it may refuse a request. */
+static double busy_ns(const struct plan *plan, unsigned int rank)
+{
+	const struct storm_host *host = host_of(plan, rank);
+	unsigned int attempts = plan->job.redials + 1, requests = 0;
+	double sum = 0;
+
+	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
+		if (dial->to != rank)
+			continue;
+		if (dial->answer == STORM_ANSWER_ENOMEM)
+			return -1;
+		sum += (double)dial->accept_ns * attempts;
+		requests += attempts;
+	}
+	for (unsigned int i = 0; i < plan->n_events; i++)
+		if (&plan->hosts[plan->events[i].host] == host)
+			sum += (double)plan->events[i].duration_ns;
+	return sum && host->listener == STORM_LISTENER_USER && requests > host->backlog ? -1 : sum;
+}
+
+/* Whether its client is sure to have acted on the first long MRA that was delivered, at once. */
+static bool took_long_mra(const struct run *run, unsigned int i)
+{
+	const struct storm_host *client = host_of(run->plan, run->plan->dials[i].from);
+
+	return run->attempts[i].long_ns != STORM_NEVER && client->module == STORM_PATCHED &&
+	       !drops_mads(client) && !run->delay_ns;
+}
+
+static void count(struct promises *promises, enum promise promise, bool held)
+{
+	promises->checked[promise]++;
+	promises->broken[promise] += !held;
+}
+
+static bool waited_as_stock(const struct run *run, unsigned int i)
+{
+	long long end_ns = run->outcome->fates[i].answered_ns;
+
+	return (double)(end_ns - run->outcome->fates[i].dialled_ns) >= all_tries_ns(run) &&
+	       (!took_long_mra(run, i) || !ends_sooner(run, i, end_ns) ||
+		leaves_silent_server(run, i, end_ns));
+}
+
+/* The longest time without an answer from its listener to anyone, while it waited. */
+static double longest_silence_ns(const struct run *run, unsigned int i, long long end_ns)
+{
+	const GArray *answers = run->answers[run->plan->dials[i].to];
+	long long last_ns = run->attempts[i].start_ns, longest_ns = 0;
+
+	for (guint n = 0; n < answers->len && g_array_index(answers, long long, n) < end_ns; n++) {
+		longest_ns = MAX(longest_ns, g_array_index(answers, long long, n) - last_ns);
+		last_ns = MAX(last_ns, g_array_index(answers, long long, n));
+	}
+	return (double)MAX(longest_ns, end_ns - last_ns);
+}
+
+static bool fails_over_in_time(const struct run *run, unsigned int i)
+{
+	const struct attempt *attempt = &run->attempts[i];
+	double tries = run->plan->job.retries + 1, mra_ns = long_mra_ns(run, attempt);
+	long long end_ns = run->outcome->fates[i].answered_ns;
+
+	if (attempt->answer_ns != STORM_NEVER)
+		end_ns = MIN(end_ns, attempt->answer_ns);
+	if (attempt->long_sent_ns == STORM_NEVER || attempt->long_sent_ns >= end_ns)
+		return longest_silence_ns(run, i, end_ns) <=
+		       (tries + 2) * run->try_ns * LATE + 2 * run->delay_ns;
+	/* From its third copy on, jitter may have put the client one ahead of stock. */
+	if (took_long_mra(run, i) && !attempt->had_short_mra)
+		return (double)(end_ns - attempt->long_ns) <=
+		       (stock_gives_up_ns(run, attempt) - (double)attempt->long_ns +
+			(attempt->copies_at_long > 2) * mra_ns) * LATE;
+	/* Any of its tries may have brought the MRA that counted. */
+	return (double)(end_ns - attempt->long_sent_ns) <=
+	       tries * (run->try_ns + mra_ns) * LATE + run->delay_ns;
+}
+
+static void check_dial(const struct run *run, unsigned int i, bool orderly,
+		       struct promises *promises)
+{
+	const struct plan *plan = run->plan;
+	const struct storm_dial *dial = &plan->dials[i];
+	const struct storm_host *client = host_of(plan, dial->from), *server = host_of(plan, dial->to);
+	const struct storm_fate *fate = &run->outcome->fates[i];
+	const struct attempt *attempt = &run->attempts[i];
+	double busy = orderly && server->module == STORM_PATCHED ? busy_ns(plan, dial->to) : -1;
+	long long answer_ns = client->module == STORM_PATCHED ? fate->answered_ns : attempt->answer_ns;
+
+	if (fate->dials != attempt->attempts || fate->cause == STORM_CAUSE_LOCAL)
+		return;
+	if (client->module == STORM_PATCHED && fate->cause == STORM_CAUSE_REQ_TIMEOUT)
+		count(promises, PROMISE_NOT_SOONER, waited_as_stock(run, i));
+	/* An answer that the server has failed to send is progress, but does not show. */
+	if (fails_over(plan, i) && fate->answered_ns != STORM_NEVER && !server->alloc_failure_ppm)
+		count(promises, PROMISE_FAILOVER, fails_over_in_time(run, i));
+	if (busy >= 0 && !plan->noise.loss_ppm && answer_ns != STORM_NEVER)
+		count(promises, PROMISE_OWN_LISTENER,
+		      (double)(answer_ns - attempt->start_ns) <= busy + TICK_NS);
+	if (!busy && attempt->lost && client->module == STORM_PATCHED && !client->rtu_ns &&
+	    fate->outcome == STORM_ESTABLISHED)
+		count(promises, PROMISE_LOST_MAD, (double)(fate->up_ns - attempt->start_ns) <=
+						  attempt->lost * run->try_ns * LATE);
+}
+
+static bool reboots(const struct plan *plan, unsigned int rank)
+{
+	for (const struct storm_event *event = plan->events; event < plan->events + plan->n_events;
+	     event++)
+		if (event->action == STORM_REBOOT && event->host == rank / plan->job.ranks_per_host)
+			return true;
+	return false;
+}
+
+static bool drops_at_ring(const struct run *run, unsigned int rank)
+{
+	return run->outcome->hosts[rank / run->plan->job.ranks_per_host].ring_drops;
+}
+
+/* A connection that stock keeps is lost. */
+static void look_for_exception(const struct run *run, unsigned int i, struct promises *promises)
+{
+	const struct storm_fate *fate = &run->outcome->fates[i];
+	const struct attempt *attempt = &run->attempts[i];
+
+	if (attempt->left_silent_server ||
+	    (fate->cause == STORM_CAUSE_REQ_TIMEOUT && leaves_silent_server(run, i, fate->answered_ns)))
+		promises->excepted[EXCEPTION_SILENT_FAILOVER]++;
+	else if (attempt->was_accepted && reboots(run->plan, run->plan->dials[i].from) &&
+		 (fate->rej_reason == REJ_STALE_CONNECTION || fate->outcome == STORM_HALF_OPEN))
+		promises->excepted[EXCEPTION_REBOOTED_CLIENT]++;
+	else if ((drops_at_ring(run, run->plan->dials[i].from) ||
+		  drops_at_ring(run, run->plan->dials[i].to)) &&
+		 promises->excepted[EXCEPTION_FULL_RING] < MOST_RING_SHARE * run->plan->n_dials)
+		promises->excepted[EXCEPTION_FULL_RING]++;
+}
+
+struct promises promises_check(struct guest_observer *observer, const struct storm *storm,
+			       const struct storm *stock)
+{
+	g_autoptr(GArray) sightings = g_steal_pointer(&observer->data);
+	struct promises promises = {};
+	unsigned int ranks;
+	struct run run;
+	bool orderly;
+
+	if (!storm)
+		return promises;
+	ranks = storm->plan->n_hosts * storm->plan->job.ranks_per_host;
+	run = (struct run){
+		.plan = storm->plan,
+		.outcome = storm->outcome,
+		.attempts = g_new0(struct attempt, storm->plan->n_dials),
+		.answers = g_new(GArray *, ranks),
+		.try_ns = 1e6 * iba_req_try_ms((int)storm->plan->job.response_timeout,
+					       (int)storm->outcome->packet_life),
+		.delay_ns = storm->plan->noise.delay_ppm ? (double)storm->plan->noise.max_delay_ns : 0,
+	};
+	for (unsigned int i = 0; i < ranks; i++)
+		run.answers[i] = g_array_new(false, false, sizeof(long long));
+	for (guint i = 0; i < sightings->len; i++)
+		note(&run, &g_array_index(sightings, struct sighting, i));
+	orderly = is_orderly(&run);
+	for (unsigned int i = 0; i < storm->plan->n_dials; i++) {
+		check_dial(&run, i, orderly, &promises);
+		if (stock->outcome->fates[i].outcome == STORM_ESTABLISHED &&
+		    storm->outcome->fates[i].outcome != STORM_ESTABLISHED)
+			look_for_exception(&run, i, &promises);
+	}
+	for (unsigned int i = 0; i < ranks; i++)
+		g_array_unref(run.answers[i]);
+	g_free(run.answers);
+	g_free(run.attempts);
+	return promises;
+}
