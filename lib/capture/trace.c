@@ -146,6 +146,8 @@ static void time_req(struct connection *connection, int64_t time_us)
 		connection->last_wait_us = time_us - seen[CM_REQ].last_us;
 	if (seen[CM_REQ].count == 1)
 		connection->first_wait_us = connection->last_wait_us;
+	if (seen[CM_REQ].count == 2 && !seen[CM_MRA].count)
+		connection->second_wait_us = connection->last_wait_us;
 	if (!seen[CM_REP].count && !seen[CM_REJ].count) {
 		connection->asks++;
 		connection->last_ask_us = time_us;
@@ -164,7 +166,6 @@ static void record(struct connection *connection, const struct cm_packet *packet
 		uint8_t *longest = &connection->mra_exp[packet->subject];
 
 		connection->mras[packet->subject]++;
-		connection->queued_mra |= packet->subject == CM_ABOUT_REQ && !packet->local_id;
 		*longest = MAX(*longest, packet->timeout_exp);
 	}
 	if (packet->message == CM_DREQ)

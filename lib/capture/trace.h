@@ -36,8 +36,8 @@ struct ghost {
  * @asks: its REQs before the first answer
  * @last_ask_us: the last of those
  * @first_wait_us: from its first REQ to the second, or 0
+ * @second_wait_us: from the second to the third, or 0 if an MRA came before that
  * @last_wait_us: from the last but one to the last
- * @queued_mra: an MRA came before the listener had an ID, as only the patched module sends one
  * @mras: how many MRAs asked for time to answer the REQ, and the REP
  * @mra_exp: the longest service timeout among each of those
  * @dreqs: how many DREQs the passive side sent, and the active
@@ -55,8 +55,8 @@ struct connection {
 	uint32_t asks;
 	int64_t last_ask_us;
 	int64_t first_wait_us;
+	int64_t second_wait_us;
 	int64_t last_wait_us;
-	bool queued_mra;
 	uint32_t mras[CM_ABOUT_OTHER];
 	uint8_t mra_exp[CM_ABOUT_OTHER];
 	uint32_t dreqs[2];

@@ -49,12 +49,24 @@ static int64_t wait_us(const struct connection *connection, enum cm_subject subj
 	return 1000 * ((int64_t)iba_time_to_ms(exp) + iba_time_to_ms(req->ack_timeout_exp));
 }
 
+/* A short MRA, which asks for the REQ's own timeout, gives a patched client its tries again. */
+static bool has_new_tries(const struct connection *connection)
+{
+	const struct sightings *seen = connection->seen;
+
+	return seen[CM_REQ].count > connection->req.retries + 1U && connection->mras[CM_ABOUT_REQ] &&
+	       connection->mra_exp[CM_ABOUT_REQ] == connection->req.timeout_exp &&
+	       seen[CM_REQ].last_us - seen[CM_MRA].last_us <
+	       connection->req.retries * wait_us(connection, CM_ABOUT_REQ) / 2;
+}
+
 static bool gave_up(const struct connection *connection, enum cm_subject subject, int64_t end_us)
 {
 	const struct sightings *tries = tries_of(connection, subject);
 
 	/* A capture often ends with the last try, since nothing follows it. */
-	if (tries->count > 1 && tries_spent(connection, subject))
+	if (tries->count > 1 && tries_spent(connection, subject) &&
+	    (subject != CM_ABOUT_REQ || !has_new_tries(connection)))
 		return true;
 	return end_us - tries->last_us > 2 * wait_us(connection, subject);
 }

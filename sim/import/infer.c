@@ -9,11 +9,15 @@
 #include <rdma/cm_services.h>
 #include <rdma/iba_time.h>
 
+#include "cm/timeouts.h"
 #include "import/import.h"
 
-/* The timer wheel makes a try up to an eighth longer, and hosts' timers are out of step. */
-#define TIMER_SLACK 1.125
+/* Hosts' timers are out of step by so much. */
 #define TIMER_SLACK_US 300000
+
+/* A retry before this share of its try has had jitter. Late timers can hide a small one. */
+#define EARLY 0.95
+#define LEAST_ON_TIME 3
 
 #define STALL_FACTOR 8
 #define LEAST_STALL_US G_USEC_PER_SEC
@@ -32,7 +36,8 @@ struct accept {
  * @first_answer_us: its first answer, or NEVER_US
  * @storage: they are for a failover service, which the patched module gives few MRAs
  * @any_mra: one drew an MRA
- * @queued_mra: one that only the patched module sends
+ * @usual_mra: one drew the value that rdma_cm asks for, as the patched module also does
+ * @patched_mra: one drew another value, as only the patched module sends
  * @retry_without_mra: a retry drew none
  * @rtu_unheard: it went on repeating a REP after the RTU, so its CM queue was blocked
  */
@@ -41,10 +46,17 @@ struct signs {
 	int64_t first_answer_us;
 	bool storage;
 	bool any_mra;
-	bool queued_mra;
+	bool usual_mra;
+	bool patched_mra;
 	bool retry_without_mra;
 	bool rtu_unheard;
 };
+
+/* A retry with much jitter can leave before the first MRA arrives, and then draws none. */
+static bool crossed_mra(const struct connection *seen)
+{
+	return seen->second_wait_us && seen->second_wait_us < TIMER_SLACK_US;
+}
 
 static struct signs read_signs(const struct seen_host *host)
 {
@@ -57,7 +69,9 @@ static struct signs read_signs(const struct seen_host *host)
 		const struct sightings *rep = &seen->seen[CM_REP], *rtu = &seen->seen[CM_RTU];
 
 		signs.any_mra |= seen->mras[CM_ABOUT_REQ];
-		signs.queued_mra |= seen->queued_mra;
+		signs.usual_mra |= seen->mra_exp[CM_ABOUT_REQ] == RDMA_CM_MRA_EXP;
+		signs.patched_mra |= seen->mras[CM_ABOUT_REQ] &&
+				     seen->mra_exp[CM_ABOUT_REQ] != RDMA_CM_MRA_EXP;
 		signs.rtu_unheard |= rtu->count && rep->count > 2 && rep->last_us > rtu->first_us;
 		signs.storage |= cm_services_has(&storage, seen->req.service_id,
 						 (uint16_t)seen->req.service_id);
@@ -66,7 +80,8 @@ static struct signs read_signs(const struct seen_host *host)
 			continue;
 		signs.first_retry_us = MIN(signs.first_retry_us, request->start_us + seen->first_wait_us);
 		signs.retry_without_mra |= !seen->mras[CM_ABOUT_REQ] ||
-			(seen->asks > 1 + seen->mras[CM_ABOUT_REQ] && host->crash_us == NEVER_US);
+			(seen->asks > 1 + seen->mras[CM_ABOUT_REQ] + crossed_mra(seen) &&
+			 host->crash_us == NEVER_US);
 	}
 	return signs;
 }
@@ -170,16 +185,18 @@ static int infer_kind(const struct seen_storm *storm, const struct seen_host *ho
 	double by_rank = unevenness(storm, host, STORM_LISTENER_DEFERRED);
 	bool retried = signs.first_retry_us != NEVER_US;
 
-	if (signs.any_mra && !signs.queued_mra)
+	if (signs.usual_mra && (signs.storage || host->module == STORM_STOCK))
 		return STORM_LISTENER_USER;
+	/* A patched host gives any listener's requests the same long MRA. */
+	if (signs.any_mra)
+		return signs.storage ? STORM_LISTENER_KERNEL : -1;
 	/* What fills a backlog gets an MRA, unless it is answered before any retry. */
-	if (!signs.any_mra && retried && signs.first_answer_us < signs.first_retry_us &&
-	    !signs.rtu_unheard &&
+	if (retried && signs.first_answer_us < signs.first_retry_us && !signs.rtu_unheard &&
 	    unevenness(storm, host, STORM_LISTENER_USER) < by_rank)
 		return STORM_LISTENER_USER;
 	if (signs.rtu_unheard || unevenness(storm, host, STORM_LISTENER_KERNEL) < by_rank)
 		return STORM_LISTENER_KERNEL;
-	if (retried && !signs.any_mra)
+	if (retried)
 		return STORM_LISTENER_DEFERRED;
 	return host->services->len > 1 && by_rank < unevenness(storm, host, STORM_LISTENER_KERNEL) ?
 	       STORM_LISTENER_USER : -1;
@@ -297,14 +314,34 @@ static void infer_silence(const struct seen_storm *storm, struct seen_host *host
 	}
 }
 
-/* Only the patched module delays a first retry by chance. */
-static void infer_client(struct seen_host *host)
+/* Only the patched module sends its second retry early. Returns -1 if nothing shows the module. */
+static int infer_module(const struct seen_storm *storm, const struct seen_host *host,
+			struct signs signs)
+{
+	unsigned int on_time = 0;
+
+	if (signs.patched_mra)
+		return STORM_PATCHED;
+	for (guint i = 0; i < host->made->len; i++) {
+		const struct connection *seen = ((struct request *)host->made->pdata[i])->seen;
+		double try_us = 1e3 * iba_req_try_ms(seen->req.timeout_exp, seen->req.ack_timeout_exp - 1);
+
+		if (seen->sidr || !seen->second_wait_us || seen->req.retries < IBA_CM_MAX_RETRIES)
+			continue;
+		if ((double)seen->second_wait_us < EARLY * try_us)
+			return STORM_PATCHED;
+		on_time++;
+	}
+	return on_time >= LEAST_ON_TIME ||
+	       (signs.retry_without_mra && !storm->datagram && !signs.storage) ? STORM_STOCK : -1;
+}
+
+static void infer_rtu_time(struct seen_host *host)
 {
 	g_autoptr(GArray) confirms = g_array_new(false, false, sizeof(int64_t));
 
 	for (guint i = 0; i < host->made->len; i++) {
 		const struct connection *seen = ((struct request *)host->made->pdata[i])->seen;
-		double try_us = 1e3 * iba_req_try_ms(seen->req.timeout_exp, seen->req.ack_timeout_exp - 1);
 		int64_t confirm_us = seen->seen[CM_RTU].first_us - seen->seen[CM_REP].first_us;
 
 		if (seen->seen[CM_RTU].count && seen->seen[CM_REP].count &&
@@ -312,12 +349,6 @@ static void infer_client(struct seen_host *host)
 			confirm_us = 0;
 		if (seen->seen[CM_RTU].count && seen->seen[CM_REP].count)
 			g_array_append_val(confirms, confirm_us);
-		if (seen->sidr || !seen->first_wait_us || seen->req.retries < IBA_CM_MAX_RETRIES)
-			continue;
-		if ((double)seen->first_wait_us > TIMER_SLACK * try_us + TIMER_SLACK_US)
-			host->module = STORM_PATCHED;
-		else if (host->module < 0 && (host->made->len > 2 || seen->mras[CM_ABOUT_REQ] < 1))
-			host->module = STORM_STOCK;
 	}
 	if (median_of(confirms) >= LEAST_RTU_US && (host->listener >= STORM_LISTENER_DEFERRED ||
 						    host->most_us + host->stalls->len * LEAST_RTU_US < LEAST_RTU_US))
@@ -331,20 +362,16 @@ void infer_host(const struct seen_storm *storm, struct seen_host *host)
 
 	infer_silence(storm, host);
 	signs = read_signs(host);
+	host->module = infer_module(storm, host, signs);
 	host->listener = infer_kind(storm, host, signs);
-	accepts = time_accepts(storm, host, signs.queued_mra && host->listener ? STORM_LISTENER_DEFERRED :
-			       host->listener < 0 ? STORM_LISTENER_DEFERRED : host->listener);
+	/* On a patched host, ranks accept side by side whatever their kind. */
+	accepts = time_accepts(storm, host, host->listener < 0 || signs.patched_mra ?
+					    STORM_LISTENER_DEFERRED : host->listener);
 	measure_accepts(host, accepts);
 	if (!accepts->len && host->served->len && (signs.any_mra || host->crash_us == NEVER_US))
 		add_stall(host, (struct stall){ 0, storm->trace->end_us - storm->origin_us +
 						   (int64_t)(storm->time_s * G_USEC_PER_SEC) });
-	if (host->listener == STORM_LISTENER_USER && signs.retry_without_mra && !signs.queued_mra)
+	if (host->listener == STORM_LISTENER_USER && signs.retry_without_mra)
 		host->backlog = full_queue(storm, host, accepts);
-
-	host->module = -1;
-	infer_client(host);
-	if (signs.queued_mra)
-		host->module = STORM_PATCHED;
-	else if (signs.retry_without_mra && host->module < 0 && !storm->datagram && !signs.storage)
-		host->module = STORM_STOCK;
+	infer_rtu_time(host);
 }

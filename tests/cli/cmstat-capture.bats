@@ -229,3 +229,8 @@ mixed() {
 	[[ ${lines[-3]} == "$name (lid:6) "* && $output == *"and 12 more"* ]]
 	run -2 cmstat capture "$PCAP" --names Makefile
 }
+
+@test "a client that short MRAs keep beyond its tries is still waiting" {
+	judges 1 unfinished waiting < <(tries 20 6.1 '1 2 REQ 11 0' && echo 110 2 1 MRA 5 11 timeout=20)
+	judges 1 failed peer-fell-silent < <(tries 20 6.1 '1 2 REQ 11 0' && echo 25 2 1 MRA 5 11 timeout=20)
+}

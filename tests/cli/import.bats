@@ -30,6 +30,25 @@ has_line() {
 	run ! grep -vE '^(#|\[|$)|# (measured|assumed)' again.ini
 }
 
+@test "retries that come early show patched clients, and those on time show stock ones" {
+	for module in stock patched; do
+		capture hosts.module=$module fabric.hosts=4 job.ranks_per_host=8 'hosts 0.module=stock'
+		cmstorm import cm.pcap -o again.ini
+		[[ $(sed -n '/^\[hosts\]/{n;p}' again.ini) == "module = $module "*"# measured"* ]]
+	done
+}
+
+@test "a short MRA shows a patched storage server, and one of 24 shows no module" {
+	capture job.port=4420 job.ranks_per_host=8 'hosts 0.'{listener=kernel,accept_time=60s}
+	run -0 cmstorm import cm.pcap -o again.ini
+	[[ $output == *"simulation agrees"* ]]
+	has_line 'module = patched' measured
+	capture
+	run -0 cmstorm import cm.pcap -o again.ini
+	[[ $output == *"simulation agrees"* ]]
+	run ! has_line '(module|listener) = [a-z]+' measured
+}
+
 @test "a capture at one host, with the names of a dump" {
 	cp "$ROOT/tests/dumps/lab.ibnetdiscover" .
 	for id in 1 2 3; do

@@ -73,7 +73,7 @@ static void print_port(const struct cm_host *host, const struct cm_port *port)
 	       waits.try_s, waits.total_s);
 	print_counters(port);
 	if (port->has_pending)
-		puts("  Pending table:");
+		puts("  Requests that wait for an answer:");
 	for (int i = 0; port->has_pending && i < PENDING_COUNTERS; i++)
 		printf("    %-11s %7" PRIu64 "  %s\n", pending_counters[i].name, port->pending[i],
 		       pending_counters[i].help);
