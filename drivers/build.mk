@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # The kernel side: the module on its own, and the same change in a kernel tree.
-.PHONY: module install-ofed uninstall-ofed apply patches
+.PHONY: module apply patches
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
@@ -11,18 +11,9 @@ quote = '$(subst ','\'',$(if $(filter ~/%,$(firstword $1)),$(HOME)$(subst ^~,,^$
 KBUILD_ARGUMENTS = $(foreach name,ARCH CROSS_COMPILE LLVM CC LD KCFLAGS C V W, \
 	$(if $(findstring command,$(origin $(name))),$(name)=$(call quote,$($(name)))))
 
-SIGNING = SIGN_KEY=$(call quote,$(SIGN_KEY)) SIGN_CERT=$(call quote,$(SIGN_CERT))
-
 module: ## ib_cm.ko alone [KDIR=] [KSRC=] [OFED=] [O=]
 	@OFED=$(call quote,$(OFED)) scripts/build-module $(call quote,$(KDIR)) $(call quote,$(KSRC)) \
 		$(call quote,$(or $O,$(BUILD)/module)) $(KBUILD_ARGUMENTS)
-
-install-ofed: module ## put it in the place of MLNX_OFED's or DOCA's
-	@$(SIGNING) scripts/ofed-module install $(call quote,$(KDIR)) \
-		$(call quote,$(or $O,$(BUILD)/module)/ib_cm.ko)
-
-uninstall-ofed: ## put their module back
-	@scripts/ofed-module restore $(call quote,$(KDIR))
 
 apply: ## put the change into the kernel tree KSRC=
 	@scripts/apply-series $(call quote,$(KSRC))

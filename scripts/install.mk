@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 .PHONY: install install-cmstat install-cmload install-cmstorm install-dkms uninstall deb rpm
+.PHONY: install-ofed uninstall-ofed
 
 DEST = $(DESTDIR)$(PREFIX)
 UNIT_DIR = $(PREFIX)/lib/systemd/system
@@ -59,6 +60,15 @@ install-dkms:
 		install -m 644 /dev/stdin "$(DKMS_DEST)/dkms.conf"
 	install -D -m 644 -t "$(DESTDIR)/usr/share/dkms/modules_to_force_install" \
 		packaging/dkms/ib-cm.force
+
+SIGNING = SIGN_KEY=$(call quote,$(SIGN_KEY)) SIGN_CERT=$(call quote,$(SIGN_CERT))
+
+install-ofed: module ## put the module in the place of MLNX_OFED's or DOCA's
+	@$(SIGNING) scripts/ofed-module install $(call quote,$(KDIR)) \
+		$(call quote,$(or $O,$(BUILD)/module)/ib_cm.ko)
+
+uninstall-ofed: ## put their module back
+	@scripts/ofed-module restore $(call quote,$(KDIR))
 
 # DEB_BUILD=all makes only the DKMS package, which takes no compiling.
 DEB_BUILD ?= binary

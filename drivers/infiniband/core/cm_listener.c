@@ -431,6 +431,15 @@ static u8 cm_request_short_mra(struct cm_request *request)
 	return 0;
 }
 
+/* When its sender has all but used up the consumer's MRA, short ones take over. */
+static u8 cm_request_consumer_mra(struct cm_request *request, u8 consumer_exp, unsigned long gap)
+{
+	request->period = cm_request_wait(request, consumer_exp);
+	request->mra_spent = request->tries > request->retries &&
+			     !cm_copy_is_early(jiffies_to_msecs(gap), consumer_exp);
+	return request->mra_spent ? 0 : consumer_exp;
+}
+
 /**
  * cm_request_repeated - a copy of a REQ has arrived
  * @request: the request; interrupts are off
@@ -451,8 +460,10 @@ u8 cm_request_repeated(struct cm_request *request, u8 consumer_exp)
 		request->tries += clamp(DIV_ROUND_CLOSEST(gap, request->period), 1UL, 3UL);
 		if (!request->failover)
 			exp = cm_request_long_mra(request, consumer_exp);
-		else if (!consumer_exp)
+		else if (!consumer_exp || request->mra_spent)
 			exp = cm_request_short_mra(request);
+		else
+			exp = cm_request_consumer_mra(request, consumer_exp, gap);
 		request->answers = listener->answers;
 	}
 	if (request->state == CM_REQUEST_WAITING && !listener->closed) {

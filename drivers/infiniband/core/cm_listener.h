@@ -57,7 +57,7 @@ struct cm_request {
 	u32 number, load;		/* the listener's offers and load at its last offer */
 	bool loads;			/* it counts in the listener's load */
 	bool filler;			/* its last offer was to fill idle time */
-	bool refused, aside, withdrawn, told_long;
+	bool refused, aside, withdrawn, told_long, mra_spent;
 	bool mra_if_refused;		/* its last copy gets a short MRA if this offer fails */
 	bool mra_if_armed;		/* a copy is waiting for the consumer's MRA */
 };

@@ -27,43 +27,28 @@ DECLARE_EVENT_CLASS(icm_pending_class,
 		       __entry->comm_id = be32_to_cpu(msg->comm_id);
 		       __entry->value = value;
 		       __entry->is_req = msg->is_req;),
-	TP_printk("%s ca_guid=0x%016llx remote_id=%u waited_ms=%u",
-		  __entry->is_req ? "REQ" : "REP", __entry->ca_guid, __entry->comm_id,
-		  __entry->value)
+	TP_printk("%u", __entry->value)
 );
 
-#define DEFINE_CM_PENDING_EVENT(name) DEFINE_EVENT(icm_pending_class, name, \
-	TP_PROTO(const struct cm_pending *msg, unsigned int value), TP_ARGS(msg, value))
+#define DEFINE_CM_PENDING_EVENT(name, format, shown)					\
+	DEFINE_EVENT_PRINT(icm_pending_class, name,					\
+		TP_PROTO(const struct cm_pending *msg, unsigned int value),		\
+		TP_ARGS(msg, value),							\
+		TP_printk("%s ca_guid=0x%016llx remote_id=%u " format,			\
+			  __entry->is_req ? "REQ" : "REP", __entry->ca_guid, __entry->comm_id, shown))
 
-DEFINE_CM_PENDING_EVENT(icm_pending_duplicate);
-DEFINE_CM_PENDING_EVENT(icm_pending_park);
-DEFINE_CM_PENDING_EVENT(icm_pending_end);
-
-DEFINE_EVENT_PRINT(icm_pending_class, icm_pending_add,
-		   TP_PROTO(const struct cm_pending *msg, unsigned int value),
-		   TP_ARGS(msg, value),
-		   TP_printk("%s ca_guid=0x%016llx remote_id=%u ahead=%u",
-			     __entry->is_req ? "REQ" : "REP", __entry->ca_guid,
-			     __entry->comm_id, __entry->value));
-
-DEFINE_EVENT_PRINT(icm_pending_class, icm_pending_mra,
-		   TP_PROTO(const struct cm_pending *msg, unsigned int value),
-		   TP_ARGS(msg, value),
-		   TP_printk("%s ca_guid=0x%016llx remote_id=%u service_timeout=%u",
-			     __entry->is_req ? "REQ" : "REP", __entry->ca_guid,
-			     __entry->comm_id, __entry->value));
-
-DEFINE_EVENT_PRINT(icm_pending_class, icm_pending_drop,
-		   TP_PROTO(const struct cm_pending *msg, unsigned int value),
-		   TP_ARGS(msg, value),
-		   TP_printk("%s ca_guid=0x%016llx remote_id=%u reason=%s",
-			     __entry->is_req ? "REQ" : "REP", __entry->ca_guid, __entry->comm_id,
-			     __print_symbolic(__entry->value,
-					      { CM_PENDING_DROP_FULL, "full" },
-					      { CM_PENDING_DROP_REPLACED, "replaced" },
-					      { CM_PENDING_DROP_REJECTED, "rejected" },
-					      { CM_PENDING_DROP_SILENT, "silent" },
-					      { CM_PENDING_DROP_CLOSED, "closed" })));
+DEFINE_CM_PENDING_EVENT(icm_pending_add, "ahead=%u", __entry->value);
+DEFINE_CM_PENDING_EVENT(icm_pending_duplicate, "waited_ms=%u", __entry->value);
+DEFINE_CM_PENDING_EVENT(icm_pending_mra, "service_timeout=%u", __entry->value);
+DEFINE_CM_PENDING_EVENT(icm_pending_park, "waited_ms=%u", __entry->value);
+DEFINE_CM_PENDING_EVENT(icm_pending_end, "waited_ms=%u", __entry->value);
+DEFINE_CM_PENDING_EVENT(icm_pending_drop, "reason=%s",
+			__print_symbolic(__entry->value,
+					 { CM_PENDING_DROP_FULL, "full" },
+					 { CM_PENDING_DROP_REPLACED, "replaced" },
+					 { CM_PENDING_DROP_REJECTED, "rejected" },
+					 { CM_PENDING_DROP_SILENT, "silent" },
+					 { CM_PENDING_DROP_CLOSED, "closed" }));
 
 #endif /* CM_PENDING_TRACE_H */
 

@@ -5,6 +5,8 @@
  * Senders that began together would overflow their peer's receive ring again at
  * each retry. So the second retry is moved by a random time. A REQ's comes early,
  * since its client may have a deadline, and a try is added. A REP's comes late.
+ * A failover service's client then gets back in step, or old requests with few
+ * tries left would take the places that new ones get in a backlog.
  *
  * Each MRA takes the message out of the MAD layer for the time that it asks for,
  * which frees a slot of the flow control there. What follows depends on the MRA:
@@ -104,6 +106,8 @@ bool cm_wait_mra(struct cm_wait *wait, struct cm_mra_msg *mra, u32 timeout_ms, u
 			return false;
 		/* The pause stands for the first try. */
 		wait->granted = wait->retries;
+		if (wait->failover)
+			wait->mra_ms = 0;
 	} else {
 		if (!wait->mra_ms)
 			wait->first_mra = now;
@@ -156,7 +160,7 @@ static int cm_wait_jitter_ms(const struct cm_wait *wait)
 enum cm_wait_step cm_wait_next(struct cm_wait *wait, unsigned long now)
 {
 	u32 timeout_ms = wait->mra_ms && !wait->failover ? wait->mra_ms : wait->try_ms;
-	u32 tries, left_ms;
+	u32 tries = 1, left_ms;
 
 	cm_wait_count_tries(wait);
 	if (wait->mra_ms && time_after(wait->next_post, cm_wait_limit(wait)))
@@ -166,10 +170,13 @@ enum cm_wait_step cm_wait_next(struct cm_wait *wait, unsigned long now)
 	if (!wait->tries_left || (wait->mra_ms && time_after_eq(now, cm_wait_limit(wait))))
 		return CM_WAIT_GIVE_UP;
 
+	wait->tries_left += wait->spread == CM_SPREAD_EXTRA && cm_wait_is_req(wait->msg);
 	if (wait->spread == CM_SPREAD_RANDOM)
 		timeout_ms += cm_wait_jitter_ms(wait);
-	wait->tries_left += wait->spread == CM_SPREAD_EXTRA && cm_wait_is_req(wait->msg);
-	tries = wait->spread == CM_SPREAD_RANDOM ? 1 : wait->tries_left;
+	else if (wait->spread == CM_SPREAD_EXTRA && wait->failover)
+		timeout_ms = 1 - cm_wait_jitter_ms(wait);
+	else
+		tries = wait->tries_left;
 	wait->spread -= !!wait->spread;
 	if (wait->mra_ms) {
 		left_ms = jiffies_to_msecs(cm_wait_limit(wait) - now);

@@ -100,6 +100,14 @@ static void jitter_spreads_the_second_retry_and_costs_no_try(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, latest_ms <= 2 * TRY_MS && latest_ms > 2 * TRY_MS - 500);
 }
 
+static void a_failover_services_client_gets_back_in_step(struct kunit *test)
+{
+	struct exchange *req = REQ(.tid = 1, .retries = 15, .failover = true);
+
+	KUNIT_EXPECT_EQ(test, run(test, req), 16 * 6);
+	KUNIT_EXPECT_EQ(test, req->copies, 17);
+}
+
 static void fewer_retries_get_no_jitter(struct kunit *test)
 {
 	KUNIT_EXPECT_EQ(test, run(test, REQ(.retries = 14)), 90);
@@ -156,6 +164,7 @@ static void without_mra_lease_the_message_is_left_alone(struct kunit *test)
 
 static struct kunit_case wait_cases[] = {
 	KUNIT_CASE(jitter_spreads_the_second_retry_and_costs_no_try),
+	KUNIT_CASE(a_failover_services_client_gets_back_in_step),
 	KUNIT_CASE(fewer_retries_get_no_jitter),
 	KUNIT_CASE(short_mras_start_the_tries_afresh),
 	KUNIT_CASE(short_mras_do_not_count_for_ever),
