@@ -226,38 +226,49 @@ static bool waited_as_stock(const struct run *run, unsigned int i)
 		leaves_silent_server(run, i, end_ns));
 }
 
-/* The longest time without an answer from its listener to anyone, while it waited. */
-static double longest_silence_ns(const struct run *run, unsigned int i, long long end_ns)
+/* Whether its listener, from @from_ns on, was never silent for over the client's tries plus two. */
+static bool saw_progress(const struct run *run, unsigned int i, double from_ns, long long end_ns)
 {
 	const GArray *answers = run->answers[run->plan->dials[i].to];
 	long long last_ns = run->attempts[i].start_ns, longest_ns = 0;
 
 	for (guint n = 0; n < answers->len && g_array_index(answers, long long, n) < end_ns; n++) {
-		longest_ns = MAX(longest_ns, g_array_index(answers, long long, n) - last_ns);
-		last_ns = MAX(last_ns, g_array_index(answers, long long, n));
+		long long at_ns = g_array_index(answers, long long, n);
+
+		if ((double)at_ns > from_ns)
+			longest_ns = MAX(longest_ns, at_ns - MAX(last_ns, (long long)from_ns));
+		last_ns = MAX(last_ns, at_ns);
 	}
-	return (double)MAX(longest_ns, end_ns - last_ns);
+	return (double)MAX(longest_ns, end_ns - last_ns) <=
+	       (run->plan->job.retries + 3) * run->try_ns * LATE + 2 * run->delay_ns;
+}
+
+/* By when a client must have given up after rdma_cm's MRA, unless its listener makes progress. */
+static double stock_limit_ns(const struct run *run, unsigned int i)
+{
+	const struct attempt *attempt = &run->attempts[i];
+	double mra_ns = long_mra_ns(run, attempt), from_ns = (double)attempt->long_ns;
+
+	/* From its third copy on, jitter may have put the client one ahead of stock. */
+	if (took_long_mra(run, i) && !attempt->had_short_mra)
+		return from_ns + (stock_gives_up_ns(run, attempt) - from_ns +
+				  (attempt->copies_at_long > 2) * mra_ns) * LATE;
+	/* Any of its tries may have brought the MRA that counted. */
+	return (double)attempt->long_sent_ns +
+	       (run->plan->job.retries + 1) * (run->try_ns + mra_ns) * LATE + run->delay_ns;
 }
 
 static bool fails_over_in_time(const struct run *run, unsigned int i)
 {
 	const struct attempt *attempt = &run->attempts[i];
-	double tries = run->plan->job.retries + 1, mra_ns = long_mra_ns(run, attempt);
 	long long end_ns = run->outcome->fates[i].answered_ns;
 
 	if (attempt->answer_ns != STORM_NEVER)
 		end_ns = MIN(end_ns, attempt->answer_ns);
 	if (attempt->long_sent_ns == STORM_NEVER || attempt->long_sent_ns >= end_ns)
-		return longest_silence_ns(run, i, end_ns) <=
-		       (tries + 2) * run->try_ns * LATE + 2 * run->delay_ns;
-	/* From its third copy on, jitter may have put the client one ahead of stock. */
-	if (took_long_mra(run, i) && !attempt->had_short_mra)
-		return (double)(end_ns - attempt->long_ns) <=
-		       (stock_gives_up_ns(run, attempt) - (double)attempt->long_ns +
-			(attempt->copies_at_long > 2) * mra_ns) * LATE;
-	/* Any of its tries may have brought the MRA that counted. */
-	return (double)(end_ns - attempt->long_sent_ns) <=
-	       tries * (run->try_ns + mra_ns) * LATE + run->delay_ns;
+		return saw_progress(run, i, 0, end_ns);
+	return (double)end_ns <= stock_limit_ns(run, i) ||
+	       saw_progress(run, i, stock_limit_ns(run, i), end_ns);
 }
 
 static void check_dial(const struct run *run, unsigned int i, bool orderly,

@@ -431,15 +431,6 @@ static u8 cm_request_short_mra(struct cm_request *request)
 	return 0;
 }
 
-/* When its sender has all but used up the consumer's MRA, short ones take over. */
-static u8 cm_request_consumer_mra(struct cm_request *request, u8 consumer_exp, unsigned long gap)
-{
-	request->period = cm_request_wait(request, consumer_exp);
-	request->mra_spent = request->tries > request->retries &&
-			     !cm_copy_is_early(jiffies_to_msecs(gap), consumer_exp);
-	return request->mra_spent ? 0 : consumer_exp;
-}
-
 /**
  * cm_request_repeated - a copy of a REQ has arrived
  * @request: the request; interrupts are off
@@ -450,20 +441,27 @@ static u8 cm_request_consumer_mra(struct cm_request *request, u8 consumer_exp, u
 u8 cm_request_repeated(struct cm_request *request, u8 consumer_exp)
 {
 	struct cm_listener *listener = request->listener;
-	u8 exp = consumer_exp;
 	unsigned long gap;
+	bool paused;
+	u8 exp;
 
 	spin_lock(&listener->lock);
+	exp = request->mra_spent ? 0 : consumer_exp;
 	gap = jiffies - request->heard;
+	paused = exp && !cm_copy_is_early(jiffies_to_msecs(gap), exp);
 	request->heard = jiffies;
 	if (!cm_copy_is_early(jiffies_to_msecs(gap), request->timeout_exp)) {
-		request->tries += clamp(DIV_ROUND_CLOSEST(gap, request->period), 1UL, 3UL);
-		if (!request->failover)
+		request->tries += paused ? 1 :
+				  clamp(DIV_ROUND_CLOSEST(gap, request->period), 1UL, 3UL);
+		/* Once the consumer's MRA is all but used up, short ones take over. */
+		if (request->failover && paused && request->tries > request->retries) {
+			request->mra_spent = true;
+			exp = 0;
+		} else if (!request->failover) {
 			exp = cm_request_long_mra(request, consumer_exp);
-		else if (!consumer_exp || request->mra_spent)
+		} else if (!exp) {
 			exp = cm_request_short_mra(request);
-		else
-			exp = cm_request_consumer_mra(request, consumer_exp, gap);
+		}
 		request->answers = listener->answers;
 	}
 	if (request->state == CM_REQUEST_WAITING && !listener->closed) {

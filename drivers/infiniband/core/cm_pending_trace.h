@@ -27,8 +27,13 @@ DECLARE_EVENT_CLASS(icm_pending_class,
 		       __entry->comm_id = be32_to_cpu(msg->comm_id);
 		       __entry->value = value;
 		       __entry->is_req = msg->is_req;),
-	TP_printk("%u", __entry->value)
+	TP_printk("%s ca_guid=0x%016llx remote_id=%u waited_ms=%u",
+		  __entry->is_req ? "REQ" : "REP", __entry->ca_guid, __entry->comm_id,
+		  __entry->value)
 );
+
+DEFINE_EVENT(icm_pending_class, icm_pending_end,
+	     TP_PROTO(const struct cm_pending *msg, unsigned int value), TP_ARGS(msg, value));
 
 #define DEFINE_CM_PENDING_EVENT(name, format, shown)					\
 	DEFINE_EVENT_PRINT(icm_pending_class, name,					\
@@ -41,7 +46,6 @@ DEFINE_CM_PENDING_EVENT(icm_pending_add, "ahead=%u", __entry->value);
 DEFINE_CM_PENDING_EVENT(icm_pending_duplicate, "waited_ms=%u", __entry->value);
 DEFINE_CM_PENDING_EVENT(icm_pending_mra, "service_timeout=%u", __entry->value);
 DEFINE_CM_PENDING_EVENT(icm_pending_park, "waited_ms=%u", __entry->value);
-DEFINE_CM_PENDING_EVENT(icm_pending_end, "waited_ms=%u", __entry->value);
 DEFINE_CM_PENDING_EVENT(icm_pending_drop, "reason=%s",
 			__print_symbolic(__entry->value,
 					 { CM_PENDING_DROP_FULL, "full" },

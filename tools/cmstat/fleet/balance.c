@@ -57,7 +57,8 @@ struct balance fleet_balance(const struct fleet *fleet)
 	balance.outside = to_outside || from_outside;
 	balance.lost = MIN(missing, total(&sum, CM_RETRIES) + port_tally(&sum).lost);
 	balance.lost_rejs = MIN(balance.lost, excess(sent[CM_REJ], received[CM_REJ]));
-	balance.only_requests_lost = received[CM_REP] >= sent[CM_REP] && sent[CM_REP];
+	balance.only_requests_lost = sent[CM_REP] && 100 * excess(sent[CM_REP], received[CM_REP]) <=
+						     excess(sent[CM_REQ], received[CM_REQ]);
 	balance.sent = total(&sum, CM_SENT);
 	balance.retries = retries[CM_REQ] + retries[CM_REP] + retries[CM_DREQ] + retries[CM_SIDR_REQ];
 
@@ -112,7 +113,7 @@ static void blame_ring(struct member *member, const struct balance *balance)
 	finding->blame = (double)(BLAME_FOR_LOSS * balance->lost);
 	cite_lost(finding, balance);
 	finding_evidence(finding,
-			 "No reply was lost, and only this host received enough to fill a queue.");
+			 "Nearly all were requests, and only this host received enough to fill a queue.");
 	advise_ring(finding, member->diagnosis.host, has_duplicates(member->diagnosis.host),
 		    "this host");
 }

@@ -46,7 +46,7 @@ struct fleet {
 /**
  * struct balance - what all hosts sent, against what all received
  * @lost: messages that reached none of them, and that had to be repeated
- * @only_requests_lost: what listeners sent has all arrived
+ * @only_requests_lost: of what is lost, at most a hundredth is listeners' REPs
  * @lost_rejs: the REJs among them
  * @retries: REQs, REPs and DREQs that were sent again
  * @doubled: duplicates that no host sent
