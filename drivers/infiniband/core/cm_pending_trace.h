@@ -40,7 +40,8 @@ DEFINE_EVENT(icm_pending_class, icm_pending_end,
 		TP_PROTO(const struct cm_pending *msg, unsigned int value),		\
 		TP_ARGS(msg, value),							\
 		TP_printk("%s ca_guid=0x%016llx remote_id=%u " format,			\
-			  __entry->is_req ? "REQ" : "REP", __entry->ca_guid, __entry->comm_id, shown))
+			  __entry->is_req ? "REQ" : "REP", __entry->ca_guid,		\
+			  __entry->comm_id, shown))
 
 DEFINE_CM_PENDING_EVENT(icm_pending_add, "ahead=%u", __entry->value);
 DEFINE_CM_PENDING_EVENT(icm_pending_duplicate, "waited_ms=%u", __entry->value);

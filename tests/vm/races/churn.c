@@ -9,6 +9,9 @@
  * many still open: after STEPS dials and events, when its device goes, or once
  * /run/stop exists. It has no QPs, so its time goes into the CM. Calls fail all
  * the time as devices come and go: that drops the ID.
+ *
+ * Only addresses and routes are resolved in peace, under a lock that races.test takes to
+ * remove the device. rdma_cm has races of its own there, before ib_cm has an ID.
  */
 #include <arpa/inet.h>
 #include <fcntl.h>
@@ -17,6 +20,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -24,7 +28,7 @@
 
 static struct rdma_event_channel *channel;
 static struct rdma_cm_id *slots[SLOTS];
-static int steps;
+static int steps, resolving;
 
 static bool one_in(int n)
 {
@@ -47,19 +51,33 @@ static struct rdma_conn_param *connection(void)
 	return &param;
 }
 
+/* An ID without a channel waits for each step. */
+static bool resolve(struct rdma_cm_id **slot, struct sockaddr_in *peer)
+{
+	/* On RoCE this sets the packet lifetime, and so lets a try be short. */
+	uint8_t ack_timeout = 8 + random() % 5;
+
+	if (rdma_create_id(NULL, slot, slot, one_in(16) ? RDMA_PS_UDP : RDMA_PS_TCP))
+		return false;
+	rdma_set_option(*slot, RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, &ack_timeout, 1);
+	return !rdma_resolve_addr(*slot, NULL, (struct sockaddr *)peer, 1000) &&
+	       !rdma_resolve_route(*slot, 1000) && !rdma_migrate_id(*slot, channel);
+}
+
 static void dial(struct rdma_cm_id **slot, const char *address, int port)
 {
 	struct sockaddr_in peer = { .sin_family = AF_INET, .sin_port = htons(port) };
-	/* On RoCE this sets the packet lifetime, and so lets a try be short. */
-	uint8_t ack_timeout = 8 + random() % 5;
+	bool resolved;
 
 	steps--;
 	drop(slot);
 	inet_pton(AF_INET, address, &peer.sin_addr);
-	if (rdma_create_id(channel, slot, slot, one_in(16) ? RDMA_PS_UDP : RDMA_PS_TCP))
+	/* The device's removal waits for this process, which must not wait for that. */
+	if (flock(resolving, LOCK_SH | LOCK_NB))
 		return;
-	rdma_set_option(*slot, RDMA_OPTION_ID, RDMA_OPTION_ID_ACK_TIMEOUT, &ack_timeout, 1);
-	if (rdma_resolve_addr(*slot, NULL, (struct sockaddr *)&peer, 1000))
+	resolved = resolve(slot, &peer);
+	flock(resolving, LOCK_UN);
+	if (!resolved || rdma_connect(*slot, connection()))
 		drop(slot);
 }
 
@@ -67,10 +85,6 @@ static void dial(struct rdma_cm_id **slot, const char *address, int port)
 static int advance(struct rdma_cm_id *id, enum rdma_cm_event_type type)
 {
 	switch (type) {
-	case RDMA_CM_EVENT_ADDR_RESOLVED:
-		return rdma_resolve_route(id, 1000);
-	case RDMA_CM_EVENT_ROUTE_RESOLVED:
-		return rdma_connect(id, connection());
 	case RDMA_CM_EVENT_CONNECT_REQUEST:
 		if (one_in(8))
 			return 0;
@@ -133,8 +147,9 @@ int main(int argc, char **argv)
 	steps = atoi(argv[3]);
 	srandom(time(NULL) * getpid());
 
+	resolving = open("/run/resolving", O_RDONLY | O_CREAT, 0600);
 	channel = rdma_create_event_channel();
-	if (!channel || (listens && start_listening(port)))
+	if (resolving < 0 || !channel || (listens && start_listening(port)))
 		return 1;
 	/* The event that poll() saw may be withdrawn before it is read. */
 	fcntl(channel->fd, F_SETFL, O_NONBLOCK);
