@@ -302,6 +302,7 @@ void cm_host_free(struct cm_host *host)
 	g_free(host->setup.system);
 	g_free(host->setup.storage);
 	g_free(host->setup.installed);
+	g_free(host->setup.refusal);
 	g_ptr_array_unref(host->setup.options);
 	g_ptr_array_unref(host->setup.unread);
 	g_free(host);

@@ -119,8 +119,11 @@ struct module_option {
  * @ofed: the RDMA stack is MLNX_OFED's or DOCA's
  * @system: the ID and ID_LIKE of os-release
  * @storage: the loaded modules of storage that uses the CM, between commas
- * @installed: the file of a patched ib_cm
- * @installed_elsewhere: that is for another kernel than the running one
+ * @installed: a file that shows that the patched ib_cm has been installed, by any route
+ * @installed_elsewhere: the running kernel would not get it from there
+ * @refusal: why its package has left the running kernel its own module
+ * @signed_only: the kernel loads only signed modules
+ * @lacks_rdma_cm: ib_core is loaded, and rdma_cm is not
  * @has_cma_timeout: rdma_cm has the old OFED's parameter
  * @recv_queue_size: ib_core's parameter
  * @nvme_queues: the I/O queues of a default "nvme connect"
@@ -139,6 +142,9 @@ struct cm_setup {
 	char *storage;
 	char *installed;
 	bool installed_elsewhere;
+	char *refusal;
+	bool signed_only;
+	bool lacks_rdma_cm;
 	bool has_cma_timeout;
 	int64_t recv_queue_size;
 	int64_t nvme_queues;

@@ -40,6 +40,45 @@ groups:
           summary: '{{ $value }} hosts have trouble with RDMA connections, and none shows the cause'
           description: Look for a host that is down, and run "cmstat fleet" on the job's snapshots.
 
+      # The second half is for a node that has lost the package too, as with a new image.
+      - alert: CmBackOnStock
+        expr: |
+          group by (instance) (
+            ib_cm_finding{id="module-not-loaded"}
+            or (ib_cm_patched == 0 and max_over_time(ib_cm_patched[1d]) == 1)
+          )
+          unless on (instance) ib_cm_loaded == 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.instance }} does not use the patched ib_cm'
+          description: Run "cmstat check" there. After a roll-back, this ends by itself within a day.
+
+      - alert: CmMissing
+        expr: ib_cm_loaded == 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: '{{ $labels.instance }} has no ib_cm, so no RDMA connection can be made'
+          description: Run "cmstat check" there.
+
+      # A node that is down is left to the site's own alerts.
+      - alert: CmExporterSilent
+        expr: |
+          group by (instance) (
+            (max_over_time(ib_cm_check_status[1d]) unless ib_cm_check_status)
+            or time() - node_textfile_mtime_seconds{file=~"(.*/)?ib_cm.prom"} > 300
+          )
+          unless on (instance) up == 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.instance }} no longer reports on ib_cm'
+          description: Run "systemctl status cmstat-export.timer cmstat-export" there.
+
       - alert: CmSetup
         expr: count by (id) (ib_cm_finding{id=~"module-not-loaded|bad-option|ofed-option"})
         for: 15m

@@ -67,7 +67,8 @@ setup() {
 @test "on DOCA, the fixes without the module come first, and then its own way to install it" {
 	host doca 1 host-slow
 	is '.findings[0] | (.advice | test("^Fixes that need no module.*make install-ofed")) and
-	    [.also[].line] == ["make install-ofed", "dracut --force"]'
+	    [.also[].line] == ["make install-ofed",
+		"dracut --force --rebuild /boot/initramfs-$(uname -r).img"]'
 }
 
 @test "a host with the old layout, copied as the man page says" {

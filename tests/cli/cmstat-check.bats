@@ -133,6 +133,55 @@ setup() {
 	finds 0 ''
 }
 
+@test "ours is installed and no ib_cm is loaded, or no rdma_cm on it: that is no unused CM" {
+	patch_host
+	rm "$ROOT/proc/sys/net/rdma_ucm/max_backlog"
+	finds 1 module-not-loaded
+	is '.findings[0].summary | test("rdma_cm is not")'
+	put sys/module/rdma_cm/refcnt 0
+	finds 0 ''
+
+	rm -r "$ROOT/sys/module/ib_cm" "$ROOT/$PORT"/cm_*
+	finds 1 cm-unused
+	put lib/modules/6.1.0-40-amd64/extra/ib-cm/ib_cm.ko ''
+	put sys/kernel/security/lockdown 'none [integrity] confidentiality'
+	finds 1 module-not-loaded
+	is '.findings[0].evidence[1] | test("Secure Boot")'
+}
+
+@test "each way of installing is noticed with no option set: OFED's update, DKMS's failure, a package" {
+	put usr/src/ib-cm-0.1.0/dkms.conf ''
+	finds 1 module-not-loaded
+	is '.findings[0].line | test("^dkms autoinstall")'
+
+	put sys/module/mlx_compat/refcnt 1
+	for file in ib_core.ko ib_cm.ko ib_cm.ko.stock; do
+		put "lib/modules/6.1.0-40-amd64/extra/mlnx-ofa_kernel/core/$file" ''
+	done
+	finds 1 module-not-loaded
+	is '.findings[0] | (.advice | test("^An update")) and (.line | test("^make install-ofed"))'
+
+	rm "$ROOT"/lib/modules/*/extra/*/core/*.stock
+	put usr/lib/ib-cm/ib_cm.ko ''
+	put var/lib/ib-cm/refused/6.1.0-40-amd64 'the module is for another build'
+	cmstat --root "$ROOT" --json >"$BATS_TEST_TMPDIR/snapshot"
+	run -1 cmstat check --json --snapshot "$BATS_TEST_TMPDIR/snapshot"
+	is '.findings[0] | (.evidence[1] | test("another build")) and .line == "/usr/lib/ib-cm/select"'
+}
+
+@test "a link that is left in weak-updates is no installation" {
+	mkdir -p "$ROOT/lib/modules/6.1.0-40-amd64/weak-updates"
+	ln -s /lib/modules/gone/extra/ib_cm.ko "$ROOT/lib/modules/6.1.0-40-amd64/weak-updates"
+	finds 0 ''
+}
+
+@test "SUSE is told of its rule, and not sent to the kmod" {
+	put etc/os-release ID=sles ID_LIKE=suse
+	put etc/modprobe.d/ofed.conf 'options rdma_cm cma_response_timeout=23'
+	finds 1 ofed-option
+	is '.findings[0].advice | test("allow_unsupported_modules") and (test("kmod") | not)'
+}
+
 @test "a vendor's ib_cm is not taken for ours" {
 	put lib/modules/6.1.0-40-amd64/updates/dkms/ib_cm.ko ''
 	put lib/modules/6.1.0-40-amd64/updates/dkms/ib_core.ko ''

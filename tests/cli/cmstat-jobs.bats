@@ -80,6 +80,53 @@ finish() {
 	[[ ! -e jobs/1 && ! -e jobs/.cleaned-2001-01-01 ]]
 }
 
+@test "a job that outlasts the days keeps its first snapshots" {
+	mkdir -p jobs/{1,2}/before
+	touch jobs/{1,2}/before/cn2.json
+	touch -d '30 days ago' jobs/1
+	touch -d '400 days ago' jobs/2
+	finish epilog 7
+	[[ -e jobs/1/before/cn2.json && ! -e jobs/2 ]]
+}
+
+@test "the days may be 07 or 30d; 0 keeps all, and so does a bad value, which is logged" {
+	for each in 07:3 30d:2,3 0:1,2,3 week:1,2,3; do
+		rm -rf jobs messages
+		configure "$PWD" "CMSTAT_KEEP_DAYS=${each%:*}"
+		for job in 1:40 2:8 3:6; do
+			install -D /dev/null "jobs/${job%:*}/cn2.json"
+			touch -d "${job#*:} days ago" "jobs/${job%:*}"
+		done
+		finish epilog 7
+		[[ $(cd jobs && echo * | tr ' ' ,) == "${each#*:},7" ]]
+	done
+	grep 'CMSTAT_KEEP_DAYS is no number of days' messages
+}
+
+@test "both scripts find the cmstat of their own prefix" {
+	mkdir -p share/cmstat
+	cp "$BATS_CWD"/packaging/{slurm/cmstat-slurm,systemd/cmstat-export} share/cmstat
+	sed -i '/^PATH=/d' "$CMSTAT_CONFIG"
+	env -i CMSTAT_CONFIG="$CMSTAT_CONFIG" SLURM_JOB_ID=7 SLURMD_NODENAME=cn1 share/cmstat/cmstat-slurm epilog
+	env -i CMSTAT_CONFIG="$CMSTAT_CONFIG" PATH=/usr/bin share/cmstat/cmstat-export
+	eventually hooks_have_ended
+	[[ -s jobs/7/cn1.json && -s textfiles/ib_cm.prom ]]
+}
+
+@test "an idle host exports status 0; an export that is stopped leaves no old metrics and no bad snapshot" {
+	export=$BATS_CWD/packaging/systemd/cmstat-export
+	mkdir -p spool/window
+	touch spool/window/1000000000.json
+	$export
+	grep -x 'ib_cm_check_status 0' textfiles/ib_cm.prom
+
+	rm spool/window/*
+	# shellcheck disable=SC2016
+	printf '#!/bin/sh\necho {\nkill $PPID\n' >bin/cmstat
+	run -143 "$export"
+	[[ -z $(find textfiles spool -type f) ]]
+}
+
 @test "the timer's metrics have the findings of the last 15 minutes, and none if cmstat fails" {
 	export=$BATS_CWD/packaging/systemd/cmstat-export
 	mkdir -p spool/window

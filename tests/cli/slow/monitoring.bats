@@ -59,6 +59,40 @@ fires() {
 	fires '' '@x10' mesh.ini
 }
 
+# node_alerts 'ALERT...' [SERIES VALUES]...: exactly these fire for the node cn1, after 40 minutes.
+node_alerts() {
+	jq -n --arg rules "$BATS_CWD/packaging/prometheus/cmstat.rules.yml" --arg alerts "$1" '{
+		rule_files: [$rules],
+		tests: [{ interval: "1m",
+			input_series: [$ARGS.positional | _nwise(2) |
+				{ series: (.[0] | sub("{"; "{instance=\"cn1\",")), values: .[1] }],
+			promql_expr_test: [{
+				expr: "group by (alertname) (ALERTS{alertstate=\"firing\", instance=\"cn1\"})",
+				eval_time: "40m",
+				exp_samples: [$alerts | split(" ")[] | { labels: "{alertname=\"\(.)\"}", value: 1 }] }] }]
+	}' --args "${@:2}" >test.yml
+	promtool test rules test.yml
+}
+
+@test "a node that is back on stock or has no ib_cm gives an alert, and one that was never patched none" {
+	stock_host
+	cmstat --root "$ROOT" --prometheus | grep -x 'ib_cm_loaded 1'
+	node_alerts '' 'ib_cm_patched{}' 0x40 'ib_cm_loaded{}' 1x40
+	node_alerts CmBackOnStock 'ib_cm_patched{}' '1x9 0x30' 'ib_cm_loaded{}' 1x40
+	node_alerts CmBackOnStock 'ib_cm_patched{}' 0x40 'ib_cm_finding{id="module-not-loaded"}' 1x40
+	rm -r "$ROOT/sys/module/ib_cm" "$ROOT/$PORT"/cm_*
+	cmstat --root "$ROOT" --prometheus | grep -x 'ib_cm_loaded 0'
+	node_alerts CmMissing 'ib_cm_patched{}' '1x9 0x30' 'ib_cm_loaded{}' '1x9 0x30'
+}
+
+@test "metrics that vanish or grow old give an alert, unless the node is down" {
+	mtime='node_textfile_mtime_seconds{file="/var/lib/prometheus/node-exporter/ib_cm.prom"}'
+	node_alerts '' 'ib_cm_check_status{}' 0x40 "$mtime" 0+60x40 'up{}' 1x40
+	node_alerts CmExporterSilent 'ib_cm_check_status{}' 0x40 "$mtime" 0x40 'up{}' 1x40
+	node_alerts CmExporterSilent 'ib_cm_check_status{}' '0x9 stale' 'up{}' 1x40
+	node_alerts '' 'ib_cm_check_status{}' '0x9 stale' 'up{}' '1x9 0x30'
+}
+
 answers() {
 	curl -sf --noproxy '*' "http://$address/api/v1/query" --data-urlencode "query=$1" |
 		jq -e '.data.result | length > 0'

@@ -8,8 +8,13 @@
 static bool uses_rpm(const struct cm_host *host)
 {
 	if (host->setup.system)
-		return g_regex_match_simple("\\b(rhel|fedora|suse)\\b", host->setup.system, 0, 0);
+		return g_regex_match_simple("\\b(rhel|fedora)\\b", host->setup.system, 0, 0);
 	return host->release && strstr(host->release, ".el");
+}
+
+static bool is_suse(const struct cm_host *host)
+{
+	return host->setup.system && g_regex_match_simple("suse|\\bsles\\b", host->setup.system, 0, 0);
 }
 
 /**
@@ -20,7 +25,11 @@ static bool uses_rpm(const struct cm_host *host)
  */
 const char *advice_initramfs(const struct cm_host *host)
 {
-	return uses_rpm(host) ? "dracut --force" : "update-initramfs -u";
+	/* Without --rebuild, an image loses what it was built with, such as Warewulf's boot. */
+	if (is_suse(host))
+		return "dracut --force --rebuild /boot/initrd-$(uname -r)";
+	return uses_rpm(host) ? "dracut --force --rebuild /boot/initramfs-$(uname -r).img" :
+				"update-initramfs -u";
 }
 
 static void add_option(struct finding *finding, enum cm_parameter parameter, int value)
@@ -39,7 +48,11 @@ static void advise_install(struct finding *finding, const struct cm_host *host)
 {
 	if (host->setup.ofed)
 		finding_advice(finding,
-			       "Install the patched ib_cm with \"make install-ofed\", and again after each update of DOCA or MLNX_OFED: its packages do not fit their RDMA stack.");
+			       "Install the patched ib_cm with \"make install-ofed\", or from the package of \"make %s\". Do so again after each update of DOCA or MLNX_OFED.",
+			       uses_rpm(host) || is_suse(host) ? "ofed-rpm" : "ofed-deb");
+	else if (is_suse(host))
+		finding_advice(finding,
+			       "The patched ib_cm has no package for SUSE, whose modprobe refuses it unless allow_unsupported_modules is 1. See cm-install.rst.");
 	else
 		finding_advice(finding, "Install the patched ib_cm, from the package %s.",
 			       uses_rpm(host) ? "kmod-ib-cm" : "ib-cm-dkms");

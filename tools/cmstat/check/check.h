@@ -104,6 +104,8 @@ void report_unused(struct diagnosis *diagnosis, const char *evidence);
 void check_client(struct diagnosis *diagnosis, const struct cm_port *port);
 void check_listener(struct diagnosis *diagnosis, const struct cm_port *port);
 void check_rejections(struct diagnosis *diagnosis, const struct cm_port *port);
+bool cm_cannot_load(const struct cm_host *host);
+void check_loaded(struct diagnosis *diagnosis);
 void check_setup(struct diagnosis *diagnosis);
 void check_roce_mtu(struct diagnosis *diagnosis);
 void check_regions(struct diagnosis *diagnosis);

@@ -15,6 +15,7 @@ void diagnose(struct diagnosis *diagnosis)
 		finding_evidence(finding_add(diagnosis, FINDING_UNKNOWN, "no-ports", NULL,
 					     "there are no CM counters to judge"),
 				 "There is %s", error->message);
+	check_loaded(diagnosis);
 	check_setup(diagnosis);
 	check_regions(diagnosis);
 	check_smc(diagnosis);

@@ -108,6 +108,8 @@ void check_ports(struct diagnosis *diagnosis)
 		check_listener(diagnosis, port);
 		check_rejections(diagnosis, port);
 	}
+	if (cm_cannot_load(host))
+		return;
 	if (unloaded)
 		report_unused(diagnosis, "ib_cm is not loaded.");
 	else if (!used && diagnosis_verdict(diagnosis) == CMSTAT_HEALTHY)

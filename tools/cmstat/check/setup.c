@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Whether the module and the options that the administrator set up are the ones in force. */
+/* Whether the options that the administrator set up are good, and in force. */
 #include <errno.h>
 #include <string.h>
 
@@ -10,34 +10,6 @@
 #include "check/advice.h"
 
 #define BAD_VALUE (-EINVAL)
-
-static void report_installed(struct diagnosis *diagnosis)
-{
-	const struct cm_host *host = diagnosis->host;
-	struct finding *finding;
-
-	finding = finding_add(diagnosis, FINDING_PROBLEM, "module-not-loaded", NULL,
-			      "the patched ib_cm is installed, but the stock one is loaded");
-	finding_evidence(finding, "%s exists, and the loaded ib_cm has no parameter auto_mra.",
-			 host->setup.installed);
-	if (host->setup.ofed) {
-		finding_advice(finding,
-			       "That one does not fit the RDMA stack of DOCA or MLNX_OFED. Remove its package, build the module from their source, and reboot.");
-		finding_line(finding, "shell", "make install-ofed && %s", advice_initramfs(host));
-	} else if (!host->setup.installed_elsewhere) {
-		finding_advice(finding,
-			       "The module was loaded before the installation, or from an older initramfs or node image. Rebuild that and reboot. Under Secure Boot, enrol the DKMS key first.");
-		finding_line(finding, "shell", "depmod -a && %s", advice_initramfs(host));
-	} else if (strstr(host->setup.installed, "/dkms/")) {
-		finding_evidence(finding, "None is built for the running kernel, %s.", host->release);
-		finding_advice(finding, "Build it for this kernel, and reboot.");
-		finding_line(finding, "shell", "dkms autoinstall && %s", advice_initramfs(host));
-	} else {
-		finding_evidence(finding, "None is built for the running kernel, %s.", host->release);
-		finding_advice(finding,
-			       "Build it for this kernel, with \"dkms autoinstall\" or as a new kmod-ib-cm, and reboot.");
-	}
-}
 
 /* As the kernel's kstrtobool(), except that a bare name means yes. */
 static int parse_switch(const char *text)
@@ -58,7 +30,7 @@ static int parse_value(const struct cm_parameter_info *info, const char *text)
 		return -1;
 	if (info->type == PARAM_IS_TIMEOUT)
 		return iba_time_parse(text);
-	number = g_ascii_strtoll(text, &end, 0);
+	number = g_ascii_strtoll(text, &end, 10);
 	return *text && !*end && number >= info->min && number <= info->max ? (int)number :
 									      BAD_VALUE;
 }
@@ -197,8 +169,6 @@ static void check_in_force(struct diagnosis *diagnosis, const struct module_opti
 	const struct cm_host *host = diagnosis->host;
 	struct finding *finding = NULL;
 
-	if (host->setup.installed)
-		report_installed(diagnosis);
 	if (host->module == MODULE_ABSENT || host->setup.installed)
 		return;
 
@@ -233,7 +203,7 @@ static void check_in_force(struct diagnosis *diagnosis, const struct module_opti
 }
 
 /**
- * check_setup - judge the installed module and its options
+ * check_setup - judge the module's options
  * @diagnosis: gets the findings
  */
 void check_setup(struct diagnosis *diagnosis)

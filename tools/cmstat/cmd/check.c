@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* cmstat check: runs every check on a host. */
+#include <string.h>
+
 #include "cmd/command.h"
 #include "host/since.h"
 #include "host/survey.h"
@@ -17,6 +19,17 @@ static bool subtract_snapshot(struct cm_host *host, const char *path, GError **e
 			     path);
 	cm_host_free(before);
 	return fits;
+}
+
+/* To a person who looks for a fault, an unused CM is the answer. To monitoring, it is an idle host. */
+static void excuse_idleness(GPtrArray *findings)
+{
+	for (guint i = 0; i < findings->len; i++) {
+		struct finding *finding = findings->pdata[i];
+
+		if (!strcmp(finding->id, "cm-unused"))
+			finding->weight = FINDING_NOTE;
+	}
 }
 
 /**
@@ -44,6 +57,7 @@ enum cmstat_exit cmstat_check(const struct cmstat_options *options, GError **err
 		diagnosis_add_json(&diagnosis, document);
 		cmstat_print_json(document, false);
 	} else if (options->prometheus) {
+		excuse_idleness(findings);
 		prometheus_print_findings(&diagnosis);
 	} else {
 		diagnosis_print(&diagnosis);

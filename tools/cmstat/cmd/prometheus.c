@@ -33,6 +33,7 @@ static void print_settings(const struct cm_host *host)
 {
 	const int *parameter = host->parameter;
 
+	print_gauge("loaded", "Whether any ib_cm is loaded", host->module != MODULE_ABSENT);
 	print_gauge("patched", "Whether the patched ib_cm is the one loaded",
 		    host->module == MODULE_PATCHED);
 	print_gauge("response_timeout_seconds", "CM response timeout in the REQs of rdma_cm",
@@ -41,11 +42,11 @@ static void print_settings(const struct cm_host *host)
 		return;
 	print_gauge("auto_mra", "Whether duplicates are answered with an MRA",
 		    parameter[PARAM_AUTO_MRA]);
-	print_gauge("mra_lease", "Whether an MRA extends only the current wait",
+	print_gauge("mra_lease", "Whether every MRA received counts, not only the first",
 		    parameter[PARAM_MRA_LEASE]);
 	print_gauge("mra_service_timeout_seconds", "Wait that this host's MRAs ask for",
 		    iba_time_to_ms(parameter[PARAM_MRA_TIMEOUT]) / 1e3);
-	print_gauge("max_pending", "Most REQs that a port holds", parameter[PARAM_MAX_PENDING]);
+	print_gauge("max_pending", "Most REQs that a listener holds", parameter[PARAM_MAX_PENDING]);
 	if (parameter[PARAM_MAX_TIMEOUT] >= 0)
 		print_gauge("max_timeout_seconds", "Cap on a timeout that a peer imposes",
 			    iba_time_to_ms(parameter[PARAM_MAX_TIMEOUT]) / 1e3);

@@ -3,60 +3,13 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "host/installed.h"
 #include "host/modprobe.h"
 #include "host/netlink.h"
 #include "host/regions.h"
 #include "host/survey.h"
 
-/* Deep enough for a vendor's updates/drivers/infiniband/core, and no loop of links. */
-#define MAX_DEPTH 5
 #define MAX_OS_RELEASE_BYTES 65536
-
-/* The path of a module's file below @folder, compressed or not; or NULL. */
-static char *find_module(const struct tree *tree, const char *folder, const char *file, int depth)
-{
-	g_auto(GStrv) names = tree_list(tree, "%s", folder);
-	char *found = NULL;
-
-	for (char **name = names; *name && !found; name++) {
-		g_autofree char *path = g_build_filename(folder, *name, NULL);
-
-		if (g_str_has_prefix(*name, file))
-			found = text_printable(path);
-		else if (depth < MAX_DEPTH)
-			found = find_module(tree, path, file, depth + 1);
-	}
-	return found;
-}
-
-static char *find_patched(const struct tree *tree, const char *release)
-{
-	static const char *const folders[] = { "updates", "extra", "weak-updates" };
-	char *found = NULL;
-
-	for (size_t i = 0; !found && i < G_N_ELEMENTS(folders); i++) {
-		g_autofree char *folder = g_build_filename("/lib/modules", release, folders[i], NULL);
-		g_autofree char *core = find_module(tree, folder, "ib_core.ko", 0);
-
-		/* An ib_cm that comes with its own ib_core is a vendor's. */
-		if (!core)
-			found = find_module(tree, folder, "ib_cm.ko", 0);
-	}
-	return found;
-}
-
-static void find_installed(struct cm_host *host)
-{
-	g_auto(GStrv) releases = tree_list(&host->tree, "/lib/modules");
-	struct cm_setup *setup = &host->setup;
-
-	if (host->release)
-		setup->installed = find_patched(&host->tree, host->release);
-	for (char **release = releases; *release && !setup->installed; release++) {
-		setup->installed = find_patched(&host->tree, *release);
-		setup->installed_elsewhere = setup->installed && host->release;
-	}
-}
 
 static char *read_system(const struct tree *tree)
 {
@@ -111,8 +64,7 @@ static void read_setup(struct cm_host *host)
 	setup->smc_send_wr = tree_number(tree, 0, INT_MAX, "/proc/sys/net/smc/smcr_max_send_wr");
 	setup->smc_recv_wr = tree_number(tree, 0, INT_MAX, "/proc/sys/net/smc/smcr_max_recv_wr");
 	modprobe_read(tree, setup);
-	if (host->module == MODULE_STOCK)
-		find_installed(host);
+	installed_read(host);
 
 	/* To ask for SMC's statistics would load its module. */
 	if (setup->live && setup->has_smc)

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The traces that each way of installing the patched ib_cm leaves, and what keeps it from loading. */
+#include <string.h>
+
+#include "base/text.h"
+#include "host/installed.h"
+
+/* Deep enough for a vendor's updates/drivers/infiniband/core, and no loop of links. */
+#define MAX_DEPTH 5
+
+#define PACKAGED_MODULE "/usr/lib/ib-cm/ib_cm.ko"
+
+/* The path of the first file below @folder whose name matches @pattern, or NULL. */
+static char *find_file(const struct tree *tree, const char *folder, const char *pattern, int depth)
+{
+	g_auto(GStrv) names = tree_list(tree, "%s", folder);
+	char *found = NULL;
+
+	for (char **name = names; *name && !found; name++) {
+		g_autofree char *path = g_build_filename(folder, *name, NULL);
+
+		if (g_pattern_match_simple(pattern, *name))
+			found = text_printable(path);
+		else if (depth < MAX_DEPTH)
+			found = find_file(tree, path, pattern, depth + 1);
+	}
+	return found;
+}
+
+static char *find_module(const struct tree *tree, const char *release, const char *folder,
+			 const char *pattern)
+{
+	g_autofree char *path = g_build_filename("/lib/modules", release, folder, NULL);
+
+	return find_file(tree, path, pattern, 0);
+}
+
+/* A link in weak-updates does not count: the kernel's own module wins over it. */
+static char *find_patched(const struct tree *tree, const char *release)
+{
+	static const char *const folders[] = { "updates/ib-cm", "updates", "extra" };
+	char *found = NULL;
+
+	for (size_t i = 0; !found && i < G_N_ELEMENTS(folders); i++) {
+		g_autofree char *core = find_module(tree, release, folders[i], "ib_core.ko*");
+
+		/* An ib_cm beside its own ib_core is a vendor's, unless theirs has been put aside. */
+		found = find_module(tree, release, folders[i], core ? "ib_cm.ko*.stock" : "ib_cm.ko*");
+	}
+	return found;
+}
+
+static char *find_package(const struct tree *tree)
+{
+	g_auto(GStrv) names = tree_list(tree, "/usr/src");
+
+	if (tree_has(tree, PACKAGED_MODULE))
+		return g_strdup(PACKAGED_MODULE);
+	for (char **name = names; *name; name++) {
+		g_autofree char *path = g_strdup_printf("/usr/src/%s/dkms.conf", *name);
+
+		if (g_str_has_prefix(*name, "ib-cm-") && tree_has(tree, "%s", path))
+			return text_printable(path);
+	}
+	return NULL;
+}
+
+static void find_installed(struct cm_host *host)
+{
+	g_auto(GStrv) releases = tree_list(&host->tree, "/lib/modules");
+	struct cm_setup *setup = &host->setup;
+
+	if (host->release)
+		setup->installed = find_patched(&host->tree, host->release);
+	if (setup->installed)
+		return;
+	setup->installed = find_package(&host->tree);
+	for (char **release = releases; *release && !setup->installed; release++)
+		setup->installed = find_patched(&host->tree, *release);
+	setup->installed_elsewhere = setup->installed && host->release;
+	if (setup->installed_elsewhere)
+		setup->refusal = tree_line(&host->tree, "/var/lib/ib-cm/refused/%s", host->release);
+}
+
+/**
+ * installed_read - find out whether the patched ib_cm is installed, if another or none is loaded
+ * @host: has its module, release and has_core, and gets the rest in its setup
+ */
+void installed_read(struct cm_host *host)
+{
+	const struct tree *tree = &host->tree;
+	g_autofree char *lockdown = tree_line(tree, "/sys/kernel/security/lockdown");
+	g_autofree char *enforced = tree_line(tree, "/sys/module/module/parameters/sig_enforce");
+
+	host->setup.signed_only = (lockdown && !strstr(lockdown, "[none]")) || !g_strcmp0(enforced, "Y");
+	/* A copy may have only the sysctl of rdma_ucm, which needs rdma_cm. */
+	host->setup.lacks_rdma_cm = host->setup.has_core && host->max_backlog == TREE_ABSENT &&
+				    !tree_has(tree, "/sys/module/rdma_cm");
+	if (host->module != MODULE_PATCHED)
+		find_installed(host);
+}
