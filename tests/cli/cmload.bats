@@ -20,6 +20,14 @@ launch() {
 	[[ $output == *"srun --mpi=pmix"* ]]
 }
 
+@test "it compiles where PMIx_Put() takes a whole pmix_key_t, as in EL 9's PMIx 3" {
+	read -ra flags < <(env -u MAKEFLAGS make -s print-cflags)
+	sed '/PMIx_Put(/,/;/s/const char key\[\]/const pmix_key_t key/' \
+		"$(pkg-config --variable=includedir pmix)/pmix.h" >"$BATS_TEST_TMPDIR/pmix.h"
+	grep -A 1 'PMIx_Put(' "$BATS_TEST_TMPDIR/pmix.h" | grep pmix_key_t
+	gcc -I "$BATS_TEST_TMPDIR" "${flags[@]}" -O2 -Wall -Werror -c -o /dev/null tools/cmload/job/launch.c
+}
+
 @test "what only the simulator can do is refused, with its line" {
 	local lines
 

@@ -95,7 +95,11 @@ completions() {
 }
 
 @test "the storm that verifies the module loses on stock what the manual says" {
-	run -1 --separate-stderr cmstorm run sim/examples/verify.ini --set hosts.module=stock --json
-	said=$(jq -r '.connections | "Stock loses \(.failed) of the \(.requested) connections"' <<<"$output")
-	tr '\n' ' ' <Documentation/infiniband/cm-cluster.rst | grep -F "$said"
+	# rdma_cm's timeout, and that of OFED and DOCA
+	for timeout in 20 22; do
+		run -1 --separate-stderr cmstorm run sim/examples/verify.ini --set hosts.module=stock --json \
+			--set job.response_timeout=$timeout
+		said=$(jq -r '.connections | "Stock loses \(.failed) of the \(.requested) connections"' <<<"$output")
+		tr '\n' ' ' <Documentation/infiniband/cm-cluster.rst | grep -F "$said"
+	done
 }

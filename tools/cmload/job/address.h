@@ -17,7 +17,7 @@ void address_set_port(union load_address *address, uint16_t port);
 struct rdma_cm_id *address_bind(union load_address address);
 
 /**
- * address_choose - find this host's first address that address_bind() takes
+ * address_choose - find the address of this host's best port that address_bind() takes
  * @interface: the network interface that must have it, or NULL for any
  * @address: filled in
  * @error: set if there is none

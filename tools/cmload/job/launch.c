@@ -5,9 +5,10 @@
 
 #include "job/launch.h"
 
-#define INVITATION_KEY "cmload.invitation"
 #define LAUNCH_LIMIT_S 600
 
+/* PMIx 3 takes no shorter array. */
+static const pmix_key_t invitation_key = "cmload.invitation";
 static pmix_proc_t self;
 
 /* Not every launcher honours PMIX_TIMEOUT. */
@@ -64,13 +65,13 @@ bool launch_share(struct load_invitation *invitation, GError **error)
 				      .value = { .type = PMIX_BOOL, .data.flag = true } };
 	const pmix_value_t *given = &own;
 
-	if (!self.rank && !worked(PMIx_Put(PMIX_GLOBAL, INVITATION_KEY, &own), "PMIx_Put", error))
+	if (!self.rank && !worked(PMIx_Put(PMIX_GLOBAL, invitation_key, &own), "PMIx_Put", error))
 		return false;
 	if (!worked(PMIx_Commit(), "PMIx_Commit", error) ||
 	    !worked(PMIx_Fence(NULL, 0, &collect, 1), "PMIx_Fence", error))
 		return false;
 	if (self.rank)
-		given = get(0, INVITATION_KEY, error);
+		given = get(0, invitation_key, error);
 	if (!given)
 		return false;
 	memmove(invitation, given->data.bo.bytes, MIN(given->data.bo.size, sizeof(*invitation)));
