@@ -17,15 +17,28 @@ LIB_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))
 LIB_LDLIBS = -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lm
 JOBS ?= $(shell nproc)
 
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
+# Its guest is User-Mode Linux, which is only for x86.
+SIMULATOR := $(if $(filter-out x86_64-%,$(MACHINE)),,cmstorm)
+FOR_ARM64 := $(if $(filter aarch64-%,$(MACHINE)),,$(if $(filter arm64,$(ARCH)),arm64-))
+
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all programs deps help clean
 MAKEFLAGS += --no-print-directory
 
-all: programs ## cmstorm, cmstat and cmload in build/bin, and the guest
+all: $(FOR_ARM64)programs ## cmstorm, cmstat and cmload in build/bin, and the guest [ARCH=arm64]
 
-$(BUILD)/obj/%.o: %.c
+# Objects for another machine are not used again.
+ifneq ($(MACHINE),$(file <$(BUILD)/obj/machine))
+.PHONY: $(BUILD)/obj/machine
+endif
+$(BUILD)/obj/machine:
+	@mkdir -p $(@D)
+	@echo $(MACHINE) >$@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/obj/machine
 	@mkdir -p $(@D)
 	@echo "  CC      $<"
 	@$(CC) $(BASE_CFLAGS) $(LIB_CFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
@@ -44,7 +57,7 @@ endef
 
 include $(wildcard drivers/build.mk lib/build.mk sim/build.mk sim/uml/build.mk \
 		   tools/cmstat/build.mk tools/cmload/build.mk sim/study/build.mk \
-		   scripts/install.mk tests/build.mk)
+		   scripts/install.mk scripts/arm64.mk tests/build.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 deps: ## install the packages that the build and "make test" need

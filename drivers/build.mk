@@ -11,9 +11,11 @@ quote = '$(subst ','\'',$(if $(filter ~/%,$(firstword $1)),$(HOME)$(subst ^~,,^$
 KBUILD_ARGUMENTS = $(foreach name,ARCH CROSS_COMPILE LLVM CC LD KCFLAGS C V W, \
 	$(if $(findstring command,$(origin $(name))),$(name)=$(call quote,$($(name)))))
 
+MODULE_DIR = $(call quote,$(or $O,$(BUILD)/module))
+
 module: ## ib_cm.ko alone [KDIR=] [KSRC=] [OFED=] [O=]
 	@OFED=$(call quote,$(OFED)) scripts/build-module $(call quote,$(KDIR)) $(call quote,$(KSRC)) \
-		$(call quote,$(or $O,$(BUILD)/module)) $(KBUILD_ARGUMENTS)
+		$(MODULE_DIR) $(KBUILD_ARGUMENTS)
 
 apply: ## put the change into the kernel tree KSRC=
 	@scripts/apply-series $(call quote,$(KSRC))

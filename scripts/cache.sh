@@ -29,6 +29,18 @@ debian_mirror() {
 		awk 'NR == 1 { print } END { exit !NR }'
 }
 
+# private_apt SETTING...: reads the lists of packages into the current folder, whose apt.conf
+# then serves as APT_CONFIG.
+private_apt() {
+	mkdir -p lists/partial
+	printf '%s\n' "Dir::State \"$PWD\";" 'Dir::State::status "/dev/null";' "Dir::Cache \"$PWD\";" "$@" \
+		>apt.conf
+	# The system's hooks would act on the system.
+	printf '#clear APT::Update::%s;\n' Pre-Invoke Post-Invoke Post-Invoke-Success >no-hooks.conf
+	APT_CONFIG=$PWD/apt.conf apt-get -qq -c no-hooks.conf -o APT::Sandbox::User="$(id -un)" \
+		--error-on=any update >&2
+}
+
 # download PACKAGE...: into the current folder.
 download() {
 	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@"
@@ -67,6 +79,8 @@ unpack_headers() {
 	local packages
 
 	mapfile -t packages < <(parts_of "linux-headers-$1" 'linux-(headers|kbuild|base)-[^ ,]+')
+	# kbuild's programs run on this system, whatever the kernel is for.
+	mapfile -t packages < <(printf '%s\n' "${packages[@]}" | sed "/kbuild/s/\$/:$(dpkg --print-architecture)/")
 	unpack "${packages[@]}"
 	sed -i "s|\([ =]\)/usr/src/|\1$PWD/usr/src/|" "usr/src/linux-headers-$1/Makefile"
 }

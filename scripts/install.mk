@@ -1,12 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 .PHONY: install install-cmstat install-cmload install-cmstorm install-dkms uninstall deb rpm
-.PHONY: install-ofed uninstall-ofed
+.PHONY: install-ofed uninstall-ofed ofed-deb ofed-rpm dist
 
 DEST = $(DESTDIR)$(PREFIX)
 UNIT_DIR = $(PREFIX)/lib/systemd/system
 DKMS_DEST = $(DESTDIR)/usr/src/ib-cm-$(VERSION)
 DKMS_SOURCES = Makefile drivers/infiniband include/rdma \
-	$(addprefix scripts/,build-module dkms-build stage-module kernel-source.sh target-kernel.sh ofed.sh)
+	$(addprefix scripts/,build-module dkms-build stage-module kernel-source.sh target-kernel.sh ofed.sh \
+		signing.sh will-load node-modules.sh node-options.sh)
+
+# The pages that explain cmstat's findings, and those that its advice names
+CMSTAT_PAGES := cmstat cmstat-fleet cm-cluster cm-install cm-mra cm-timeouts
 
 vpath %.1.rst sim tools/cmstat tools/cmload
 $(BUILD)/man/%.1: %.1.rst
@@ -21,11 +25,12 @@ install -D -m 644 -t "$(DEST)/share/man/man1" $(BUILD)/man/$1.1
 install -D -m 644 $2/$1.bash-completion "$(DEST)/share/bash-completion/completions/$1"
 endef
 
-install: install-cmstat $(CMLOAD:%=install-%) install-cmstorm ## the programs, and never the module [PREFIX=] [DESTDIR=]
+install: install-cmstat $(addprefix install-,$(CMLOAD) $(SIMULATOR)) ## the programs, and never the module [PREFIX=] [DESTDIR=]
 
 install-cmstat: $(BUILD)/bin/cmstat $(BUILD)/man/cmstat.1
 	$(call install-program,cmstat,tools/cmstat)
 	install -D -m 755 -t "$(DEST)/share/cmstat" packaging/slurm/* packaging/systemd/cmstat-export
+	install -D -m 644 -t "$(DEST)/share/doc/cmstat" $(CMSTAT_PAGES:%=Documentation/infiniband/%.rst)
 	install -m 644 -t "$(DEST)/share/cmstat" $(wildcard $(addprefix packaging/,prometheus/* grafana/* ansible/*))
 	install -D -m 644 -t "$(DESTDIR)$(UNIT_DIR)" packaging/systemd/cmstat-export.timer
 	sed 's|=/usr/\(.*\)|="$(PREFIX)/\1"|' packaging/systemd/cmstat-export.service | \
@@ -46,7 +51,8 @@ install-cmstorm: $(BUILD)/bin/cmstorm guest $(BUILD)/man/cmstorm.1
 		tar -C "$(DEST)/share/doc/cmstorm" -xp --no-same-owner
 
 uninstall: ## remove them
-	rm -rf "$(DEST)"/lib/cmstorm "$(DEST)"/share/doc/cmstorm "$(DEST)"/share/cmload "$(DEST)"/share/cmstat
+	rm -rf "$(DEST)"/lib/cmstorm "$(DEST)"/share/doc/cmstorm "$(DEST)"/share/cmload "$(DEST)"/share/cmstat \
+		"$(DEST)"/share/doc/cmstat
 	rm -f "$(DESTDIR)$(UNIT_DIR)"/cmstat-export.service "$(DESTDIR)$(UNIT_DIR)"/cmstat-export.timer
 	rm -f $(foreach name,cmstat cmload cmstorm,"$(DEST)"/bin/$(name) "$(DEST)"/share/man/man1/$(name).1 \
 		"$(DEST)"/share/bash-completion/completions/$(name))
@@ -64,11 +70,24 @@ install-dkms:
 SIGNING = SIGN_KEY=$(call quote,$(SIGN_KEY)) SIGN_CERT=$(call quote,$(SIGN_CERT))
 
 install-ofed: module ## put the module in the place of MLNX_OFED's or DOCA's
-	@$(SIGNING) scripts/ofed-module install $(call quote,$(KDIR)) \
-		$(call quote,$(or $O,$(BUILD)/module)/ib_cm.ko)
+	@$(SIGNING) scripts/ofed-module install $(call quote,$(KDIR)) $(MODULE_DIR) $(VERSION)
 
 uninstall-ofed: ## put their module back
 	@scripts/ofed-module restore $(call quote,$(KDIR))
+
+ofed-deb: module ## the module for MLNX_OFED or DOCA as a package, in build/deb [SIGN_KEY=] [SIGN_CERT=]
+	@$(SIGNING) scripts/build-ofed-deb $(VERSION) $(call quote,$(KDIR)) $(MODULE_DIR) \
+		$(call quote,$(BUILD)/deb)
+
+ofed-rpm: module ## the same, in build/rpm
+	@$(SIGNING) KDIR=$(call quote,$(KDIR)) MODULE_DIR=$(MODULE_DIR) \
+		scripts/build-rpms $(VERSION) $(call quote,$(BUILD)/rpm) kmod-ib-cm-ofed
+
+dist: ## the last commit as a tarball, in build
+	@mkdir -p $(BUILD)
+	@git archive --prefix=cmstorm-$(VERSION)/ -o $(BUILD)/cmstorm-$(VERSION).tar.gz HEAD
+	@git diff --quiet HEAD || echo "Note: changes that are not committed are left out" >&2
+	@echo $(BUILD)/cmstorm-$(VERSION).tar.gz
 
 # DEB_BUILD=all makes only the DKMS package, which takes no compiling.
 DEB_BUILD ?= binary
@@ -78,7 +97,7 @@ deb: ## Debian packages, in build/deb
 	@scripts/install-packages $(if $(filter-out all,$(DEB_BUILD)),build cmload) deb
 	@test "$$(dpkg-parsechangelog -S Version)" = $(VERSION) || \
 		{ echo "debian/changelog has no entry for $(VERSION)" >&2; exit 1; }
-	@rm -rf $(BUILD)/deb
+	@rm -rf $(BUILD)/deb/source $(BUILD)/deb/cm* $(BUILD)/deb/ib-cm-dkms_*
 	@mkdir -p $(BUILD)/deb/source
 	@cp -a $(filter-out build $(BUILD),$(wildcard *)) $(BUILD)/deb/source
 	@cd $(BUILD)/deb/source && env -u MAKEFLAGS -u MAKELEVEL \
@@ -90,4 +109,4 @@ deb: ## Debian packages, in build/deb
 rpm: ## RPM packages, in build/rpm [RPMS=]
 	@KDIR=$(call quote,$(KDIR)) KSRC=$(call quote,$(KSRC)) GUEST_KSRC=$(call quote,$(GUEST_KSRC)) \
 		$(SIGNING) scripts/build-rpms $(VERSION) $(call quote,$(BUILD)/rpm) \
-		$(or $(RPMS),$(if $(filter file,$(origin KDIR)),,cmstat $(CMLOAD) cmstorm ib-cm-dkms kmod-ib-cm))
+		$(or $(RPMS),$(if $(filter file,$(origin KDIR)),,cmstat $(CMLOAD) $(SIMULATOR) ib-cm-dkms kmod-ib-cm))

@@ -10,6 +10,15 @@ foreign_core() {
 		\( -name 'ib_core.ko*' -o -name 'mlx_compat.ko*' \) -print -quit 2>/dev/null || true
 }
 
+require_ofed() {
+	[[ $(foreign_core) ]] || die "Linux $release has no modules of MLNX_OFED or DOCA"
+}
+
+# ofed_tag: for a package's version, so that each of their builds has its own.
+ofed_tag() {
+	stock_id | sha256sum | cut -c 1-8
+}
+
 # find_ofed: prints the folder of OFED's headers, or nothing if the kernel has its own stack.
 find_ofed() {
 	local module built_for=$release found

@@ -4,6 +4,8 @@
 
 # shellcheck source=scripts/kernel-source.sh
 . "$(dirname "${BASH_SOURCE[0]}")/kernel-source.sh"
+# shellcheck source=scripts/node-modules.sh
+. "$(dirname "${BASH_SOURCE[0]}")/node-modules.sh"
 
 # defined NAME: its value in the headers that the kernel's build wrote.
 defined() {
@@ -21,6 +23,7 @@ configured() {
 #   version   such as 6.1.195, which a release such as 6.1.0-59 hides
 #   el        such as 9.6, on Enterprise Linux
 #   root      the node image that KDIR lies in; empty for this system
+#   cross     the prefix of the compiler, if the kernel is for arm64 and this system is not
 read_kernel() {
 	local file code point
 
@@ -44,6 +47,8 @@ read_kernel() {
 	*/lib/modules/*) root=${kdir%/lib/modules/*} ;;
 	*) root= ;;
 	esac
+	cross=''
+	! configured ARM64 || [[ $(uname -m) == aarch64 ]] || cross=${CROSS_COMPILE:-aarch64-linux-gnu-}
 
 	! configured INFINIBAND ||
 		die "Linux $release has ib_cm built in, so no module can replace it; use \"make apply\""
@@ -56,6 +61,49 @@ minor_release() {
 	grep -oE '^[^-]*(-[0-9]+)?' <<<"$release"
 }
 
+# package_version FILE: of the Debian package that owns it, if any.
+package_version() {
+	local admin=/var/lib/dpkg file package
+
+	file=$(realpath "$1")
+	[[ -z $root || $file != "$root"/* ]] || admin=$root$admin file=${file#"$root"}
+	package=$(dpkg-query --admindir "$admin" -S "$file" 2>/dev/null) || return 0
+	dpkg-query --admindir "$admin" -W -f '${source:Version}' "${package%%[:,]*}"
+}
+
+# kernel_build: what tells the vendor's builds of one version apart, such as 570.32.1 or 6.8.0-59.61.
+kernel_build() {
+	if [[ $el ]]; then
+		defined RHEL_RELEASE
+	elif [[ $(defined CONFIG_VERSION_SIGNATURE) == Ubuntu ]]; then
+		sed -En 's/.* CONFIG_VERSION_SIGNATURE "Ubuntu ([^ -]+-[^ -]+)-.*/\1/p' \
+			"$kdir/include/generated/autoconf.h"
+	else
+		package_version "$kdir/include/generated/utsrelease.h"
+	fi
+}
+
+# source_build KSRC [ITS TREE]: the same of a source, or nothing if that does not say.
+source_build() {
+	local tree=${2-$1}
+
+	if [[ $el ]]; then
+		cat "$tree"/Makefile* | sed -n 's/^RHEL_RELEASE = //p'
+	elif [[ -f $tree/debian/changelog ]]; then
+		sed -En '1s/.*\((.*)\).*/\1/p' "$tree/debian/changelog"
+	else
+		package_version "$1"
+	fi
+}
+
+newest_first() {
+	local ksrc
+
+	while read -r ksrc; do
+		[[ ! -e $ksrc ]] || printf '%s\t%s\n' "$(source_build "$ksrc")" "$ksrc"
+	done | sort -srV -t $'\t' -k 1,1 | cut -f 2
+}
+
 # sources_in DIR: where packages and their tools leave this kernel's source, the best first.
 sources_in() {
 	local series=${version%.*}
@@ -65,8 +113,10 @@ sources_in() {
 		compgen -G "$1/kernel-$(minor_release).*src.rpm" | sort -rV
 	elif [[ $(defined CONFIG_VERSION_SIGNATURE) == Ubuntu ]]; then
 		# From "apt-get source", which alone has that of an HWE kernel.
-		compgen -G "$1/linux-*$series.0/$CORE/cm.c" | sed "s|/$CORE/cm.c\$||"
-		echo "$1/linux-source-$series.0.tar.bz2"
+		{
+			compgen -G "$1/linux-*$series.0/$CORE/cm.c" | sed "s|/$CORE/cm.c\$||"
+			echo "$1/linux-source-$series.0.tar.bz2"
+		} | newest_first
 	else
 		echo "$1/linux-source-$series.tar.xz"
 	fi
@@ -76,6 +126,8 @@ sources_in() {
 source_command() {
 	if [[ $el ]]; then
 		echo "dnf download --source --destdir /usr/src kernel-${release%.*}"
+		echo "  # Rocky and AlmaLinux move an earlier minor release to their vault. Then download"
+		echo "  # kernel-${release%.*}.src.rpm from $el/BaseOS there, into /usr/src."
 	elif grep -q ' CONFIG_VERSION_SIGNATURE "Ubuntu [^ ]*~' "$kdir/include/generated/autoconf.h"; then
 		# An HWE kernel, such as 6.8.0-59.61~22.04.1. apt needs a deb-src line for this.
 		echo "cd /usr/src && apt-get source linux-headers-$release"
@@ -103,6 +155,14 @@ find_source() {
 		"or get it as root with:"$'\n'"  $(source_command)"
 }
 
+# check_age KSRC ITS_VERSION KERNEL_VERSION
+check_age() {
+	[[ $2 && $3 ]] && is_older "$2" "$3" && ! allows_old_source || return 0
+	die "KSRC $1 is $2, and older than the kernel's $3, so its cm.c may undo security fixes." \
+		"If you have checked that it does not, set ALLOW_OLD_SOURCE=1, for DKMS in" \
+		"/etc/default/ib-cm. Else get the kernel's own source as root with:"$'\n'"  $(source_command)"
+}
+
 # match_source TREE NAME: refuses the source of another kernel, whose cm.c may well compile.
 match_source() {
 	local own own_el
@@ -114,6 +174,8 @@ match_source() {
 	[[ $own_el == "$el" ]] ||
 		die "KSRC $2 is ${own_el:+EL }${own_el:-not EL}, but KDIR is ${el:+EL }${el:-not EL}:" \
 			"they must be of one minor release"
+	check_age "$2" "$own" "$version"
+	check_age "$2" "$(source_build "$2" "$1")" "$(kernel_build)"
 	[[ $own == "$version" ]] ||
 		say "note: the source is Linux $own and the kernel $version;" \
 			"the module will have the cm.c of $own"

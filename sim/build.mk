@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 SIM_SOURCES := $(filter-out sim/cmd/% sim/study/%,$(wildcard sim/*/*.c))
 
-programs: $(BUILD)/bin/cmstorm
+programs: $(SIMULATOR:%=$(BUILD)/bin/%)
 
 $(BUILD)/obj/cmstorm.a: $(call objects,$(SIM_SOURCES) $(STORM_SOURCES) $(BASE_SOURCES))
 

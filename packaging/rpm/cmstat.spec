@@ -31,7 +31,7 @@ gzip -9n %{buildroot}%{_mandir}/man1/cmstat.1
 
 %files
 %license COPYING
-%doc Documentation/infiniband/cmstat.rst Documentation/infiniband/cmstat-fleet.rst
+%doc %{_datadir}/doc/cmstat
 %{_bindir}/cmstat
 %{_mandir}/man1/cmstat.1*
 %{_datadir}/bash-completion/completions/cmstat

@@ -10,7 +10,7 @@ Source0:        cmstorm-%{version}.tar.gz
 Source1:        initramfs.sh
 BuildArch:      noarch
 BuildRequires:  make
-Requires:       cpio diffutils dkms findutils gcc make patch tar util-linux xz
+Requires:       cpio diffutils dkms findutils gcc make openssl patch tar util-linux xz
 Requires(preun): dkms
 Conflicts:      kmod-ib-cm mlnx-ofa_kernel
 Recommends:     cmstat
@@ -33,18 +33,24 @@ install -D -m 644 -t %{buildroot}%{_sysconfdir}/modprobe.d debian/ib_cm.conf
 %preun
 dkms remove -m ib-cm -v %{version} --all || :
 
+# weak-modules links what DKMS has built into each new kernel, which does not use it.
 %postun
 %include %{SOURCE1}
-[ "$1" != 0 ] || rebuild_initramfs
+[ "$1" = 0 ] || exit 0
+rm -rf /var/lib/ib-cm
+for modules in /lib/modules/*; do
+	find "$modules/weak-updates" -maxdepth 1 -name 'ib_cm.ko*' -xtype l -delete 2>/dev/null
+	rebuild_initramfs "${modules##*/}"
+done
 
 # Not after the files are installed: in an upgrade, the old package is removed later.
 %posttrans
 [ -e /var/lib/dkms/ib-cm/%{version} ] || dkms add -m ib-cm -v %{version} || :
+%include %{SOURCE1}
 for modules in /lib/modules/*; do
 	[ ! -d "$modules/build" ] || dkms install -m ib-cm -v %{version} -k "${modules##*/}" || :
+	rebuild_initramfs "${modules##*/}"
 done
-%include %{SOURCE1}
-rebuild_initramfs
 
 %files
 %license COPYING

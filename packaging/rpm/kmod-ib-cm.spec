@@ -1,76 +1,65 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # scripts/build-rpms puts the version in, adds the changelog, and defines:
-#   kdir, ksrc            as for "make module"
-#   kernel                the release of kdir, such as 5.14.0-570.32.1.el9_6.x86_64
-#   minor                 what all kernels of its minor release begin with: 5.14.0-570
-#   sign_key, sign_cert   to sign the module
+#   staged    the files, from scripts/stage-package
+#   kernel    the release that the module is for, such as 5.14.0-570.32.1.el9_6.x86_64
+#   minor     what all kernels of its minor release begin with: 5.14.0-570
+#   flavour   such as -64k, if the release ends in +64k
+#   ofed      for MLNX_OFED or DOCA: what tells their builds apart
 
-# Stripping after the install section would remove the signature.
+# Stripping would remove the signature.
 %global debug_package %{nil}
 %global __strip /bin/true
-%global folder /lib/modules/%{kernel}/extra/ib-cm
+%global home %{_prefix}/lib/ib-cm
 
-Name:           kmod-ib-cm
+Name:           kmod-ib-cm%{?ofed:-ofed}
 Version:        @VERSION@
-Release:        1.k%(echo %{kernel} | sed 's/[.]%{_target_cpu}//; s/[^[:alnum:].]/_/g')
+Release:        1.k%(echo %{kernel} | sed 's/[.]%{_target_cpu}//; s/[^[:alnum:].]/_/g')%{?ofed:.%{ofed}}
 Summary:        InfiniBand connection manager that survives connection storms
 License:        GPL-2.0-only OR Linux-OpenIB
 Group:          System Environment/Kernel
 Source0:        cmstorm-%{version}.tar.gz
-Source1:        initramfs.sh
-BuildRequires:  gcc make patch
-Requires:       kernel-core >= %{minor}
-Requires(post): kmod
-Requires(postun): kmod
-Conflicts:      ib-cm-dkms mlnx-ofa_kernel
+Requires:       kernel%{?flavour}-core >= %{minor}
+Requires:       diffutils findutils gawk grep gzip kmod sed
+Conflicts:      ib-cm-dkms %{?ofed:kmod-ib-cm}%{!?ofed:mlnx-ofa_kernel}
 Recommends:     cmstat
 
 %description
-A replacement for the kernel's ib_cm module. A host that is slow to accept asks
-its peers to wait, and the timeouts become module parameters. It serves the
-kernels of one minor release, %{minor}; any other keeps its own module.
+A replacement for the ib_cm module. A host that is slow to accept asks its peers
+to wait, and the timeouts become module parameters.
+%if 0%{?ofed:1}
+It is for one kernel, with one build of MLNX_OFED or DOCA.
+%else
+It serves those kernels of one minor release that it fits.
+%endif
+Any other kernel keeps its own module.
 
 %prep
 %setup -q -n cmstorm-%{version}
 
 %build
-make module KDIR="%{kdir}" KSRC="%{?ksrc}"
 
 %install
-install -D -m 644 -t %{buildroot}%{folder} build/module/ib_cm.ko
-strip --strip-debug %{buildroot}%{folder}/ib_cm.ko
-%if "%{?sign_key}" != ""
-%{kdir}/scripts/sign-file sha256 "%{sign_key}" "%{sign_cert}" %{buildroot}%{folder}/ib_cm.ko
-%endif
-install -D -m 644 -t %{buildroot}%{_sysconfdir}/modprobe.d debian/ib_cm.conf
+cp -a "%{staged}/." %{buildroot}
 
-# The kernel's own module wins over weak-updates unless it is overridden. weak-modules
-# checks only what ours imports, not what rdma_cm imports from ours, so the override
-# is for this minor release alone.
-install -d %{buildroot}%{_prefix}/lib/depmod.d
-kernels="^$(echo %{minor} | sed 's/[.+]/[&]/g')[.-]"
-cat >%{buildroot}%{_prefix}/lib/depmod.d/ib-cm.conf <<END
-override ib_cm $kernels weak-updates/ib-cm
-END
-
-%post
-[ ! -e /lib/modules/%{kernel}/modules.dep ] || depmod %{kernel} || :
-echo %{folder}/ib_cm.ko | weak-modules --add-modules --no-initramfs || :
-
-%postun
-echo %{folder}/ib_cm.ko | weak-modules --remove-modules --no-initramfs || :
-[ ! -e /lib/modules/%{kernel}/modules.dep ] || depmod %{kernel} || :
-%include %{SOURCE1}
-[ "$1" != 0 ] || rebuild_initramfs
+%preun
+[ "$1" != 0 ] || %{home}/select --remove
 
 %posttrans
-%include %{SOURCE1}
-rebuild_initramfs
+%{home}/select
+
+# Kernels, OFED and DOCA bring modules, or sources for DKMS.
+%transfiletriggerin -- /lib/modules /usr/lib/modules %{?ofed:/usr/src}
+cat >/dev/null
+%{home}/select --quiet
+
+%filetriggerpostun -- /lib/modules /usr/lib/modules %{?ofed:/usr/src}
+cat >/dev/null
+[ ! -x %{home}/select ] || %{home}/select --quiet
 
 %files
 %license COPYING
 %doc Documentation/infiniband/cm-install.rst Documentation/infiniband/cm-cluster.rst
 %doc Documentation/infiniband/cm-mra.rst Documentation/infiniband/cm-timeouts.rst
 %config(noreplace) %{_sysconfdir}/modprobe.d/ib_cm.conf
-%{_prefix}/lib/depmod.d/ib-cm.conf
-%{folder}
+%{_prefix}/lib/depmod.d/zzz-ib-cm.conf
+%{home}

@@ -7,7 +7,7 @@ GUEST_INPUTS := $(wildcard sim/uml/kernel/* sim/uml/linux/* sim/uml/init/* inclu
 		drivers/infiniband/core/Kbuild $(wildcard include/cmstorm/*) \
 		scripts/build-guest scripts/guest-kernel scripts/stage-module
 
-all: guest
+all: $(if $(FOR_ARM64),,$(SIMULATOR:%=guest))
 # The guest for kernel = latest is built when first needed, and kept up to date from then on.
 guest: $(BUILD)/lib/cmstorm/initramfs $(BUILD)/guest/build-latest \
 	$(wildcard $(BUILD)/lib/cmstorm/latest/initramfs)

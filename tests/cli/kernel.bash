@@ -3,6 +3,8 @@
 # Kernel headers and sources for the tests of make module, apply and patches.
 
 unset MAKEFLAGS MAKELEVEL
+# The headers are apt's newest, while the source is the one that is installed.
+export ALLOW_OLD_SOURCE=1
 # shellcheck source=tests/vm/lib/kernel.sh
 . tests/vm/lib/kernel.sh
 

@@ -9,6 +9,7 @@ load kernel
 load module
 
 CORE=drivers/infiniband/core
+unset ALLOW_OLD_SOURCE
 
 # fake_source DIR VERSION [EL]
 fake_source() {
@@ -30,6 +31,7 @@ source_rpm() {
 
 	have_program rpmbuild
 	fake_source "$top/linux-$1" 5.14.0 "$2"
+	echo "RHEL_RELEASE = $(sed 's/.*-//; s/[.]el.*//' <<<"$1")" >>"$top/linux-$1/Makefile.rhelver"
 	tar -C "$top" -I 'xz -0' -cf "$top/linux-$1.tar.xz" "linux-$1"
 	echo "+++ b/${3-drivers/scsi/hpsa.c}" >"$top/vendor.patch"
 	printf '%s\n' 'Name: kernel' "Version: ${1%-*}" "Release: ${1#*-}" 'Summary: s' 'License: l' \
@@ -39,7 +41,8 @@ source_rpm() {
 }
 
 el_kernel() {
-	fake_kdir 5.14.0 INFINIBAND_MODULE 5.14.0-570.32.1.el9_6.x86_64 'RHEL_MAJOR 9' 'RHEL_MINOR 6'
+	fake_kdir 5.14.0 INFINIBAND_MODULE 5.14.0-570.32.1.el9_6.x86_64 'RHEL_MAJOR 9' 'RHEL_MINOR 6' \
+		'RHEL_RELEASE "570.32.1"'
 }
 
 # takes NAME [MAKE ARGUMENT]...: the cm.c that reaches kbuild is from that source, with our hooks.
@@ -56,6 +59,9 @@ takes() {
 	source_rpm 5.14.0-503.40.1.el9_5 9.5
 	refused "dnf download --source --destdir /usr/src kernel-5.14.0-570.32.1.el9_6"
 	source_rpm 5.14.0-570.9.1.el9_6 9.6
+	refused "is 570.9.1, and older than the kernel's 570.32.1"
+	[[ $output == *"dnf download --source"*"vault"* ]]
+	takes linux-5.14.0-570.9.1.el9_6 ALLOW_OLD_SOURCE=1
 	source_rpm 5.14.0-570.40.1.el9_6 9.6
 	takes linux-5.14.0-570.40.1.el9_6
 	source_rpm 5.14.0-570.32.1.el9_6 9.6
@@ -95,6 +101,40 @@ takes() {
 	refused "cd /usr/src && apt-get source linux-headers-6.8.0-59-generic"
 	fake_source "$image/usr/src/linux-hwe-6.8-6.8.0" 6.8.12
 	takes linux-hwe-6.8-6.8.0
+}
+
+# owned_by PACKAGE VERSION FILE: in the image's database of dpkg.
+owned_by() {
+	mkdir -p "$image/var/lib/dpkg/info"
+	printf '%s\n' "Package: $1" 'Status: install ok installed' 'Architecture: all' "Version: $2" \
+		'Maintainer: m' 'Description: d' '' >>"$image/var/lib/dpkg/status"
+	echo "${3#"$image"}" >"$image/var/lib/dpkg/info/$1.list"
+}
+
+@test "Ubuntu: a stale tree is refused, and loses to the current tarball" {
+	have_program bzip2
+	fake_kdir 6.8.12 INFINIBAND_MODULE 6.8.0-100-generic \
+		'CONFIG_VERSION_SIGNATURE "Ubuntu 6.8.0-100.103-generic 6.8.12"'
+	fake_source "$image/usr/src/linux-6.8.0" 6.8.12
+	install -D /dev/stdin "$image/usr/src/linux-6.8.0/debian/changelog" <<<'linux (6.8.0-59.61) noble'
+	refused "is 6.8.0-59.61, and older than the kernel's 6.8.0-100.103"
+	fake_source "$BATS_TEST_TMPDIR/linux-source-6.8.0" 6.8.12
+	tar -C "$BATS_TEST_TMPDIR" -cjf "$image/usr/src/linux-source-6.8.0.tar.bz2" linux-source-6.8.0
+	owned_by linux-source-6.8.0 6.8.0-100.103 "$image/usr/src/linux-source-6.8.0.tar.bz2"
+	takes linux-source-6.8.0
+}
+
+@test "Debian: an older point release or revision is refused, unless /etc/default/ib-cm allows it" {
+	fake_kdir 6.1.10 INFINIBAND_MODULE
+	fake_source "$BATS_TEST_TMPDIR/old" 6.1.9
+	refused "is 6.1.9, and older than the kernel's 6.1.10" KSRC="$BATS_TEST_TMPDIR/old"
+	fake_source "$BATS_TEST_TMPDIR/linux-source-6.1" 6.1.10
+	tar -C "$BATS_TEST_TMPDIR" -I 'xz -0' -cf "$image/usr/src/linux-source-6.1.tar.xz" linux-source-6.1
+	owned_by linux-source-6.1 6.1.10-1 "$image/usr/src/linux-source-6.1.tar.xz"
+	owned_by linux-headers 6.1.10-2 "$kdir/include/generated/utsrelease.h"
+	refused "is 6.1.10-1, and older than the kernel's 6.1.10-2"
+	install -D /dev/stdin "$image/etc/default/ib-cm" <<<ALLOW_OLD_SOURCE=1
+	takes linux-source-6.1
 }
 
 @test "Debian: it asks for linux-source of any series, and finds it" {

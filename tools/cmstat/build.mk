@@ -17,7 +17,10 @@ STATIC_LDFLAGS := -static -s -Wl,--gc-sections,-u,verbs_provider_all \
 	-Wl,--defsym=dbus_create=abort,--defsym=dbus_findalldevs=abort
 
 .PHONY: static
-static: $(BUILD)/static/cmstat ## build/static/cmstat, which needs no library
+static: $(if $(FOR_ARM64),arm64-static,$(BUILD)/static/cmstat) ## build/static/cmstat, which needs no library [ARCH=arm64]
+ifeq ($(ARCH)$(FOR_ARM64),arm64)
+	@install -D $< $(BUILD)/static/arm64/cmstat
+endif
 
 # The linker warns of name lookups in GLib and libnl, which cmstat never makes.
 $(BUILD)/static/cmstat: $(STATIC_OBJECTS) $(CMSTAT_INPUTS)

@@ -34,11 +34,13 @@ works_in() {
 		grep -q "^complete .* $name" "$1/share/bash-completion/completions/$name"
 	done
 	[ -s "$1/share/doc/cmstorm/cm-cluster.rst" ]
+	[ -s "$1/share/doc/cmstat/cmstat-fleet.rst" ]
 }
 
-@test "git clone and make install, under a strict umask; make uninstall leaves no file" {
+@test "make dist and make install, with no git and under a strict umask; make uninstall leaves no file" {
 	git rev-parse HEAD || skip "this is not a git checkout"
-	git clone -q . "$scratch/clone"
+	mkdir "$scratch/clone"
+	tar -C "$scratch/clone" --strip-components 1 -xf "$(make -s dist BUILD="$scratch")"
 	(umask 077 && make -s -j"$(nproc)" -C "$scratch/clone" install PREFIX="$scratch/my prefix")
 	rm -rf "$scratch/clone"
 	works_in "$scratch/my prefix"

@@ -97,8 +97,8 @@ start_guest() {
 	[[ -e $WORK/initrd ]] || make_initramfs "$WORK/initrd"
 	mkdir "$WORK/$name"
 	mkfifo "$WORK/$name"/jobs.{in,out}
-	share usr /usr ro
-	share etc /etc ro
+	share usr "$SYSTEM/usr" ro
+	share etc "$SYSTEM/etc" ro
 	share checkout "$PWD" ro
 	share cache "$CACHE" ro
 	share work "$WORK" rw
@@ -109,14 +109,23 @@ start_guest() {
 		qemu+=($cable -device "virtio-net-pci,netdev=n,mac=02:00:00:00:00:0${address##*.},romfile=")
 	[[ $cable != *server=on* || ! ${CAPTURE-} ]] ||
 		qemu+=(-object "filter-dump,id=dump,netdev=n,file=link.pcap,maxlen=400")
-	append+=" console=ttyS0 loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check"
+	if [[ $MACHINE == arm64 ]]; then
+		# This board has one serial port of its own.
+		qemu=(qemu-system-aarch64 -M virt -cpu neoverse-n1 -serial "file:$name/console"
+			-chardev "pipe,id=jobs,path=$name/jobs" -device "pci-serial,chardev=jobs" "${qemu[@]}")
+		append+=" console=ttyAMA0 JOBS_TTY=ttyS0"
+	else
+		qemu=(qemu-system-x86_64 -cpu max -serial "file:$name/console" -serial "pipe:$name/jobs"
+			"${qemu[@]}")
+		append+=" console=ttyS0 JOBS_TTY=ttyS1"
+	fi
+	append+=" loglevel=5 panic=-1 oops=panic mitigations=off no_timer_check"
 	append+=" GUEST=$name ADDRESS=$address SERIES=$SERIES"
 
 	# Paths are relative to $WORK because a socket's must be short.
-	env -C "$WORK" setpriv --pdeathsig KILL qemu-system-x86_64 -nodefaults -display none \
-		-accel tcg -cpu max -smp "$cpus" -m "$memory" -no-reboot \
-		-kernel "$KERNEL_ROOT/boot/vmlinuz-$RELEASE" -initrd initrd -append "$append" \
-		-serial "file:$name/console" -serial "pipe:$name/jobs" "${qemu[@]}" 3>&- &
+	env -C "$WORK" setpriv --pdeathsig KILL "${qemu[@]}" -nodefaults -display none \
+		-accel tcg -smp "$cpus" -m "$memory" -no-reboot \
+		-kernel "$KERNEL_ROOT/boot/vmlinuz-$RELEASE" -initrd initrd -append "$append" 3>&- &
 	QEMU_PID[$name]=$!
 }
 

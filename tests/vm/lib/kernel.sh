@@ -8,6 +8,10 @@ CACHE=$CACHE_HOME/vm
 # What a guest mounts the host's directories with.
 SHARE_MODULES=(9p 9pnet_virtio)
 
+# A test that sets MACHINE=arm64 gets Debian's kernel for that, and these as its programs.
+ARM64_PROGRAMS=(bash busybox-static coreutils findutils grep ibverbs-providers iproute2 kmod mawk
+	rdmacm-utils sed mount libglib2.0-0 libjansson4 libpmix2 libibmad5 libpcap0.8)
+
 unpack_kernel() {
 	unpack_headers "$RELEASE"
 	unpack_image "$RELEASE"
@@ -20,7 +24,7 @@ have_kernel() {
 	local meta
 
 	have_program apt-get dpkg-deb
-	for meta in "linux-image-$SERIES-amd64" linux-image-amd64; do
+	for meta in "linux-image-$SERIES-${MACHINE:-amd64}" "linux-image-${MACHINE:-amd64}"; do
 		RELEASE=$(package_field "$meta" Depends | sed 's/^linux-image-//; s/[ ,].*//') || true
 		[[ $RELEASE != "$SERIES".* ]] || break
 	done
@@ -30,12 +34,23 @@ have_kernel() {
 	cached "$KERNEL_ROOT" unpack_kernel
 }
 
+# have_arm64: sets SYSTEM to the guests' programs. apt then knows arm64's packages.
+have_arm64() {
+	have_program aarch64-linux-gnu-gcc
+	have_program qemu-system-aarch64
+	SYSTEM=$(scripts/arm64-root "${ARM64_PROGRAMS[@]}")
+	ln -sf mawk "$SYSTEM/usr/bin/awk"
+	APT_CONFIG=$(scripts/arm64-root apt)
+	export APT_CONFIG
+}
+
 # read_own_kernel DIR: a build tree, or a lib/modules/RELEASE. Sets RELEASE, SERIES, KDIR,
 # IMAGE, and MODULES: the folder of the kernel's own modules. Fails if it has no image.
 read_own_kernel() {
 	if [[ -f $1/include/config/kernel.release ]]; then
 		RELEASE=$(<"$1/include/config/kernel.release")
 		KDIR=$1 MODULES=$1 IMAGE=$1/arch/x86/boot/bzImage
+		[[ -e $IMAGE ]] || IMAGE=$1/arch/arm64/boot/Image
 	else
 		RELEASE=${1##*/}
 		KDIR=$1/build MODULES=$1/kernel IMAGE=$1/vmlinuz
@@ -99,7 +114,7 @@ have_patched_module() {
 	mkdir -p build/module
 	{
 		flock 9
-		MAKEFLAGS='' make -s module KDIR="$KDIR" O="build/module/$RELEASE"
+		MAKEFLAGS='' make -s module ALLOW_OLD_SOURCE=1 KDIR="$KDIR" O="build/module/$RELEASE"
 		cp "build/module/$RELEASE/ib_cm.ko" "$WORK/"
 	} 9>"build/module/$RELEASE.lock"
 }
@@ -126,7 +141,7 @@ make_initramfs() {
 	local root=$WORK/initramfs module n=10
 
 	mkdir -p "$root"/{bin,modules}
-	cp "$(command -v busybox)" "$root/bin/"
+	cp "${SYSTEM-}$(command -v busybox)" "$root/bin/"
 	cp tests/vm/lib/init "$root/"
 	printf '%s\n' "$PWD" "$CACHE" "$WORK" "$KERNEL_ROOT" "$TEST" "${SHARE_MODULES[0]}" \
 		>"$root/paths"

@@ -9,8 +9,11 @@ LISTENER=192.0.2.1
 # have_storm, for requires(). cmtime spins on sched_yield() while it waits, which
 # would keep a core of the host busy for minutes, so it gets one that sleeps.
 have_storm() {
-	have_program cmtime tshark cc
-	cc -shared -fPIC -o "$WORK/nap.so" -include unistd.h -x c - \
+	local cc=cc
+
+	[[ $MACHINE != arm64 ]] || cc=aarch64-linux-gnu-gcc
+	have_program cmtime tshark $cc
+	$cc -shared -fPIC -o "$WORK/nap.so" -include unistd.h -x c - \
 		<<<'int sched_yield(void) { return usleep(20000); }'
 }
 
