@@ -21,7 +21,7 @@ play() {
 		packaging/ansible/ib-cm.yml -e "kernel=$RELEASE" "$@" </dev/null 2>&1 | cat
 }
 
-install() {
+roll_out() {
 	play -e share=25 -e "{\"packages\": [\"/$(basename "$SYSTEM"/ib-cm-dkms_*.deb)\"]}"
 }
 
@@ -37,15 +37,15 @@ install() {
 
 	run ! play -e share=0
 	[[ $output == *"Give share"* ]]
-	run ! install
+	run ! roll_out
 	[[ $output == *'make ofed-deb'* ]]
 	rmdir "$SYSTEM/usr/src/ofa_kernel"
-	run ! install
+	run ! roll_out
 	[[ $output == *"No module was built"*"no source of Linux"* && $output != *"changed: [cn02]"* ]]
 
 	cp /usr/src/linux-source-6.1.tar.xz "$SYSTEM/usr/src"
 	play -e share=25 -e state=absent
-	run -0 install
+	run -0 roll_out
 	[[ $(grep -oP '^\w+: \[\Kcn\d+' <<<"${output#*Install the module}" | sort -u | xargs) == 'cn00 cn01 cn02' ]]
 	[[ $output == *'cannot be reached: cn00"'* ]]
 	inside modinfo -k "$RELEASE" -F parm ib_cm | grep auto_mra

@@ -20,6 +20,7 @@ is_arm64() {
 		SIGN_KEY="$KEY" SIGN_CERT="$CERT"
 	make -s -C "$BATS_CWD" ofed-deb ofed-rpm BUILD="$PWD" KDIR="$PWD/image/usr/src/headers" \
 		SIGN_KEY="$KEY" SIGN_CERT="$CERT"
+	mkdir files-{kmod,ofed}
 	dpkg -x deb/ib-cm-ofed_*_arm64.deb files-deb
 	rpm2cpio rpm/kmod-ib-cm-0*.aarch64.rpm | cpio -id --quiet -D files-kmod
 	rpm2cpio rpm/kmod-ib-cm-ofed-*.aarch64.rpm | cpio -id --quiet -D files-ofed

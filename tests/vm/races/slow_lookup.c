@@ -6,7 +6,6 @@
 #include <linux/delay.h>
 #include <linux/kprobes.h>
 #include <linux/module.h>
-#include <linux/random.h>
 
 #define DELAY_MS 1
 #define ONE_IN 8
@@ -18,7 +17,10 @@ static struct task_struct *looking_up;
 
 static int note_lookup(struct kprobe *probe, struct pt_regs *regs)
 {
-	if (get_random_u8() < 256 / ONE_IN)
+	/* A probe may take no lock, and so gets no random numbers. */
+	static atomic_t calls;
+
+	if (atomic_inc_return(&calls) % ONE_IN == 0)
 		WRITE_ONCE(looking_up, current);
 	return 0;
 }
