@@ -173,6 +173,13 @@ el_with_ofed() {
 	cp -a "$image/usr/src"/* "$node/usr/src"
 }
 
+# Another vendor's module for UPDATE, which does not fit RELEASE
+add_misfit() {
+	install -D "$STOCK/iw_cm.ko" "$modules/$UPDATE/extra/misfit.ko"
+	change_crc "$modules/$UPDATE/extra/misfit.ko" module_layout
+	on_node weak-modules --add-modules --no-initramfs <<<"/lib/modules/$UPDATE/extra/misfit.ko"
+}
+
 @test "on EL, make install-ofed gives ours to no new kernel, and weak-modules does not take it away" {
 	el_with_ofed
 	printf '#!/bin/sh\nexec /usr/bin/rpm --nodeps --noplugins --dbpath /var/lib/rpm "$@"\n' >"$node/usr/sbin/rpm"
@@ -182,8 +189,7 @@ el_with_ofed() {
 	on_node weak-modules --add-kernel "$UPDATE" --no-initramfs
 	[[ $(in_use "$RELEASE" "$UPDATE") == "ours theirs" ]]
 
-	install -D "$STOCK/iw_cm.ko" "$modules/$UPDATE/extra/misfit.ko"
-	on_node weak-modules --add-modules --no-initramfs <<<"/lib/modules/$UPDATE/extra/misfit.ko"
+	add_misfit
 	[[ $(in_use "$RELEASE" "$UPDATE") == "ours theirs" ]]
 	on_node env PATH="/usr/sbin:$PATH" make -s uninstall-ofed KDIR=/usr/src/headers
 	[[ $(in_use "$RELEASE" "$UPDATE") == "theirs theirs" ]]
@@ -195,7 +201,6 @@ el_with_ofed() {
 	on_node weak-modules --add-kernel "$RELEASE" --no-initramfs
 	node_rpm -i "$OUT"/rpm/kmod-ib-cm-ofed-*.rpm
 	echo kept >"$modules/$RELEASE/weak-updates/regular-file"
-	install -D "$STOCK/iw_cm.ko" "$modules/$UPDATE/extra/misfit.ko"
-	on_node weak-modules --add-modules --no-initramfs <<<"/lib/modules/$UPDATE/extra/misfit.ko"
+	add_misfit
 	[[ $(in_use "$RELEASE" "$UPDATE") == "ours theirs" && ! -e $modules/$RELEASE/weak-updates/regular-file ]]
 }
