@@ -44,9 +44,6 @@ cp -a "%{staged}/." %{buildroot}
 %preun
 [ "$1" != 0 ] || %{home}/select --remove
 
-%posttrans
-%{home}/select
-
 # Kernels, OFED and DOCA bring modules, or sources for DKMS.
 %transfiletriggerin -- /lib/modules /usr/lib/modules %{?ofed:/usr/src}
 cat >/dev/null
@@ -54,7 +51,20 @@ cat >/dev/null
 
 %filetriggerpostun -- /lib/modules /usr/lib/modules %{?ofed:/usr/src}
 cat >/dev/null
+[ ! -x %{home}/select ] || %{home}/select %{?ofed:--aside}%{!?ofed:--quiet}
+
+# A kernel runs weak-modules as its transaction ends, and only these triggers come after that.
+%if 0%{?ofed:1}
+%filetriggerin -- /lib/modules /usr/lib/modules
+cat >/dev/null
+%{home}/select --aside
+
+%transfiletriggerpostun -- /lib/modules /usr/lib/modules /usr/src
 [ ! -x %{home}/select ] || %{home}/select --quiet
+%else
+%posttrans
+%{home}/select
+%endif
 
 %files
 %license COPYING

@@ -12,8 +12,8 @@ node_kernel() {
 	export KDIR RELEASE PATH=$PATH:/usr/sbin STOCK=$BATS_FILE_TMPDIR/stock
 	export KEY=$BATS_FILE_TMPDIR/key CERT=$BATS_FILE_TMPDIR/cert
 	mkdir "$STOCK"
-	find "$KERNEL_ROOT/lib/modules/$RELEASE/kernel/drivers/infiniband" \
-		-regex '.*/\(ib_core\|ib_cm\|iw_cm\|rdma_cm\|ib_ipoib\)\.ko' -exec cp -t "$STOCK" {} +
+	find "$KERNEL_ROOT/lib/modules/$RELEASE/kernel" \
+		-regex '.*/\(ib_core\|ib_cm\|iw_cm\|rdma_cm\|ib_ipoib\|configfs\)\.ko' -exec cp -t "$STOCK" {} +
 	gzip -1 <"$KDIR/Module.symvers" >"$BATS_FILE_TMPDIR/symvers.gz"
 	openssl req -x509 -newkey rsa:2048 -nodes -subj '/CN=Site key' -keyout "$KEY" \
 		-outform DER -out "$CERT" 2>/dev/null
@@ -64,6 +64,15 @@ put_kernel() {
 	touch "$1/$2"/{modules.{order,builtin,builtin.modinfo},System.map}
 }
 
+# kernel_rpm RELEASE [COMMAND]...: prints its package, after COMMAND has run among its modules.
+kernel_rpm() {
+	local files=$BATS_TEST_TMPDIR/kernel-$1
+
+	put_kernel "$files/lib/modules" "$1"
+	(cd "$files/lib/modules/$1/kernel/drivers/infiniband" && "${@:2}")
+	pack_rpm kernel-core "${1//-/_}" "$files" "weak-modules --add-kernel $1 --no-initramfs 2>/dev/null; depmod $1"
+}
+
 # add_kernel RELEASE...
 add_kernel() {
 	local kernel
@@ -97,13 +106,13 @@ change_crc() {
 	objcopy --update-section "__versions=$versions" "$1"
 }
 
-# pack_rpm NAME VERSION DIR: prints the file of a package with all that is in DIR.
+# pack_rpm NAME VERSION DIR [POSTTRANS]: prints the file of a package with all that is in DIR.
 pack_rpm() {
 	local top=$BATS_TEST_TMPDIR/rpmbuild
 
 	mkdir -p "$top"
 	printf '%s\n' "Name: $1" "Version: $2" 'Release: 1' 'Summary: s' 'License: l' 'AutoReqProv: no' \
-		%description %install "cp -a $3/. %{buildroot}" %files >"$top/spec"
+		%description %install "cp -a $3/. %{buildroot}" %posttrans "${4-:}" %files >"$top/spec"
 	find "$3" ! -type d -printf '/%P\n' >>"$top/spec"
 	rpmbuild --quiet -bb -D "_topdir $top" -D "_dbpath $top/db" -D '__os_install_post %nil' \
 		-D '_build_id_links none' -D '_binary_payload w0.ufdio' "$top/spec" >&2

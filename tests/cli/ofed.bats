@@ -133,8 +133,11 @@ install_ofed_deb() {
 	node_rpm -e mlnx-ofa_kernel-modules
 	install_ofed_rpm 1
 	[[ $(in_use "$RELEASE") == ours ]]
+	node_rpm -i "$(kernel_rpm "$UPDATE")"
+	node_rpm -e kernel-core
+	[[ $(in_use "$RELEASE") == ours ]]
 	node_rpm -e mlnx-ofa_kernel-modules
-	[[ $(in_use "$RELEASE") == stock ]]
+	[[ $(in_use "$RELEASE") == stock && ! -e $modules/$RELEASE/updates ]]
 }
 
 @test "where depmod.d insists on their module, the package says so" {
@@ -164,10 +167,9 @@ install_ofed_deb() {
 	[[ $(in_use "$RELEASE") == theirs && -z $(find "$node"/{usr,etc,var/lib} -name '*ib-cm*' ! -type c) ]]
 }
 
-# el_with_ofed: their modules are for RELEASE, and UPDATE has weak links to them.
 el_with_ofed() {
 	make_node el
-	add_kernel "$RELEASE" "$UPDATE"
+	add_kernel "$RELEASE"
 	install_ofed_rpm 1
 	echo 'override ib_cm * weak-updates/mlnx-ofa_kernel' >>"$node/etc/depmod.d/zz01-mlnx.conf"
 	cp -a "$image/usr/src"/* "$node/usr/src"
@@ -180,13 +182,15 @@ add_misfit() {
 	on_node weak-modules --add-modules --no-initramfs <<<"/lib/modules/$UPDATE/extra/misfit.ko"
 }
 
-@test "on EL, make install-ofed gives ours to no new kernel, and weak-modules does not take it away" {
+@test "on EL, make install-ofed leaves a new kernel all of their stack, and weak-modules does not take ours" {
 	el_with_ofed
 	printf '#!/bin/sh\nexec /usr/bin/rpm --nodeps --noplugins --dbpath /var/lib/rpm "$@"\n' >"$node/usr/sbin/rpm"
 	printf '#!/bin/sh\necho installed\n' >"$node/usr/sbin/dpkg-query"
 	chmod +x "$node"/usr/sbin/{rpm,dpkg-query}
 	on_node env PATH="/usr/sbin:$PATH" scripts/ofed-module install /usr/src/headers "$OUT/module" 0
-	on_node weak-modules --add-kernel "$UPDATE" --no-initramfs
+	# As dnf does, this removes the oldest kernel in the same transaction.
+	node_rpm -i "$(kernel_rpm 6.1.0-1-amd64)"
+	node_rpm -U "$(kernel_rpm "$UPDATE")"
 	[[ $(in_use "$RELEASE" "$UPDATE") == "ours theirs" ]]
 
 	add_misfit
@@ -197,8 +201,13 @@ add_misfit() {
 
 @test "where their modules are weak links, ours outlasts the emptying of weak-updates" {
 	el_with_ofed
+	add_kernel "$UPDATE"
 	mv "$modules/$RELEASE/extra" "$modules/$UPDATE"
-	on_node weak-modules --add-kernel "$RELEASE" --no-initramfs
+	find "$modules/$UPDATE/extra" -name '*.ko' -printf '%P\n' | while read -r module; do
+		mkdir -p "$modules/$RELEASE/weak-updates/${module%/*}"
+		ln -s "/lib/modules/$UPDATE/extra/$module" "$modules/$RELEASE/weak-updates/$module"
+	done
+	on_node depmod "$UPDATE"
 	node_rpm -i "$OUT"/rpm/kmod-ib-cm-ofed-*.rpm
 	echo kept >"$modules/$RELEASE/weak-updates/regular-file"
 	add_misfit

@@ -28,12 +28,7 @@ install_kmod() {
 
 # update_kernel [COMMAND]...: installs UPDATE as a package, after COMMAND has run among its modules.
 update_kernel() {
-	local files=$BATS_TEST_TMPDIR/kernel
-
-	put_kernel "$files/lib/modules" "$UPDATE"
-	(cd "$files/lib/modules/$UPDATE/kernel/drivers/infiniband" && "$@")
-	node_rpm -i "$(pack_rpm kernel-core 2 "$files")"
-	on_node weak-modules --add-kernel "$UPDATE" --no-initramfs
+	node_rpm -i "$(kernel_rpm "$UPDATE" "$@")"
 }
 
 # is_refused RELEASE TEXT: the last command, the journal and cmstat all give the reason.
