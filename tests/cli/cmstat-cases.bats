@@ -66,6 +66,7 @@ setup() {
 
 @test "on DOCA, the fixes without the module come first, and then its own way to install it" {
 	host doca 1 host-slow
+	# shellcheck disable=SC2016
 	is '.findings[0] | (.advice | test("^Fixes that need no module.*make install-ofed")) and
 	    [.also[].line] == ["make install-ofed",
 		"dracut --force --rebuild /boot/initramfs-$(uname -r).img"]'

@@ -155,7 +155,7 @@ install_ofed_deb() {
 	add_kernel "$RELEASE"
 	install_ofed_deb 1
 	dpkg-query -s kmod | grep -E '^(Package|Status|Version|Architecture|Maintainer|Description):' |
-		sed '$G' >>"$node/var/lib/dpkg/status"
+		sed "\$G" >>"$node/var/lib/dpkg/status"
 	touch "$node/var/lib/dpkg/info/kmod.list"
 	on_node dpkg -i "$OUT"/deb/ib-cm-ofed_*.deb
 	[[ $(in_use "$RELEASE") == ours && -z $(on_node dpkg --verify mlnx-ofed-kernel-modules) ]]

@@ -25,9 +25,9 @@ is_arm64() {
 	rpm2cpio rpm/kmod-ib-cm-0*.aarch64.rpm | cpio -id --quiet -D files-kmod
 	rpm2cpio rpm/kmod-ib-cm-ofed-*.aarch64.rpm | cpio -id --quiet -D files-ofed
 	for files in files-{deb,kmod,ofed}; do
-		is_arm64 $files/usr/lib/ib-cm/ib_cm.ko
-		[[ $(modinfo -F signer $files/usr/lib/ib-cm/ib_cm.ko) == "Site key" ]]
-		$files/usr/lib/ib-cm/will-load image "$RELEASE" $files/usr/lib/ib-cm
+		is_arm64 "$files/usr/lib/ib-cm/ib_cm.ko"
+		[[ $(modinfo -F signer "$files/usr/lib/ib-cm/ib_cm.ko") == "Site key" ]]
+		"$files/usr/lib/ib-cm/will-load" image "$RELEASE" "$files/usr/lib/ib-cm"
 	done
 }
 
