@@ -2,7 +2,7 @@
 # ARCH=arm64 on another machine: cmstat and cmload, against Debian's arm64 libraries.
 .PHONY: arm64-programs arm64-static
 
-ARM64_LIBRARIES := libglib2.0-dev libjansson-dev libpcap-dev libibmad-dev libibverbs-dev libmnl-dev \
+ARM64_LIBRARIES := libglib2.0-dev libjansson-dev libpcap-dev libibmad-dev libibverbs-dev libnl-3-dev \
 	libibumad-dev librdmacm-dev libpmix-dev
 
 # $(call for-arm64,TARGET)

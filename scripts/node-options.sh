@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash disable=SC2154
 # What modprobe is told in the node or image $root, and whether our module takes that.
-# Nodes have no compiler, so this repeats the rules of cm_param.c and include/rdma.
+# Nodes have no compiler, so this repeats the rules of include/rdma/cm_params.h.
+# tests/cli/module-options.bats holds the two together.
 
 # modprobe_files: in the order that modprobe reads them. A file hides later ones of its name.
 modprobe_files() {
@@ -38,7 +39,8 @@ cm_options() {
 
 # is_number TEXT LEAST MOST
 is_number() {
-	[[ $1 =~ ^\+?0*([0-9]{1,10})$ ]] && ((BASH_REMATCH[1] >= $2 && BASH_REMATCH[1] <= $3))
+	[[ ! $1 =~ [0-9]{17} && $1 =~ ^\+?0*([0-9]{1,10})$ ]] &&
+		((BASH_REMATCH[1] >= $2 && BASH_REMATCH[1] <= $3))
 }
 
 # An exponent, or a duration that is rounded up to one

@@ -47,6 +47,15 @@ insert() {
 	mv "$scratch/new" "$scratch/$1"
 }
 
+# A parameter comes with the first patch that reads it.
+list_parameters() {
+	local defs=include/rdma/cm_param_defs.h used
+
+	used=$(grep -ohP 'cm_param_read\(CM_PARAM_\K\w+' "$scratch/$CORE"/cm_*.[ch] | paste -sd '|' || true)
+	[[ ! -e $scratch/$CORE/cm_service.c ]] || used+='|FAILOVER_SERVICES'
+	grep -P "^(?!CM_PARAM)|^CM_PARAM[(](${used#|})," "$TOP/$defs" >"$scratch/$defs"
+}
+
 # apply_hook HOOK, to $scratch.
 apply_hook() {
 	local side=before file files
@@ -85,4 +94,5 @@ apply_hook() {
 		[[ $file != *.rst ]] || is_ofed ||
 			insert "$INDEX" "$side" '^   core_locking' "   $(basename "$file" .rst)"
 	done
+	[[ ! -e $scratch/$CORE/cm_param.c ]] || list_parameters
 }

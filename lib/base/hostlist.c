@@ -5,6 +5,9 @@
 
 #include "base/error.h"
 #include "base/hostlist.h"
+#include "base/text.h"
+
+#define LONGEST_LIST 200
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_."
 #define MAX_NAME 253
@@ -165,4 +168,24 @@ char **hostlist_expand(const char *list, GError **error)
 	}
 	g_ptr_array_add(names, NULL);
 	return (char **)g_ptr_array_free(g_steal_pointer(&names), false);
+}
+
+const char *hostlist_shorten(char *list)
+{
+	static const char more[] = "... (--json has all)";
+	char *comma = strlen(list) > LONGEST_LIST ? strchr(list + LONGEST_LIST, ',') : NULL;
+
+	if (comma && strlen(comma) > sizeof(more))
+		memcpy(comma + 1, more, sizeof(more));
+	return list;
+}
+
+char *host_short_name(const char *name)
+{
+	char *text = text_printable(name);
+
+	text[strcspn(text, " ")] = '\0';
+	if (*text && !g_hostname_is_ip_address(text))
+		text[1 + strcspn(text + 1, ".")] = '\0';
+	return text;
 }

@@ -8,6 +8,12 @@
 /* Sorts @names, and returns each once, as in "cn[001-128,200],gpu07"; for g_free(). */
 char *hostlist_fold(GPtrArray *names);
 
+/* Cuts a folded list after a comma if it would fill more than a few lines. Returns @list. */
+const char *hostlist_shorten(char *list);
+
+/* "cn01" for "cn01.example.org" or "cn01 HCA-1", and an IP address whole; for g_free(). */
+char *host_short_name(const char *name);
+
 /* A subnet has fewer hosts. */
 #define HOSTLIST_MAX_NAMES 65536
 

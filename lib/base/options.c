@@ -158,6 +158,7 @@ char **options_parse_or_help(int argc, char **argv, const char *usage,
 	operands = options_parse(argc, argv, all, error);
 	if (!help)
 		return operands;
+	g_strfreev(operands);
 	printf("Usage: %s\n\n", usage);
 	for (size_t i = 0; i <= count; i++)
 		option_print(&all[i]);

@@ -9,8 +9,8 @@
 
 #include "base/error.h"
 
-#define BYTE_ORDER_MARK 0xfeff
-#define NO_BREAK_SPACE 0xa0
+#define BYTE_ORDER_MARK "\357\273\277"
+#define NO_BREAK_SPACE "\302\240"
 #define DOS_END_OF_FILE 0x1a
 #define ESCAPE 0x1b
 
@@ -30,106 +30,66 @@ bool text_fail(const struct text *text, unsigned int line, GError **error, const
 	return false;
 }
 
-/* Appends the character at @at, which is not ASCII, and returns the next. */
-static const char *append_wide(GString *out, const char *at, const char *end)
+static bool starts(const char *at, const char *character)
 {
-	gunichar c = g_utf8_get_char_validated(at, end - at);
-	const char *next = g_utf8_next_char(at);
-
-	if (!g_unichar_validate(c)) {
-		c = (unsigned char)*at;
-		next = at + 1;
-	}
-	/* Files that were joined have a mark in the middle too. */
-	if (c != BYTE_ORDER_MARK)
-		g_string_append_unichar(out, c == NO_BREAK_SPACE ? ' ' : c);
-	return next;
+	return *at == *character && !strncmp(at, character, strlen(character));
 }
 
-/* A terminal's log can end a line in several CRs and then LF. */
-static const char *skip_line_end(const char *at, const char *end, unsigned int *lines)
+/* The length of the line end at @at. A terminal's log can have several CRs. */
+static size_t line_end(const char *at)
 {
-	const char *next = at;
+	size_t returns = strspn(at, "\r");
 
-	while (next < end && *next == '\r')
-		next++;
-	if (next < end && *next == '\n') {
-		*lines = 1;
-		return next + 1;
-	}
-	*lines = next - at;
-	return next;
+	return at[returns] == '\n' ? returns + 1 : 1;
 }
 
-static bool split_lines(struct text *text, const char *at, size_t size, GError **error)
+/* Edits @text->storage into lines. Files that were joined have byte order marks in the middle. */
+static void split_lines(struct text *text)
 {
-	GString *out = g_string_sized_new(size);
-	const char *end = at + size;
-	unsigned int lines;
-	char *line;
+	GPtrArray *lines = g_ptr_array_new();
+	char *line = text->storage, *out = line;
 
-	if (size && end[-1] == DOS_END_OF_FILE)
-		end--;
-	while (at < end && *at) {
+	for (const char *at = line; *at;) {
 		if (*at == '\r' || *at == '\n') {
-			at = skip_line_end(at, end, &lines);
-			text->n_lines += lines;
-			while (lines--)
-				g_string_append_c(out, '\0');
-		} else if (*at & 0x80) {
-			at = append_wide(out, at, end);
+			at += line_end(at);
+			*out++ = '\0';
+			g_ptr_array_add(lines, line);
+			line = out;
+		} else if (starts(at, BYTE_ORDER_MARK) || (*at == DOS_END_OF_FILE && !at[1])) {
+			at = g_utf8_next_char(at);
+		} else if (starts(at, NO_BREAK_SPACE)) {
+			at = g_utf8_next_char(at);
+			*out++ = ' ';
 		} else {
-			g_string_append_c(out, *at++);
+			*out++ = *at++;
 		}
 	}
-	text->unterminated = out->len && out->str[out->len - 1];
-	text->storage = g_string_free(out, false);
-	if (at < end)
-		return text_fail(text, text->n_lines + 1, error,
-				 "holds a NUL byte, so this is not a text file");
-
-	text->n_lines += text->unterminated;
-	text->lines = g_new0(char *, text->n_lines + 1);
-	line = text->storage;
-	for (unsigned int i = 0; i < text->n_lines; i++) {
-		text->lines[i] = line;
-		line += strlen(line) + 1;
-	}
-	return true;
-}
-
-static bool decode_utf16(struct text *text, const char *bytes, size_t size, GError **error)
-{
-	glong n_units = (glong)(size / sizeof(gunichar2)), n_read, n_written;
-	g_autofree gunichar2 *units = g_new(gunichar2, n_units);
-	g_autofree char *narrow = NULL;
-
-	memcpy(units, bytes, n_units * sizeof(*units));
-	if (units[0] != BYTE_ORDER_MARK)
-		swab(bytes, units, (ssize_t)(n_units * sizeof(*units)));
-	narrow = g_utf16_to_utf8(units, n_units, &n_read, &n_written, NULL);
-	if (!narrow || n_read * sizeof(*units) != size)
-		return text_fail(text, 0, error,
-				 "starts as UTF-16 but is cut off, damaged or not a text file");
-	return split_lines(text, narrow, n_written, error);
-}
-
-static bool decode(struct text *text, const char *bytes, size_t size, GError **error)
-{
-	if (size >= 2 && (!memcmp(bytes, "\377\376", 2) || !memcmp(bytes, "\376\377", 2)))
-		return decode_utf16(text, bytes, size, error);
-	return split_lines(text, bytes, size, error);
+	*out = '\0';
+	text->unterminated = *line;
+	if (text->unterminated)
+		g_ptr_array_add(lines, line);
+	text->n_lines = lines->len;
+	g_ptr_array_add(lines, NULL);
+	text->lines = (char **)g_ptr_array_free(lines, false);
 }
 
 struct text *text_decode(const char *name, const void *bytes, size_t size, GError **error)
 {
-	struct text *text = g_new0(struct text, 1);
+	struct text *text;
 
+	if (size && memchr(bytes, '\0', size)) {
+		g_autofree char *quoted = g_shell_quote(name);
+
+		error_refuse(error,
+			     "%s: holds a NUL byte, so this is not a text file in UTF-8. If it is in UTF-16, as PowerShell saves it, convert it: iconv -f UTF-16 -t UTF-8 %s",
+			     name, quoted);
+		return NULL;
+	}
+	text = g_new0(struct text, 1);
 	text->name = g_strdup(name);
-	if (decode(text, size ? bytes : "", size, error))
-		return text;
-	text_free(text);
-	return NULL;
+	text->storage = g_utf8_make_valid(size ? bytes : "", (gssize)size);
+	split_lines(text);
+	return text;
 }
 
 /* A pipe or a device has no size, so the limit is kept while reading. */
@@ -204,11 +164,15 @@ void text_strip_escapes(struct text *text)
 
 char *text_printable(const char *bytes)
 {
-	char *valid = g_utf8_make_valid(bytes, -1);
+	char *valid = g_utf8_make_valid(bytes, -1), *out = valid;
 
-	for (char *p = valid; *p; p++)
-		if (g_ascii_iscntrl(*p))
-			*p = '?';
+	for (const char *at = valid, *next; *at; at = next) {
+		gunichar c = g_utf8_get_char(at);
+
+		next = g_utf8_next_char(at);
+		out += g_unichar_to_utf8(g_unichar_iscntrl(c) ? '?' : c, out);
+	}
+	*out = '\0';
 	return valid;
 }
 

@@ -29,9 +29,8 @@ struct text {
  * @max_bytes: a longer one is refused
  * @error: set, with the file and the cause, to STORM_EXIT_INPUT
  *
- * Takes UTF-8, or UTF-16 with a byte order mark, and LF, CRLF or CR at the ends
- * of lines. A byte that is not UTF-8 is read as Latin-1, and a no-break space
- * as a space. Binary files are refused.
+ * Takes UTF-8, with LF, CRLF or CR at the ends of lines. A byte that is not UTF-8
+ * becomes U+FFFD, and a no-break space a space. Binary files and UTF-16 are refused.
  *
  * Return: the text, for text_free(), or NULL.
  */

@@ -3,11 +3,14 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/hostlist.h"
 #include "topology/cabling.h"
 
 static char *key_of(const char *name)
 {
-	return g_ascii_strdown(name, (gssize)strcspn(name, " ."));
+	g_autofree char *word = host_short_name(name);
+
+	return g_ascii_strdown(word, -1);
 }
 
 GHashTable *topology_index_names(const struct topology *topology, unsigned int n_hosts)

@@ -11,7 +11,7 @@ Group:          Applications/System
 Source0:        cmstorm-%{version}.tar.gz
 BuildRequires:  gcc make python3-docutils
 BuildRequires:  pkgconfig(glib-2.0) pkgconfig(jansson) pkgconfig(libibmad)
-BuildRequires:  pkgconfig(libibverbs) pkgconfig(libmnl) pkgconfig(libpcap)
+BuildRequires:  pkgconfig(libibverbs) pkgconfig(libnl-3.0) pkgconfig(libpcap)
 
 %description
 Reads the counters and settings of a live host's connection manager, and says

@@ -14,7 +14,7 @@ Source0:        cmstorm-%{version}.tar.gz
 ExclusiveArch:  x86_64
 BuildRequires:  bc bison chrpath flex gcc glibc-static make patch python3-docutils xz
 BuildRequires:  pkgconfig(glib-2.0) pkgconfig(jansson) pkgconfig(libelf)
-BuildRequires:  pkgconfig(libibmad) pkgconfig(libibverbs) pkgconfig(libmnl) pkgconfig(libpcap)
+BuildRequires:  pkgconfig(libibmad) pkgconfig(libibverbs) pkgconfig(libnl-3.0) pkgconfig(libpcap)
 Requires:       ibsim opensm
 Recommends:     cmstat gnuplot-minimal
 

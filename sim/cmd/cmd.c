@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "cmd/cmd.h"
-#include "result/expect.h"
-#include "scenario/script.h"
+#include "input/scenario/expect.h"
+#include "input/scenario/script.h"
 
 static void print_keys(void)
 {

@@ -4,7 +4,7 @@
 #define CMSTORM_CMD_CMD_H
 
 #include "base/options.h"
-#include "storm/storm.h"
+#include "engine/storm/storm.h"
 
 /* The entry of --report, which stores into a const char *. */
 #define CMD_REPORT_OPTION(path) \

@@ -4,12 +4,13 @@
 #include "base/json.h"
 #include "base/output.h"
 #include "cmd/cmd.h"
+#include "engine/storm/runner.h"
+#include "input/scenario/expect.h"
+#include "model/result_fields.h"
+#include "render/summary.h"
 #include "report/capture.h"
 #include "report/html.h"
 #include "report/snapshots.h"
-#include "result/expect.h"
-#include "result/result.h"
-#include "result/summary.h"
 
 struct run {
 	struct storm_request args;
@@ -19,7 +20,7 @@ struct run {
 	struct capture *capture;
 	struct snapshots *snapshots;
 	struct page *page;
-	struct trace *trace;
+	struct mad_log *log;
 	struct storm *storm;
 };
 
@@ -29,8 +30,8 @@ static void on_mad(void *data, const struct mad_record *record)
 
 	if (run->capture)
 		capture_add(run->capture, record);
-	if (run->trace)
-		trace_observe(run->trace, record);
+	if (run->log)
+		mad_log_observe(run->log, record);
 }
 
 static void on_host(void *data, unsigned int index, bool after, struct cm_host *host)
@@ -43,7 +44,7 @@ static void on_host(void *data, unsigned int index, bool after, struct cm_host *
 /* Output files are opened only once the input is known to be good, and before the long part. */
 static bool simulate(struct run *run, GError **error)
 {
-	struct storm_options *options = &run->args.options;
+	const struct storm_options *options = &run->args.options;
 
 	run->storm = storm_prepare(run->args.scenario, options, error);
 	if (!run->storm)
@@ -56,8 +57,8 @@ static bool simulate(struct run *run, GError **error)
 	if (run->page_path) {
 		run->page =
 			page_new(run->page_path, "run", run->args.scenario, options->seed, error);
-		run->trace = run->page ? trace_new(error) : NULL;
-		if (!run->trace)
+		run->log = run->page ? mad_log_new(error) : NULL;
+		if (!run->log)
 			return false;
 	}
 	if (run->pcap_path) {
@@ -69,20 +70,22 @@ static bool simulate(struct run *run, GError **error)
 		run->snapshots = snapshots_open(run->snapshots_path, run->storm, error);
 		if (!run->snapshots)
 			return false;
-		options->host = on_host;
 	}
-	if (run->capture || run->trace)
-		options->mad = on_mad;
-	options->data = run;
-	return storm_execute(run->storm, options, error);
+	run->storm->options.observer = (struct guest_observer){
+		.mad = run->capture || run->log ? on_mad : NULL,
+		.host = run->snapshots ? on_host : NULL,
+		.data = run,
+	};
+	return runner_run(NULL, &run->storm, 1, NULL, error);
 }
 
 static int report(const struct run *run)
 {
 	const struct storm *storm = run->storm;
+	json_auto_t *json = result_json(storm->result);
 
 	if (run->args.json)
-		json_print(stdout, storm->result, false);
+		json_print(stdout, json, false);
 	else
 		summary_print(stdout, storm->plan, storm->topology, storm->outcome, storm->result);
 	return expect_report(run->args.scenario, storm->result, run->args.json);
@@ -107,13 +110,13 @@ int cmd_run(int argc, char **argv, GError **error)
 	capture_close(run.capture, !*error, error);
 	snapshots_close(run.snapshots, *error ? NULL : error);
 	if (run.page && !*error) {
-		page_storm(run.page, run.storm, run.trace);
+		page_storm(run.page, run.storm, run.log);
 		page_save(run.page, error);
 	}
 
 	storm_free(run.storm);
 	scenario_free(run.args.scenario);
-	trace_free(run.trace);
+	mad_log_free(run.log);
 	page_free(run.page);
 	return status;
 }

@@ -5,16 +5,16 @@
 #include "base/json.h"
 #include "base/paragraph.h"
 #include "compare/compare.h"
+#include "engine/storm/runner.h"
+#include "engine/storm/variant.h"
+#include "input/scenario/expect.h"
+#include "model/result_fields.h"
 #include "report/brief.h"
-#include "result/expect.h"
-#include "result/result.h"
-#include "storm/variant.h"
 
 struct comparison {
 	struct storm *storms[VARIANTS];
-	struct trace *traces[VARIANTS];
-	json_t *results[VARIANTS];
-	struct rig rig;
+	struct mad_log *logs[VARIANTS];
+	struct result *results[VARIANTS];
 	struct page *page;
 	unsigned int patched_hosts;
 };
@@ -40,32 +40,31 @@ static bool prepare(struct comparison *comparison, const struct storm_request *a
 	return true;
 }
 
-static bool execute(struct comparison *comparison, struct storm_options options, GError **error)
+static bool execute(struct comparison *comparison, GError **error)
 {
-	const struct storm *any = comparison->storms[VARIANT_PATCHED];
+	bool ran;
 
-	comparison->rig = (struct rig){ any->topology, any->routing, any->carriage, .reuse = false };
-	options.rig = &comparison->rig;
 	for (enum variant variant = 0; variant < VARIANTS; variant++) {
-		options.progress = variant_label(variant);
-		if (comparison->page) {
-			comparison->traces[variant] = trace_new(error);
-			if (!comparison->traces[variant])
-				return false;
-			options.mad = trace_observe;
-			options.data = comparison->traces[variant];
-		}
-		storm_submit(comparison->storms[variant], &options);
-	}
-	for (enum variant variant = 0; variant < VARIANTS; variant++) {
-		if (!storm_await(comparison->storms[variant], error)) {
-			g_prefix_error(error, "%s: ", variant_label(variant));
+		struct storm *storm = comparison->storms[variant];
+
+		storm->options.progress = variant_label(variant);
+		if (!comparison->page)
+			continue;
+		comparison->logs[variant] = mad_log_new(error);
+		if (!comparison->logs[variant])
 			return false;
-		}
-		comparison->results[variant] = comparison->storms[variant]->result;
+		storm->options.observer.mad = mad_log_observe;
+		storm->options.observer.data = comparison->logs[variant];
 	}
-	rig_stop(&comparison->rig);
-	return true;
+	ran = runner_run(NULL, comparison->storms, VARIANTS, NULL, error);
+	for (enum variant variant = 0; variant < VARIANTS; variant++) {
+		comparison->results[variant] = comparison->storms[variant]->result;
+		if (!comparison->results[variant]) {
+			g_prefix_error(error, "%s: ", variant_label(variant));
+			break;
+		}
+	}
+	return ran;
 }
 
 static struct table *side_by_side(const struct comparison *comparison)
@@ -80,7 +79,7 @@ static struct table *side_by_side(const struct comparison *comparison)
 static char *describe(const struct comparison *comparison)
 {
 	const struct plan *plan = comparison->storms[VARIANT_PATCHED]->plan;
-	double limit_s = result_number(comparison->results[VARIANT_PATCHED], "accept_limit_s");
+	double limit_s = comparison->results[VARIANT_PATCHED]->accept_limit_s;
 	GString *text = g_string_new(NULL);
 
 	g_string_printf(text, "%s connection%s among %s hosts", figure_count(plan->n_dials).text,
@@ -129,7 +128,8 @@ static void print_json(const struct comparison *comparison, const char *verdict)
 				 "summary", verdict, "patched_hosts", comparison->patched_hosts);
 
 	for (enum variant variant = 0; variant < VARIANTS; variant++)
-		json_object_set(root, variant_key(variant), comparison->results[variant]);
+		json_object_set_new(root, variant_key(variant),
+				    result_json(comparison->results[variant]));
 	json_print(stdout, root, false);
 	json_decref(root);
 }
@@ -143,7 +143,7 @@ static bool save_report(const struct comparison *comparison, const char *verdict
 	for (enum variant variant = 0; variant < VARIANTS; variant++)
 		runs[variant] = (struct page_run){ variant_label(variant), variant,
 						   comparison->storms[variant],
-						   comparison->traces[variant] };
+						   comparison->logs[variant] };
 	brief_of_comparison(comparison->page, comparison->storms[VARIANT_STOCK],
 			    comparison->storms[VARIANT_PATCHED]);
 	page_heading(comparison->page, "Side by side");
@@ -165,12 +165,12 @@ static bool compare(struct comparison *comparison, const struct storm_request *a
 		comparison->page = page_new(report, "compare", args->scenario, args->options.seed,
 					    error);
 	if ((report && !comparison->page) || !prepare(comparison, args, error) ||
-	    !execute(comparison, args->options, error))
+	    !execute(comparison, error))
 		return false;
 
 	patched = comparison->storms[VARIANT_PATCHED];
 	verdict = verdict_text(comparison->results, comparison->patched_hosts,
-			       verdict_cause(patched->plan, patched->topology, patched->outcome));
+			       loss_main(patched->plan, patched->topology, patched->outcome));
 	if (args->json)
 		print_json(comparison, verdict);
 	else
@@ -185,10 +185,9 @@ bool compare_storms(const struct storm_request *args, const char *report, GError
 	struct comparison comparison = {};
 	bool held = compare(&comparison, args, report, error);
 
-	rig_stop(&comparison.rig);
 	for (enum variant variant = 0; variant < VARIANTS; variant++) {
 		storm_free(comparison.storms[variant]);
-		trace_free(comparison.traces[variant]);
+		mad_log_free(comparison.logs[variant]);
 	}
 	page_free(comparison.page);
 	return held;

@@ -4,7 +4,7 @@
 #define CMSTORM_COMPARE_COMPARE_H
 
 #include "base/table.h"
-#include "storm/storm.h"
+#include "engine/storm/storm.h"
 
 /* Of what --json prints. */
 #define COMPARE_VERSION 1

@@ -5,9 +5,10 @@
 #include "base/json.h"
 #include "base/output.h"
 #include "base/paragraph.h"
+#include "engine/storm/runner.h"
 #include "import/import.h"
-#include "result/result.h"
-#include "result/verdict.h"
+#include "model/result_fields.h"
+#include "render/comparison.h"
 
 #define IMPORT_VERSION 1
 #define TOLERANCE 0.1
@@ -46,10 +47,10 @@ static bool write_files(const struct seen_storm *storm, const struct import_requ
 	return false;
 }
 
-static bool agrees(const struct seen_storm *seen, const json_t *result)
+static bool agrees(const struct seen_storm *seen, const struct result *result)
 {
 	return fabs(result_lost(result) - seen->lost) <= TOLERANCE * seen->lost &&
-	       fabs(result_number(result, "time_s") - seen->time_s) <=
+	       fabs(result->time_s - seen->time_s) <=
 	       MAX(TOLERANCE * seen->time_s, TOLERANCE_S);
 }
 
@@ -61,7 +62,7 @@ static bool any_fell_silent(const struct seen_storm *seen)
 	return false;
 }
 
-static char *summarize(const struct seen_storm *seen, const json_t *result)
+static char *summarize(const struct seen_storm *seen, const struct result *result)
 {
 	GString *text = g_string_new(agrees(seen, result) ?
 		"The simulation agrees with the capture within 10 %." :
@@ -81,7 +82,7 @@ static char *summarize(const struct seen_storm *seen, const json_t *result)
 	return g_string_free(text, false);
 }
 
-static void print_text(const struct seen_storm *seen, const json_t *result, const char *summary)
+static void print_text(const struct seen_storm *seen, const struct result *result, const char *summary)
 {
 	g_autoptr(GString) out = g_string_new(NULL);
 	struct table *table = table_new(3, 1);
@@ -91,13 +92,13 @@ static void print_text(const struct seen_storm *seen, const json_t *result, cons
 	table_add(table, "simulation");
 	table_add(table, "Connections asked for");
 	table_add(table, "%s", figure_count(seen->requests->len).text);
-	table_add(table, "%s", figure_count(result_number(result, "connections.requested")).text);
+	table_add(table, "%s", figure_count(result->connections.requested).text);
 	table_add(table, "  lost");
 	table_add(table, "%s", figure_count(seen->lost).text);
 	table_add(table, "%s", figure_count(result_lost(result)).text);
 	table_add(table, "Last request ended after");
 	table_add(table, "%s", figure_seconds(seen->time_s).text);
-	table_add(table, "%s", figure_seconds(result_number(result, "time_s")).text);
+	table_add(table, "%s", figure_seconds(result->time_s).text);
 	table_to_text(table, "", out);
 	table_free(table);
 	g_string_append_c(out, '\n');
@@ -105,14 +106,14 @@ static void print_text(const struct seen_storm *seen, const json_t *result, cons
 	fputs(out->str, stdout);
 }
 
-static void print(const struct seen_storm *seen, json_t *result, bool as_json)
+static void print(const struct seen_storm *seen, const struct result *result, bool as_json)
 {
 	g_autofree char *summary = summarize(seen, result);
-	json_auto_t *root = json_pack("{si sb ss s{si si si sf} sO}", "version", IMPORT_VERSION,
+	json_auto_t *root = json_pack("{si sb ss s{si si si sf} so}", "version", IMPORT_VERSION,
 				      "agrees", agrees(seen, result), "summary", summary,
 				      "capture", "requested", seen->requests->len, "lost", seen->lost,
 				      "unfinished", seen->unfinished, "time_s", seen->time_s,
-				      "result", result);
+				      "result", result_json(result));
 
 	if (as_json)
 		json_print(stdout, root, false);

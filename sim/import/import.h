@@ -3,8 +3,8 @@
 #ifndef CMSTORM_IMPORT_H
 #define CMSTORM_IMPORT_H
 
-#include "capture/trace.h"
-#include "storm/storm.h"
+#include "advice/capture.h"
+#include "engine/storm/storm.h"
 
 #define NEVER_US INT64_MAX
 

@@ -9,8 +9,9 @@
 #include <rdma/cm_services.h>
 #include <rdma/iba_time.h>
 
-#include "cm/timeouts.h"
+#include "advice/capture.h"
 #include "import/import.h"
+#include "model/timeouts.h"
 
 /* Hosts' timers are out of step by so much. */
 #define TIMER_SLACK_US 300000

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "advice/capture.h"
+#include "base/hostlist.h"
 #include "import/import.h"
 
 static int by_value(const void *a, const void *b)
@@ -206,7 +208,7 @@ static bool name_hosts(struct seen_storm *storm, const char *path, GError **erro
 			error_refuse(error, "%s has no host with the address %s; is it of the same fabric and time?",
 				     path, host->address);
 		g_free(host->name);
-		host->name = named ? g_strndup(description, strcspn(description, " .")) : NULL;
+		host->name = named ? host_short_name(description) : NULL;
 	}
 	topology_free(topology);
 	return named;

@@ -5,7 +5,7 @@
 
 #include "base/hostlist.h"
 #include "base/table.h"
-#include "cm/timeouts.h"
+#include "model/timeouts.h"
 #include "import/import.h"
 
 #define COMMENT_COLUMN 32

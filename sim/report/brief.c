@@ -1,23 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "report/brief.h"
 
-#include "result/delay.h"
-#include "result/result.h"
-#include "result/verdict.h"
+#include "advice/fix.h"
+#include "advice/storm/delay.h"
+#include "model/result.h"
+#include "render/comparison.h"
 
 #define MOST_CAUSES 2
 #define ASK_TUNE "\"cmstorm tune\" finds the cheapest fix, which may need no module, and its cost."
 
-/* The figures are those of "What gets worse" in the manual. */
 static const char module_risk[] =
 	"It replaces a kernel module, so each node needs a reboot, and a new build for each kernel. "
-	"With its default settings, a program that hangs while it accepts connections is noticed "
-	"after 19 minutes, not 2. Storage on ports up to 32767 fails over as it does today. "
+	MODULE_COST " "
 	"The module can be switched off without a reboot. It has not yet run on InfiniBand hardware.";
 
 static char *say_outcome(const struct storm *storm, const char *setting)
 {
-	double time_s = result_number(storm->result, "time_s"), lost = result_lost(storm->result);
+	double time_s = storm->result->time_s, lost = result_lost(storm->result);
 	GString *text = g_string_new(NULL);
 
 	g_string_printf(text, "A job on %s hosts asks for %s network connection%s as it starts. %s, ",
@@ -36,21 +35,17 @@ static char *say_outcome(const struct storm *storm, const char *setting)
 
 static char *say_causes(const struct storm *storm)
 {
-	g_autoptr(GArray) causes = cause_find(storm->plan, storm->topology, storm->outcome);
+	g_autoptr(GArray) losses = losses_find(storm->plan, storm->topology, storm->outcome);
 	g_auto(GStrv) delays = delay_explain(storm->plan, storm->topology, storm->outcome,
-					     result_number(storm->result, "time_s"));
+					     storm->result->time_s);
 	GString *text = g_string_new(NULL);
 
-	for (unsigned int i = 0; i < MIN(causes->len, MOST_CAUSES); i++) {
-		const struct cause *cause = &g_array_index(causes, struct cause, i);
+	for (unsigned int i = 0; i < MIN(losses->len, MOST_CAUSES); i++) {
+		struct loss loss = g_array_index(losses, struct loss, i);
 
-		g_string_append_printf(text, "%s lost: ", figure_count(cause->connections).text);
-		if (cause->hosts)
-			g_string_append_printf(text, "%s ",
-					       topology_host_name(storm->topology, cause->host));
-		if (cause->hosts > 1)
-			g_string_append_printf(text, "(and %u more) ", cause->hosts - 1);
-		g_string_append_printf(text, "%s ", cause_text(cause->kind));
+		g_string_append_printf(text, "%s lost: ", figure_count(loss.connections).text);
+		loss_say(text, loss, topology_host_name(storm->topology, loss.host));
+		g_string_append_c(text, ' ');
 	}
 	for (char **delay = delays; *delay; delay++)
 		g_string_append_printf(text, "%s ", *delay);
@@ -61,9 +56,9 @@ void brief_add(struct page *page, const struct storm *storm, const char *setting
 	       const char *risk)
 {
 	g_autofree char *outcome = say_outcome(storm, setting);
-	g_autofree char *causes = say_causes(storm);
+	g_autofree char *reasons = say_causes(storm);
 	const struct page_term items[] = {
-		{ "What happens", outcome }, { "Why", *causes ? causes : NULL },
+		{ "What happens", outcome }, { "Why", *reasons ? reasons : NULL },
 		{ "What to do", action }, { "What that risks", risk },
 	};
 
@@ -72,9 +67,9 @@ void brief_add(struct page *page, const struct storm *storm, const char *setting
 
 static bool has_trouble(const struct storm *storm)
 {
-	g_autofree char *causes = say_causes(storm);
+	g_autofree char *reasons = say_causes(storm);
 
-	return *causes;
+	return *reasons;
 }
 
 static bool has_module(const struct plan *plan)
@@ -104,7 +99,7 @@ void brief_of_comparison(struct page *page, const struct storm *stock, const str
 
 	if (better && !lost)
 		action = g_strdup_printf("Install the patched module. The job then loses no connection, and is connected after %s. " ASK_TUNE,
-					 figure_seconds(result_number(patched->result, "time_s")).text);
+					 figure_seconds(patched->result->time_s).text);
 	else if (better)
 		action = g_strdup_printf("The patched module helps, but the job still loses %s. " ASK_TUNE,
 					 figure_count(lost).text);

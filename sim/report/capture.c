@@ -11,7 +11,7 @@
 
 #include "base/output.h"
 #include "base/value.h"
-#include "cm/frame.h"
+#include "model/frame.h"
 #include "report/capture.h"
 
 #define DEFAULT_PKEY 0xffff

@@ -3,7 +3,7 @@
 #ifndef CMSTORM_CAPTURE_H
 #define CMSTORM_CAPTURE_H
 
-#include "guest/guest.h"
+#include "engine/guest/guest.h"
 
 struct capture;
 

@@ -5,9 +5,9 @@
 
 #include "base/table.h"
 #include "report/plot.h"
-#include "report/trace.h"
-#include "scenario/scenario.h"
-#include "storm/storm.h"
+#include "report/mad_log.h"
+#include "input/scenario/scenario.h"
+#include "engine/storm/storm.h"
 
 struct page;
 
@@ -16,13 +16,13 @@ struct page;
  * @label: what the legends call it
  * @colour: as for plot_series()
  * @storm: the storm
- * @trace: its MADs
+ * @log: its MADs
  */
 struct page_run {
 	const char *label;
 	unsigned int colour;
 	const struct storm *storm;
-	struct trace *trace;
+	struct mad_log *log;
 };
 
 /**
@@ -71,10 +71,10 @@ void page_fail(struct page *page, GError *error);
 void page_storms(struct page *page, const struct page_run *runs, unsigned int count);
 
 /* Appends one run's figures, and then all that page_storms() does. */
-void page_storm(struct page *page, const struct storm *storm, struct trace *trace);
+void page_storm(struct page *page, const struct storm *storm, struct mad_log *log);
 
 /* Appends the plots and worst hosts that stored results have the figures for. */
-void page_results(struct page *page, json_t *const *results, const char *const *labels,
+void page_results(struct page *page, struct result *const *results, const char *const *labels,
 		  unsigned int count);
 
 /* Writes the file. False, with @error set, if that or anything before it failed. */

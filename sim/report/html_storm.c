@@ -7,8 +7,8 @@
 
 #include "report/brief.h"
 #include "report/ladder.h"
-#include "result/result.h"
-#include "result/verdict.h"
+#include "model/result.h"
+#include "render/comparison.h"
 
 #define TIME_BINS 300
 #define HISTOGRAM_BINS 12
@@ -146,7 +146,7 @@ static struct plot *plot_connect_times(const struct page_run *runs, unsigned int
 
 	for (unsigned int i = 0; i < count; i++)
 		longest_s = fmax(longest_s,
-				 result_number(runs[i].storm->result, "connect_time_s.max"));
+				 runs[i].storm->result->connect_time_s.max);
 	width_s = longest_s ? round_up(longest_s / HISTOGRAM_BINS) : 0.001;
 	n_bins = CLAMP(ceil(longest_s / width_s), 5, HISTOGRAM_BINS);
 	for (unsigned int bin = 0; bin < n_bins; bin++) {
@@ -327,7 +327,7 @@ static void add_ladder(struct page *page, const struct page_run *run, bool label
 			slowest = i;
 	if (!plan->n_dials || duration_ns(&fates[slowest]) < 0)
 		return;
-	if (!trace_exchange(run->trace, slowest, &exchange, &error)) {
+	if (!mad_log_exchange(run->log, slowest, &exchange, &error)) {
 		page_fail(page, error);
 		return;
 	}
@@ -356,9 +356,9 @@ void page_storms(struct page *page, const struct page_run *runs, unsigned int co
 		add_ladder(page, &runs[i], count > 1);
 }
 
-void page_storm(struct page *page, const struct storm *storm, struct trace *trace)
+void page_storm(struct page *page, const struct storm *storm, struct mad_log *log)
 {
-	const struct page_run run = { "", VARIANT_PATCHED, storm, trace };
+	const struct page_run run = { "", VARIANT_PATCHED, storm, log };
 	struct table *table = verdict_table(&storm->result, (const char *[]){ "this run" }, 1);
 	g_autofree char *summary = verdict_summary(storm->result);
 

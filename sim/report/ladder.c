@@ -38,7 +38,7 @@ static void draw_side(struct ladder_side side, const char *role, int x, int bott
 			       TOP - 4, bottom);
 }
 
-static void draw_rung(const struct trace_mad *mad, bool from_active, int y, GString *out)
+static void draw_rung(const struct logged_mad *mad, bool from_active, int y, GString *out)
 {
 	int from = from_active ? ACTIVE_X : PASSIVE_X;
 	int to = from_active ? PASSIVE_X : ACTIVE_X;

@@ -3,7 +3,7 @@
 #ifndef CMSTORM_LADDER_H
 #define CMSTORM_LADDER_H
 
-#include "report/trace.h"
+#include "report/mad_log.h"
 
 /**
  * struct ladder_side - one end of the connection

@@ -12,7 +12,7 @@
 
 #include "base/error.h"
 #include "base/table.h"
-#include "sandbox/sandbox.h"
+#include "engine/sandbox/sandbox.h"
 
 #define LABEL_MAX 36
 #define LEVEL_LABELS_MAX 64	/* characters that fit side by side under the x axis */

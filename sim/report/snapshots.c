@@ -2,9 +2,10 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 
+#include "base/hostlist.h"
 #include "base/json.h"
+#include "input/sysfs/snapshot.h"
 #include "report/snapshots.h"
-#include "sysfs/snapshot.h"
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_"
 #define MAX_NAME 64
@@ -32,9 +33,8 @@ static GPtrArray *name_hosts(const struct storm *storm)
 	GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
 
 	for (unsigned int i = 0; i < storm->plan->n_hosts; i++) {
-		const char *description = topology_host_name(storm->topology, i);
-		GString *name = g_string_new_len(description,
-						 MIN(strcspn(description, " ."), MAX_NAME));
+		g_autofree char *word = host_short_name(topology_host_name(storm->topology, i));
+		GString *name = g_string_truncate(g_string_new(word), MAX_NAME);
 
 		g_strcanon(name->str, NAME_CHARACTERS, '_');
 		while (!name->len || g_hash_table_contains(taken, name->str))

@@ -3,7 +3,7 @@
 #ifndef CMSTORM_REPORT_SNAPSHOTS_H
 #define CMSTORM_REPORT_SNAPSHOTS_H
 
-#include "storm/storm.h"
+#include "engine/storm/storm.h"
 
 struct snapshots;
 

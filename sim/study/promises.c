@@ -4,8 +4,8 @@
 #include <rdma/iba_time.h>
 #include <string.h>
 
-#include "cm/frame.h"
-#include "cm/timeouts.h"
+#include "model/frame.h"
+#include "model/timeouts.h"
 
 /* The timer wheel is up to an eighth late. */
 #define LATE 1.125

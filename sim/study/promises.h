@@ -3,7 +3,7 @@
 #ifndef CMSTORM_STUDY_PROMISES_H
 #define CMSTORM_STUDY_PROMISES_H
 
-#include "storm/storm.h"
+#include "engine/storm/storm.h"
 
 enum promise {
 	PROMISE_OWN_LISTENER,	/* a request waits for its own listener alone */

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "result/result.h"
-#include "study/bench.h"
+#include "base/table.h"
+#include "model/result.h"
 #include "study/storms.h"
 
 #define TOLERANCE 1.05
@@ -50,6 +50,17 @@ static bool only_accepts_wait(const struct plan *plan)
 	return only;
 }
 
+/* How many connections came up in the first run of a storm, and not in the second. */
+static unsigned int kept_by_stock_alone(const struct storm *stock, const struct storm *patched)
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < stock->plan->n_dials; i++)
+		count += stock->outcome->fates[i].outcome == STORM_ESTABLISHED &&
+			 patched->outcome->fates[i].outcome != STORM_ESTABLISHED;
+	return count;
+}
+
 static struct finding weigh(bool exposed, bool harmed, double severity, double stock,
 			    double patched)
 {
@@ -68,9 +79,9 @@ static void examine(const struct storm *stock, const struct storm *patched,
 {
 	const struct plan *plan = patched->plan;
 	double stock_lost = result_lost(stock->result), lost = result_lost(patched->result);
-	double stock_mads = result_number(stock->result, "mads.total");
-	double mads = result_number(patched->result, "mads.total");
-	double time_s = result_number(patched->result, "time_s");
+	double stock_mads = stock->result->mads.total;
+	double mads = patched->result->mads.total;
+	double time_s = patched->result->time_s;
 	double alone = kept_by_stock_alone(stock, patched);
 	bool sound = !plan->noise.loss_ppm && !plan->noise.delay_ppm && !stock->outcome->dropped &&
 		     !patched->outcome->dropped;
@@ -79,61 +90,61 @@ static void examine(const struct storm *stock, const struct storm *patched,
 	findings[HARM_LOSES_IN_FAULTS] = weigh(!sound, lost > stock_lost, lost - stock_lost,
 					       stock_lost, lost);
 	findings[HARM_OVER_LIMIT] = weigh_time(sound && !lost && only_accepts_wait(plan),
-					       result_number(patched->result, "accept_limit_s"),
+					       patched->result->accept_limit_s,
 					       time_s);
 	findings[HARM_SLOWER] = weigh_time(!lost && !stock_lost,
-					   result_number(stock->result, "time_s"), time_s);
+					   stock->result->time_s, time_s);
 	findings[HARM_CHATTIER] = weigh(!lost && !stock_lost, mads > stock_mads, mads / stock_mads,
 					stock_mads, mads);
 }
 
-/* Runs a recipe both ways. @sums, if not NULL, gets its figures added. */
-static void try(struct bench *bench, const struct recipe *recipe, struct finding findings[HARMS],
+/* Runs a storm both ways. @sums, if not NULL, gets its figures added. */
+static void try(struct hunt *hunt, const struct generator *generator, struct finding findings[HARMS],
 		struct search *sums)
 {
-	g_autofree char *text = recipe_text(recipe);
-	struct storm *stock = bench_run(bench, text, VARIANT_STOCK, 1);
-	struct storm *patched = stock ? bench_run(bench, text, VARIANT_PATCHED, 1) : NULL;
+	struct storm *pair[2];
+	bool ran = storms_run_pair(hunt, generator, 1, NULL, pair);
 
 	memset(findings, 0, HARMS * sizeof(*findings));
-	if (patched)
-		examine(stock, patched, findings);
-	if (patched && sums) {
-		sums->requested += patched->plan->n_dials;
-		sums->stock_lost += result_lost(stock->result);
-		sums->patched_lost += result_lost(patched->result);
-		sums->stock_mads += result_number(stock->result, "mads.total");
-		sums->patched_mads += result_number(patched->result, "mads.total");
+	if (ran)
+		examine(pair[0], pair[1], findings);
+	if (ran && sums) {
+		sums->requested += pair[1]->plan->n_dials;
+		sums->stock_lost += result_lost(pair[0]->result);
+		sums->patched_lost += result_lost(pair[1]->result);
+		sums->stock_mads += pair[0]->result->mads.total;
+		sums->patched_mads += pair[1]->result->mads.total;
 	}
-	storm_free(patched);
-	storm_free(stock);
+	hunt->skipped += !ran && sums;
+	storm_free(pair[0]);
+	storm_free(pair[1]);
 }
 
 /* Drops each line of a storm without which its harm is still at least @least. */
-static struct finding shrink(struct bench *bench, unsigned int number, enum harm harm, double least)
+static struct finding shrink(struct hunt *hunt, unsigned int number, enum harm harm, double least)
 {
-	struct recipe *recipe = storms_draw(number, false);
+	struct generator *generator = storms_draw(number, false);
 	struct finding findings[HARMS], found;
 
-	try(bench, recipe, findings, NULL);
+	try(hunt, generator, findings, NULL);
 	found = findings[harm];
-	for (unsigned int i = 0; i < recipe->lines->len; i++) {
-		struct recipe_line *line = &g_array_index(recipe->lines, struct recipe_line, i);
+	for (unsigned int i = 0; i < generator->lines->len; i++) {
+		struct generator_line *line = &g_array_index(generator->lines, struct generator_line, i);
 
 		line->dropped = true;
-		try(bench, recipe, findings, NULL);
+		try(hunt, generator, findings, NULL);
 		line->dropped = findings[harm].storms && findings[harm].severity >= least;
 		if (line->dropped)
 			found = findings[harm];
 	}
-	found.scenario = recipe_text(recipe);
-	recipe_free(recipe);
+	found.scenario = generator_text(generator);
+	generator_free(generator);
 	return found;
 }
 
-static void print_finding(struct bench *bench, unsigned int number, enum harm harm)
+static void print_finding(struct hunt *hunt, unsigned int number, enum harm harm)
 {
-	struct finding finding = shrink(bench, number, harm, 0);
+	struct finding finding = shrink(hunt, number, harm, 0);
 	g_autofree char *size = finding_size(harm, &finding);
 
 	printf("# Storm %u. %s: %s.\n%s\n", number, harm_name(harm), size, finding.scenario);
@@ -141,17 +152,17 @@ static void print_finding(struct bench *bench, unsigned int number, enum harm ha
 	g_free(finding.scenario);
 }
 
-static void hunt(struct search *search, struct bench *bench)
+static void find_harms(struct search *search, struct hunt *hunt)
 {
 	unsigned int worst[HARMS] = {};
 
 	for (unsigned int number = search->first; number < search->first + search->count;
 	     number++) {
-		struct recipe *recipe = storms_draw(number, false);
+		struct generator *generator = storms_draw(number, false);
 		struct finding findings[HARMS];
 
-		try(bench, recipe, findings, search);
-		recipe_free(recipe);
+		try(hunt, generator, findings, search);
+		generator_free(generator);
 		for (enum harm harm = 0; harm < HARMS; harm++) {
 			struct finding *sum = &search->findings[harm];
 
@@ -162,7 +173,7 @@ static void hunt(struct search *search, struct bench *bench)
 				worst[harm] = number;
 			}
 			if (search->verbose && findings[harm].storms && harm <= HARM_OVER_LIMIT)
-				print_finding(bench, number, harm);
+				print_finding(hunt, number, harm);
 		}
 	}
 	for (enum harm harm = 0; harm < HARMS; harm++) {
@@ -171,7 +182,7 @@ static void hunt(struct search *search, struct bench *bench)
 
 		if (!sum->storms)
 			continue;
-		least = shrink(bench, worst[harm], harm, sum->severity);
+		least = shrink(hunt, worst[harm], harm, sum->severity);
 		least.exposed = sum->exposed;
 		least.storms = sum->storms;
 		*sum = least;
@@ -180,9 +191,8 @@ static void hunt(struct search *search, struct bench *bench)
 
 bool search_run(struct search *search, GError **error)
 {
-	struct bench bench = {};
+	struct hunt hunt = {};
 
-	if (bench_start(&bench))
-		hunt(search, &bench);
-	return bench_stop(&bench, error);
+	find_harms(search, &hunt);
+	return storms_end_hunt(&hunt, search->count, error);
 }

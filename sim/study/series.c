@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "model/result_fields.h"
 
 #define MAX_FILE_BYTES 65536
 #define VARY_PREFIX "# vary: "
@@ -59,7 +60,7 @@ struct series *series_run(const char *path, const char *folder, GError **error)
 	json_array_foreach(json_object_get(series->sweep, "runs"), index, run) {
 		row.value = json_string_value(json_object_get(json_object_get(run, "settings"),
 							      series->key));
-		row.results[index % VARIANTS] = json_object_get(run, "result");
+		row.results[index % VARIANTS] = result_from_json(json_object_get(run, "result"));
 		if (index % VARIANTS == VARIANTS - 1)
 			g_array_append_val(series->rows, row);
 	}
@@ -68,6 +69,9 @@ struct series *series_run(const char *path, const char *folder, GError **error)
 
 void series_free(struct series *series)
 {
+	for_each_row(row, series)
+		for (enum variant variant = 0; variant < VARIANTS; variant++)
+			result_free(row->results[variant]);
 	json_decref(series->sweep);
 	g_array_unref(series->rows);
 	g_free(series->vary);

@@ -3,7 +3,7 @@
 #ifndef CMSTORM_STUDY_SERIES_H
 #define CMSTORM_STUDY_SERIES_H
 
-#include "result/verdict.h"
+#include "render/comparison.h"
 
 /**
  * struct row - one value of the varied key
@@ -12,7 +12,7 @@
  */
 struct row {
 	const char *value;
-	json_t *results[VARIANTS];
+	struct result *results[VARIANTS];
 };
 
 /**

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "base/error.h"
 #include "study/storms.h"
 
-static const struct recipe_choice mild_choices[] = {
+#define MOST_HOSTS 16
+#define SEED_SHIFT_NS 1700000000LL
+#define SKIPPED_SHARE 20
+
+static const struct generator_choice mild_choices[] = {
 	{ "fabric", "hosts", 90, "3|4|8|16" },
 	{ "fabric", "loss", 25, "1%|5%|20%" },
 	{ "fabric", "duplicate", 10, "5%|50%" },
@@ -36,7 +41,7 @@ static const struct recipe_choice mild_choices[] = {
 	{}
 };
 
-static const struct recipe_choice harsh_choices[] = {
+static const struct generator_choice harsh_choices[] = {
 	{ "job", "port", 60, "4420|4420|7471|40000" },
 	{ "job", "deadline", 20, "2s|5s|15s|1min" },
 	{ "hosts", "alloc_failure", 15, "1%|5%|20%" },
@@ -52,12 +57,56 @@ static const struct recipe_choice harsh_choices[] = {
 	{}
 };
 
-struct recipe *storms_draw(unsigned int number, bool harsh)
+struct generator *storms_draw(unsigned int number, bool harsh)
 {
-	struct recipe *recipe = recipe_new(number);
+	struct generator *generator = generator_new(number);
 
-	recipe_draw(recipe, mild_choices, NULL);
+	generator_draw(generator, mild_choices, NULL);
 	if (harsh)
-		recipe_draw(recipe, harsh_choices, NULL);
-	return recipe;
+		generator_draw(generator, harsh_choices, NULL);
+	return generator;
+}
+
+/* Else a fault, or the end of an accept, would meet stock's retries alike with every seed. */
+static void shift_times(struct plan *plan, unsigned int seed)
+{
+	for (unsigned int i = 0; i < plan->n_events; i++)
+		if (plan->events[i].at_ns)
+			plan->events[i].at_ns += (seed - 1) * SEED_SHIFT_NS;
+	for (unsigned int i = 0; i < plan->n_dials; i++)
+		plan->dials[i].accept_ns += (seed - 1) * (plan->dials[i].accept_ns / 100);
+}
+
+bool storms_run_pair(struct hunt *hunt, const struct generator *generator, unsigned int seed,
+		     const struct guest_observer *observer, struct storm *pair[2])
+{
+	const struct storm_options options = { .seed = seed };
+	g_autofree char *text = generator_text(generator);
+
+	pair[0] = hunt->error ? NULL : storm_of_text(text, &options, NULL);
+	pair[1] = pair[0] ? storm_of_text(text, &options, NULL) : NULL;
+	if (!pair[0] || !pair[1])
+		return false;
+	plan_set_modules(pair[0]->plan, NULL);
+	shift_times(pair[0]->plan, seed);
+	shift_times(pair[1]->plan, seed);
+	if (observer)
+		pair[1]->options.observer = *observer;
+	if (!hunt->runner)
+		hunt->runner = runner_of_fat_tree(MOST_HOSTS);
+	if (!runner_run(hunt->runner, pair, 2, NULL, &hunt->error))
+		g_prefix_error(&hunt->error, "in this storm with seed %u:\n%s", seed, text);
+	return !hunt->error;
+}
+
+bool storms_end_hunt(struct hunt *hunt, unsigned int count, GError **error)
+{
+	runner_free(hunt->runner);
+	if (hunt->skipped)
+		printf("%u of %u draws were no valid scenario.\n", hunt->skipped, count);
+	if (!hunt->error && hunt->skipped > 1 + count / SKIPPED_SHARE)
+		error_broken(&hunt->error, "over one draw in %d was skipped", SKIPPED_SHARE);
+	if (hunt->error)
+		g_propagate_error(error, hunt->error);
+	return !hunt->error;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "report/plot.h"
-#include "result/result.h"
+#include "model/result.h"
 
 #define TOLERANCE 1.05
 
@@ -32,11 +32,6 @@ struct totals {
 	unsigned int chattier;
 };
 
-static double at(const struct row *row, enum variant variant, const char *path)
-{
-	return result_number(row->results[variant], path);
-}
-
 static double lost(const struct row *row, enum variant variant)
 {
 	return result_lost(row->results[variant]);
@@ -44,7 +39,7 @@ static double lost(const struct row *row, enum variant variant)
 
 static double mads(const struct row *row, enum variant variant)
 {
-	return at(row, variant, "mads.total");
+	return row->results[variant]->mads.total;
 }
 
 /* A literal block keeps the figures flush right, which a table of reStructuredText does not. */
@@ -85,7 +80,7 @@ static void count_row(struct totals *totals, const struct row *row)
 	for (enum variant variant = 0; variant < VARIANTS; variant++)
 		totals->lossy[variant] += lost(row, variant) > 0;
 	totals->worse += lost(row, VARIANT_PATCHED) > lost(row, VARIANT_STOCK);
-	if (!at(row, VARIANT_STOCK, "retries.total")) {
+	if (!row->results[VARIANT_STOCK]->retries.total) {
 		totals->unhurried++;
 		totals->unchanged += ratio == 1;
 		return;
@@ -140,13 +135,13 @@ char *study_series(const struct series *series)
 		table_add(table, "%s", short_labels[i % VARIANTS]);
 
 	for_each_row(row, series) {
-		add_row(table, row->value, at(row, VARIANT_STOCK, "connections.requested"));
+		add_row(table, row->value, row->results[VARIANT_STOCK]->connections.requested);
 		table_add(table, "%s",
-			  figure_seconds(at(row, VARIANT_STOCK, "accept_limit_s")).text);
+			  figure_seconds(row->results[VARIANT_STOCK]->accept_limit_s).text);
 		for (enum variant variant = 0; variant < VARIANTS; variant++)
 			add_count(table, lost(row, variant));
 		for (enum variant variant = 0; variant < VARIANTS; variant++)
-			table_add(table, "%s", figure_seconds(at(row, variant, "time_s")).text);
+			table_add(table, "%s", figure_seconds(row->results[variant]->time_s).text);
 		for (enum variant variant = 0; variant < VARIANTS; variant++)
 			add_count(table, mads(row, variant));
 	}
@@ -157,7 +152,7 @@ static void add_if_worse(struct table *table, const struct series *series, const
 			 enum variant other)
 {
 	double more_lost = lost(row, VARIANT_PATCHED) - lost(row, other);
-	double time_ratio = at(row, VARIANT_PATCHED, "time_s") / at(row, other, "time_s");
+	double time_ratio = row->results[VARIANT_PATCHED]->time_s / row->results[other]->time_s;
 	double mad_ratio = mads(row, VARIANT_PATCHED) / mads(row, other);
 	bool costlier = other == VARIANT_STOCK && (time_ratio > TOLERANCE || mad_ratio > 1);
 
@@ -222,13 +217,13 @@ char *study_headline(const struct series *series)
 			      "|--:|--:|--:|--:|\n");
 	for_each_row(row, series) {
 		g_string_append_printf(text, "| %s |",
-				       figure_count(at(row, VARIANT_STOCK, "fabric.hosts")).text);
+				       figure_count(row->results[VARIANT_STOCK]->fabric.hosts).text);
 		for (enum variant variant = 0; variant < VARIANTS; variant++)
 			g_string_append_printf(text,
 					       lost(row, variant) ? " **%s lost**, %s, %s MADs |" :
 								    " %s lost, %s, %s MADs |",
 					       figure_count(lost(row, variant)).text,
-					       figure_seconds(at(row, variant, "time_s")).text,
+					       figure_seconds(row->results[variant]->time_s).text,
 					       figure_count(mads(row, variant)).text);
 		g_string_append_c(text, '\n');
 	}
@@ -248,7 +243,7 @@ char *study_plot(const struct series *series, GError **error)
 		plot_series(plot, variant_label(variant), variant);
 		for_each_row(row, series)
 			plot_point(plot, x++,
-				   mads(row, variant) / at(row, variant, "connections.requested"));
+				   mads(row, variant) / row->results[variant]->connections.requested);
 	}
 	return plot_finish(plot, "study", error);
 }

@@ -9,8 +9,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "result/result.h"
-#include "study/bench.h"
+#include "model/result.h"
 #include "study/promises.h"
 #include "study/storms.h"
 
@@ -49,31 +48,28 @@ struct excess {
 };
 
 /* Runs a storm both ways, and adds to @harm. The excess is NAN if it is no valid scenario. */
-static struct excess run_pair(struct bench *bench, const char *text, unsigned int seed,
-			      struct harms *harm)
+static struct excess run_pair(struct hunt *hunt, const struct generator *generator,
+			      unsigned int seed, struct harms *harm)
 {
-	struct storm *stock = bench_run(bench, text, VARIANT_STOCK, seed), *patched;
 	struct guest_observer observer = promises_observer();
+	struct storm *pair[2];
+	bool ran = storms_run_pair(hunt, generator, seed, &observer, pair);
+	struct promises promises = promises_check(&observer, ran ? pair[1] : NULL, pair[0]);
 	struct excess excess = { .all = NAN };
-	struct promises promises;
 
-	bench->observer = &observer;
-	patched = stock ? bench_run(bench, text, VARIANT_PATCHED, seed) : NULL;
-	bench->observer = NULL;
-	promises = promises_check(&observer, patched, stock);
 	for (enum promise i = 0; i < PROMISES; i++) {
 		harm->checked[i] += promises.checked[i];
 		harm->broken[i] += promises.broken[i];
 	}
 	for (enum exception i = 0; i < EXCEPTIONS; i++)
 		excess.excepted[i] = promises.excepted[i];
-	if (patched) {
-		harm->lost += result_lost(patched->result);
-		harm->stock_lost += result_lost(stock->result);
-		excess.all = result_lost(patched->result) - result_lost(stock->result);
+	if (ran) {
+		harm->lost += result_lost(pair[1]->result);
+		harm->stock_lost += result_lost(pair[0]->result);
+		excess.all = result_lost(pair[1]->result) - result_lost(pair[0]->result);
 	}
-	storm_free(patched);
-	storm_free(stock);
+	storm_free(pair[0]);
+	storm_free(pair[1]);
 	return excess;
 }
 
@@ -93,80 +89,77 @@ static bool is_more(const struct excess excess[SEEDS], int exceptions)
 	return sum > CHANCE_T * sqrt((SEEDS * squares - sum * sum) / (SEEDS - 1));
 }
 
-static void try_seeds(struct bench *bench, const char *text, struct harms *harm)
+static void try_seeds(struct hunt *hunt, const struct generator *generator, struct harms *harm)
 {
 	struct excess excess[SEEDS];
 
 	harm->lost = 0;
 	harm->stock_lost = 0;
 	for (int i = 0; i < SEEDS; i++)
-		excess[i] = run_pair(bench, text, 2 + i, harm);
+		excess[i] = run_pair(hunt, generator, 2 + i, harm);
 	harm->broken[LOSES_MORE] = is_more(excess, EXCEPTIONS);
 	for (int i = 0; i < EXCEPTIONS; i++)
 		harm->broken[FIRST_EXCEPTION + i] = is_more(excess, i) && !is_more(excess, i + 1);
 }
 
-/* Returns false if the recipe's lines make no valid scenario. */
-static bool examine(struct bench *bench, const struct recipe *recipe, struct harms *harm)
+/* Returns false if the generator's lines make no valid scenario. */
+static bool examine(struct hunt *hunt, const struct generator *generator, struct harms *harm)
 {
-	g_autofree char *text = recipe_text(recipe);
 	double more;
 
 	*harm = (struct harms){};
-	more = run_pair(bench, text, 1, harm).all;
+	more = run_pair(hunt, generator, 1, harm).all;
 	for (int kind = LOSES_MORE; kind < KINDS; kind++)
 		harm->checked[kind] = more > 0;
 	if (more > 0)
-		try_seeds(bench, text, harm);
+		try_seeds(hunt, generator, harm);
 	return !isnan(more);
 }
 
 /* Prints a storm without the lines that its harm does not need. */
-static void print_smallest(struct bench *bench, unsigned int number, int kind,
+static void print_smallest(struct hunt *hunt, unsigned int number, int kind,
 			   struct harms found)
 {
-	struct recipe *recipe = storms_draw(number, true);
+	struct generator *generator = storms_draw(number, true);
 	g_autofree char *text = NULL;
 
-	for (unsigned int i = 0; i < recipe->lines->len; i++) {
-		struct recipe_line *line = &g_array_index(recipe->lines, struct recipe_line, i);
+	for (unsigned int i = 0; i < generator->lines->len; i++) {
+		struct generator_line *line = &g_array_index(generator->lines, struct generator_line, i);
 		struct harms harm;
 
 		line->dropped = true;
-		line->dropped = examine(bench, recipe, &harm) && harm.broken[kind];
+		line->dropped = examine(hunt, generator, &harm) && harm.broken[kind];
 		if (line->dropped)
 			found = harm;
 	}
-	text = recipe_text(recipe);
+	text = generator_text(generator);
 	printf("# Storm %u. %s. In all it loses %.0f, and stock %.0f.\n%s\n", number, harm_names[kind],
 	       found.lost, found.stock_lost, text);
 	fflush(stdout);
-	recipe_free(recipe);
+	generator_free(generator);
 }
 
 bool worse_check(unsigned int first, unsigned int count, unsigned int *harmed, GError **error)
 {
 	struct harms storms = {};
-	struct bench bench = {};
-	unsigned int valid = 0;
+	struct hunt hunt = {};
 
-	bench_start(&bench);
-	for (unsigned int number = first; number < first + count && !bench.error; number++) {
-		struct recipe *recipe = storms_draw(number, true);
+	for (unsigned int number = first; number < first + count && !hunt.error; number++) {
+		struct generator *generator = storms_draw(number, true);
 		struct harms harm;
 
-		valid += examine(&bench, recipe, &harm);
-		recipe_free(recipe);
+		hunt.skipped += !examine(&hunt, generator, &harm);
+		generator_free(generator);
 		for (int kind = 0; kind < KINDS; kind++) {
 			storms.checked[kind] += !!harm.checked[kind];
 			storms.broken[kind] += !!harm.broken[kind];
 			*harmed += harm.broken[kind] && kind < FIRST_EXCEPTION;
 			if (harm.broken[kind] && (kind < FIRST_EXCEPTION || storms.broken[kind] == 1))
-				print_smallest(&bench, number, kind, harm);
+				print_smallest(&hunt, number, kind, harm);
 		}
 	}
-	printf("Of %u storms:\n", valid);
+	printf("Of %u storms:\n", count - hunt.skipped);
 	for (int kind = 0; kind < KINDS; kind++)
 		printf("%5u of %5u  %s\n", storms.broken[kind], storms.checked[kind], harm_names[kind]);
-	return bench_stop(&bench, error);
+	return storms_end_hunt(&hunt, count, error);
 }

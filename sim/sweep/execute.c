@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "result/expect.h"
-#include "sandbox/cores.h"
+#include "input/scenario/expect.h"
+#include "engine/sandbox/cores.h"
 #include "sweep/sweep.h"
 
 #define MAX_FAILURES_SHOWN 5

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "storm/variant.h"
+#include "engine/storm/variant.h"
 #include "sweep/sweep.h"
 
 #define ID_LENGTH 16
@@ -123,7 +123,7 @@ static void job_free(void *data)
 {
 	struct sweep_job *job = data;
 
-	json_decref(job->result);
+	result_free(job->result);
 	scenario_free(job->scenario);
 	g_free(job->label);
 	g_free(job->id);

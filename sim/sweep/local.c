@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "sandbox/memory.h"
+#include "engine/sandbox/memory.h"
 #include "sweep/sweep.h"
 
 struct worker {

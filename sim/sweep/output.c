@@ -5,9 +5,10 @@
 #include <string.h>
 
 #include "base/json.h"
-#include "result/expect.h"
-#include "result/result.h"
-#include "result/verdict.h"
+#include "engine/storm/runner.h"
+#include "input/scenario/expect.h"
+#include "model/result_fields.h"
+#include "render/comparison.h"
 #include "sweep/sweep.h"
 
 #define PAGE_ROWS 500
@@ -39,38 +40,32 @@ static void csv_text(GString *csv, const char *text)
 	csv_field(csv, formula ? marked : text, ',');
 }
 
-static void csv_value(GString *csv, const json_t *value)
+static void csv_value(GString *csv, const struct result *result, const struct result_field *field)
 {
-	const char *word = json_string_value(value);
-	g_autofree char *text = NULL;
+	json_auto_t *value = result ? result_field_json(result, field) : NULL;
+	g_autofree char *text = json_is_number(value) ? json_dumps(value, JSON_PRINT_FLAGS) : NULL;
 
-	if (json_is_number(value))
-		text = json_dumps(value, JSON_PRINT_FLAGS);
-	if (word)
-		csv_text(csv, word);
-	else
-		csv_field(csv, text, ',');
+	csv_text(csv, text ?: json_string_value(value) ?: "");
 }
 
 /* A key such as fabric.hosts is a path of the result too, and gets one column. */
-static bool is_varied(const struct sweep *sweep, const char *path)
+static bool has_column(const struct sweep *sweep, const struct result_field *field)
 {
 	for (unsigned int axis = 0; axis < sweep->n_axes; axis++)
-		if (!strcmp(sweep->axes[axis].key, path))
-			return true;
-	return false;
+		if (!strcmp(sweep->axes[axis].key, field->path))
+			return false;
+	return field->worst <= 1;
 }
 
 char *sweep_to_csv(const struct sweep *sweep)
 {
-	g_auto(GStrv) paths = result_paths();
 	GString *csv = g_string_new(NULL);
 
 	for (unsigned int axis = 0; axis < sweep->n_axes; axis++)
 		csv_field(csv, sweep->axes[axis].key, ',');
-	for (char **path = paths; *path; path++)
-		if (!is_varied(sweep, *path))
-			csv_field(csv, *path, ',');
+	for_each_result_field(field)
+		if (has_column(sweep, field))
+			csv_field(csv, field->path, ',');
 	g_string_append(csv, "expect,id\n");
 
 	for (unsigned int i = 0; i < sweep->n_runs; i++) {
@@ -78,9 +73,9 @@ char *sweep_to_csv(const struct sweep *sweep)
 
 		for (unsigned int axis = 0; axis < sweep->n_axes; axis++)
 			csv_text(csv, sweep_value(sweep, i, axis));
-		for (char **path = paths; *path; path++)
-			if (!is_varied(sweep, *path))
-				csv_value(csv, job->result ? result_get(job->result, *path) : NULL);
+		for_each_result_field(field)
+			if (has_column(sweep, field))
+				csv_value(csv, job->result, field);
 		csv_field(csv, sweep_expectation(&sweep->runs[i]), ',');
 		csv_field(csv, job->id, '\n');
 	}
@@ -95,39 +90,40 @@ char *sweep_to_json(const struct sweep *sweep)
 
 	for (unsigned int i = 0; i < sweep->n_runs; i++) {
 		const struct sweep_run *run = &sweep->runs[i];
+		const struct result *result = run->job->result;
 		json_t *settings = json_object();
 
 		for (unsigned int axis = 0; axis < sweep->n_axes; axis++)
 			json_object_set_new(settings, sweep->axes[axis].key,
 					    json_string(sweep_value(sweep, i, axis)));
-		json_array_append_new(runs, json_pack("{ss so ss? sO?}", "id", run->job->id,
+		json_array_append_new(runs, json_pack("{ss so ss? so?}", "id", run->job->id,
 						      "settings", settings,
 						      "expect", sweep_expectation(run),
-						      "result", run->job->result));
+						      "result", result ? result_json(result) : NULL));
 	}
 	text = json_dumps(root, JSON_INDENT(2) | JSON_PRINT_FLAGS);
 	return g_strconcat(text, "\n", NULL);
 }
 
-static double lost_percent(const json_t *result)
+static double lost_percent(const struct result *result)
 {
-	return 100 * result_lost(result) / result_number(result, "connections.requested");
+	return 100 * result_lost(result) / result->connections.requested;
 }
 
-static double time_s(const json_t *result)
+static double time_s(const struct result *result)
 {
-	return result_number(result, "time_s");
+	return result->time_s;
 }
 
-static double mads(const json_t *result)
+static double mads(const struct result *result)
 {
-	return result_number(result, "mads.total");
+	return result->mads.total;
 }
 
 static double measure_run(const struct sweep *sweep, unsigned int run,
-			  double (*measure)(const json_t *result))
+			  double (*measure)(const struct result *result))
 {
-	const json_t *result = sweep->runs[run].job->result;
+	const struct result *result = sweep->runs[run].job->result;
 
 	return result ? measure(result) : NAN;
 }
@@ -145,7 +141,7 @@ static char *series_label(const struct sweep *sweep, unsigned int run)
 
 /* The first key runs along the x axis, and each choice of the others is a line. */
 static struct plot *plot_runs(const struct sweep *sweep, const char *unit,
-			      double (*measure)(const json_t *result))
+			      double (*measure)(const struct result *result))
 {
 	const struct sweep_axis *x = &sweep->axes[0];
 	unsigned int lines = sweep->n_runs / x->count;
@@ -214,7 +210,7 @@ static void add_table(const struct sweep *sweep, struct page *page)
 	table_free(table);
 }
 
-static bool is_worse(const json_t *result, const json_t *other)
+static bool is_worse(const struct result *result, const struct result *other)
 {
 	if (result_lost(result) != result_lost(other))
 		return result_lost(result) > result_lost(other);
@@ -240,19 +236,19 @@ static void add_job(const struct sweep_job *job, struct page *page)
 {
 	g_autofree char *heading = g_strconcat("The worst run: ", job->label, NULL);
 	GError *error = NULL;
-	struct trace *trace = trace_new(&error);
+	struct mad_log *log = mad_log_new(&error);
 	const struct storm_options options = {
-		.seed = job->seed, .progress = "report", .mad = trace_observe, .data = trace,
+		.seed = job->seed, .progress = "report", .observer = { mad_log_observe, .data = log },
 	};
-	struct storm *storm = trace ? storm_run(job->scenario, &options, &error) : NULL;
+	struct storm *storm = log ? storm_run(job->scenario, &options, &error) : NULL;
 
 	page_heading(page, heading);
 	if (storm)
-		page_storm(page, storm, trace);
+		page_storm(page, storm, log);
 	else
 		page_fail(page, error);
 	storm_free(storm);
-	trace_free(trace);
+	mad_log_free(log);
 }
 
 void sweep_to_page(const struct sweep *sweep, struct page *page)

@@ -12,7 +12,7 @@
 #include <stdio.h>
 
 #include "report/html.h"
-#include "storm/storm.h"
+#include "engine/storm/storm.h"
 
 #define SWEEP_VERSION 1
 #define SWEEP_MAX_RUNS 10000
@@ -50,7 +50,7 @@ struct sweep_job {
 	uint64_t seed;
 	uint64_t memory;
 	uint64_t most_memory;
-	json_t *result;
+	struct result *result;
 };
 
 /**

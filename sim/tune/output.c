@@ -2,9 +2,10 @@
 /* A tuning as a file for modprobe.d, whose comments give the reasons; as JSON; and as a page. */
 #include "base/json.h"
 #include "base/paragraph.h"
-#include "cm/timeouts.h"
+#include "model/result_fields.h"
+#include "model/timeouts.h"
+#include "render/comparison.h"
 #include "report/brief.h"
-#include "result/verdict.h"
 #include "tune/tune.h"
 
 #define TUNE_VERSION 1
@@ -17,15 +18,15 @@ static const struct {
 	[TUNE_PEER_DIES] = { "dying_peer_s", "dies while a request waits" },
 	[TUNE_PEER_HANGS] = { "hung_listener_s", "lives but never accepts" },
 	[TUNE_STORAGE] = { "failover_s", "is a bad storage server" },
-	[TUNE_STORAGE_STOCK_CLIENT] = { "stock_client_failover_s", "is that, to a stock client" },
+	[TUNE_STORAGE_STOCK_CLIENT] = { "stock_client_failover_s", "is a bad storage server, seen by a stock client" },
 };
 
-static const char *text_at(const json_t *lines, size_t index, const char *key)
+static const struct fix_line *line_at(const GArray *lines, guint index)
 {
-	return json_string_value(json_object_get(json_array_get(lines, index), key));
+	return &g_array_index(lines, struct fix_line, index);
 }
 
-static struct table *price_table(const struct tuning *tuning, const struct tune_attempt *cure)
+static struct table *cost_table(const struct tuning *tuning, const struct tune_attempt *cure)
 {
 	struct table *table = table_new(3, 1);
 
@@ -34,8 +35,8 @@ static struct table *price_table(const struct tuning *tuning, const struct tune_
 	table_add(table, "stock");
 	for (enum tune_peer peer = 0; peer < TUNE_PEERS; peer++) {
 		table_add(table, "  %s", peers[peer].label);
-		table_add(table, "%s", figure_seconds(cure->price_s[peer]).text);
-		table_add(table, "%s", figure_seconds(tune_stock(tuning)->price_s[peer]).text);
+		table_add(table, "%s", figure_seconds(cure->cost_s[peer]).text);
+		table_add(table, "%s", figure_seconds(tune_stock(tuning)->cost_s[peer]).text);
 	}
 	return table;
 }
@@ -43,7 +44,7 @@ static struct table *price_table(const struct tuning *tuning, const struct tune_
 static void print_cost(const struct tuning *tuning, const struct tune_attempt *cure, GString *out)
 {
 	g_autofree char *cost = tune_say_cost(tuning, cure);
-	struct table *table = price_table(tuning, cure);
+	struct table *table = cost_table(tuning, cure);
 	const unsigned int *values = cure->setting.values;
 
 	if (cure->setting.module) {
@@ -53,7 +54,7 @@ static void print_cost(const struct tuning *tuning, const struct tune_attempt *c
 		paragraph_hanging(cost, "# The cost: ", "# ", out);
 	}
 	table_free(table);
-	if (values[TUNE_RESPONSE_TIMEOUT] > RDMA_CM_TIMEOUT_EXP && !values[TUNE_FAILOVER_TIMEOUT])
+	if (values[FIX_RESPONSE_TIMEOUT] > RDMA_CM_TIMEOUT_EXP && !values[FIX_FAILOVER_TIMEOUT])
 		g_string_append_printf(out,
 				       "#\n# If these hosts mount storage beside this job, add failover_timeout=%d.\n",
 				       RDMA_CM_TIMEOUT_EXP);
@@ -62,15 +63,15 @@ static void print_cost(const struct tuning *tuning, const struct tune_attempt *c
 /* Only the options of the answer's own fix are no comments. */
 static void print_lines(const struct tuning *tuning, const struct tune_attempt *cure, GString *out)
 {
-	json_auto_t *lines = tune_lines(cure);
+	g_autoptr(GArray) lines = tune_lines(cure);
 
-	for (size_t i = 0; i < json_array_size(lines); i++) {
-		const char *line = text_at(lines, i, "line");
+	for (guint i = 0; i < lines->len; i++) {
+		const char *line = line_at(lines, i)->text;
 
 		if (cure == tuning->chosen && g_str_has_prefix(line, "options "))
 			g_string_append_printf(out, "%s\n", line);
 		else
-			g_string_append_printf(out, "# In %s:\n#   %s\n", text_at(lines, i, "where"),
+			g_string_append_printf(out, "# In %s:\n#   %s\n", line_at(lines, i)->where,
 					       line);
 	}
 }
@@ -94,22 +95,22 @@ static void print_text(const struct tuning *tuning)
 	fputs(out->str, stdout);
 }
 
-static json_t *price_json(const struct tune_attempt *attempt)
+static json_t *cost_json(const struct tune_attempt *attempt)
 {
 	json_t *price = json_object();
 
 	for (enum tune_peer peer = 0; peer < TUNE_PEERS; peer++)
-		json_object_set_new(price, peers[peer].key, json_real(attempt->price_s[peer]));
+		json_object_set_new(price, peers[peer].key, json_real(attempt->cost_s[peer]));
 	return price;
 }
 
-static json_t *settings_json(const struct tune_setting *setting, enum tune_knob end)
+static json_t *settings_json(const struct tune_setting *setting, enum fix end)
 {
 	json_t *settings = json_object();
 
-	for (enum tune_knob knob = 0; knob < end; knob++)
+	for (enum fix knob = 0; knob < end; knob++)
 		if (setting->values[knob])
-			json_object_set_new(settings, tune_knob_name(knob),
+			json_object_set_new(settings, fix_name(knob),
 					    json_integer(setting->values[knob]));
 	return settings;
 }
@@ -119,13 +120,18 @@ static json_t *cure_json(const struct tuning *tuning, const struct tune_attempt 
 	g_autofree char *fix = tune_say_fix(tuning, cure);
 	g_autofree char *cost = tune_say_cost(tuning, cure);
 	g_autofree char *hosts = tune_say_hosts(tuning, cure);
+	g_autoptr(GArray) lines = tune_lines(cure);
+	json_t *list = json_array();
 
+	for (guint i = 0; i < lines->len; i++)
+		json_array_append_new(list, json_pack("{ss ss}", "line", line_at(lines, i)->text,
+						      "where", line_at(lines, i)->where));
 	return json_pack("{ss so so ss sb sb sf ss so}", "summary", fix,
-			 "settings", settings_json(&cure->setting, TUNE_KNOBS),
-			 "lines", tune_lines(cure), "hosts", hosts,
+			 "settings", settings_json(&cure->setting, FIXES),
+			 "lines", list, "hosts", hosts,
 			 "needs_module", cure->setting.module,
-			 "needs_program", tuning->own_backlog && cure->setting.values[TUNE_BACKLOG],
-			 "time_s", cure->time_s, "cost", cost, "price", price_json(cure));
+			 "needs_program", tuning->own_backlog && cure->setting.values[FIX_BACKLOG],
+			 "time_s", cure->time_s, "cost", cost, "price", cost_json(cure));
 }
 
 static void print_json(const struct tuning *tuning)
@@ -141,21 +147,21 @@ static void print_json(const struct tuning *tuning)
 	bool module = tuning->answer == TUNE_DEFAULTS || tuning->answer == TUNE_SETTINGS;
 	bool stock = tuning->answer == TUNE_STOCK || tuning->answer == TUNE_NO_MODULE || tuning->no_module;
 	g_autofree char *summary = tune_summary(tuning);
-	json_auto_t *lines = tune_lines(tuning->chosen);
+	g_autoptr(GArray) lines = tune_lines(tuning->chosen);
 	json_t *cures = json_array();
 	json_auto_t *root = NULL;
 
 	for (guint i = 0; i < tuning->cures->len; i++)
 		json_array_append_new(cures, cure_json(tuning, tuning->cures->pdata[i]));
-	root = json_pack("{si ss ss ss? so sf si si so? so? so sO}", "version", TUNE_VERSION,
+	root = json_pack("{si ss ss ss? so sf si si so? so? so so}", "version", TUNE_VERSION,
 			 "answer", answers[tuning->answer], "summary", summary,
-			 "modprobe", module ? text_at(lines, 0, "line") : NULL,
-			 "settings", settings_json(&tuning->chosen->setting, module ? TUNE_MODULE_KNOBS : 0),
+			 "modprobe", module ? line_at(lines, 0)->text : NULL,
+			 "settings", settings_json(&tuning->chosen->setting, module ? FIX_PARAMETERS : 0),
 			 "margin", tuning->margin, "seeds", tuning->seeds,
 			 "patched_hosts", stock ? 0 : tuning->n_changeable,
-			 "price", module ? price_json(tuning->chosen) : NULL,
-			 "stock_price", module ? price_json(tune_stock(tuning)) : NULL,
-			 "cures", cures, "result", tuning->chosen->result);
+			 "price", module ? cost_json(tuning->chosen) : NULL,
+			 "stock_price", module ? cost_json(tune_stock(tuning)) : NULL,
+			 "cures", cures, "result", result_json(tuning->chosen->result));
 	json_print(stdout, root, false);
 }
 
@@ -174,12 +180,12 @@ static void add_cure(const struct tuning *tuning, guint index, struct page *page
 	g_autofree char *fix = tune_say_fix(tuning, cure);
 	g_autofree char *cost = tune_say_cost(tuning, cure);
 	g_autoptr(GString) text = g_string_new(NULL);
-	struct table *table = price_table(tuning, cure);
-	json_auto_t *lines = tune_lines(cure);
+	struct table *table = cost_table(tuning, cure);
+	g_autoptr(GArray) lines = tune_lines(cure);
 
-	for (size_t i = 0; i < json_array_size(lines); i++)
-		g_string_append_printf(text, "# %s\n%s\n", text_at(lines, i, "where"),
-				       text_at(lines, i, "line"));
+	for (guint i = 0; i < lines->len; i++)
+		g_string_append_printf(text, "# %s\n%s\n", line_at(lines, i)->where,
+				       line_at(lines, i)->text);
 	page_heading(page, heading);
 	page_paragraph(page, fix);
 	if (text->len)
@@ -193,7 +199,7 @@ static void add_cure(const struct tuning *tuning, guint index, struct page *page
 static void fill_page(const struct tuning *tuning, const struct page_run *runs, unsigned int count,
 		      struct page *page)
 {
-	json_t *const results[] = { runs[0].storm->result, runs[count - 1].storm->result };
+	struct result *const results[] = { runs[0].storm->result, runs[count - 1].storm->result };
 	struct table *table = verdict_table(results, (const char *[]){ runs[0].label, runs[1].label },
 					    count);
 	g_autofree char *summary = tune_summary(tuning);
@@ -214,30 +220,29 @@ bool tune_report(struct tuning *tuning, struct page *page, GError **error)
 	const struct tune_attempt *shown[] = {
 		tune_stock(tuning), tuning->cures->len ? tuning->cures->pdata[0] : NULL,
 	};
-	json_int_t seed = json_integer_value(json_object_get(shown[0]->result, "seed"));
+	uint64_t seed = (uint64_t)shown[0]->result->seed;
 	struct page_run runs[] = {
 		{ .label = "stock", .colour = VARIANT_STOCK },
 		{ .label = "fixed", .colour = VARIANT_PATCHED },
 	};
 	unsigned int count = shown[1] ? 2 : 1;
 	struct storm *storms[2] = {};
-	bool ran = true;
 
 	for (unsigned int i = 0; i < count && !tuning->error; i++) {
-		runs[i].trace = trace_new(&tuning->error);
+		runs[i].log = mad_log_new(&tuning->error);
 		storms[i] = tune_prepare(tuning, &shown[i]->setting, seed - tuning->options.seed);
 		runs[i].storm = storms[i];
-		tune_submit(tuning, storms[i], runs[i].trace);
+		if (storms[i])
+			storms[i]->options.observer =
+				(struct guest_observer){ mad_log_observe, .data = runs[i].log };
 	}
-	for (unsigned int i = 0; i < count; i++)
-		ran = ran && storms[i] && tune_await(tuning, storms[i]);
-	if (!ran)
+	if (tuning->error || !runner_run(tuning->runner, storms, count, NULL, &tuning->error))
 		page_fail(page, g_steal_pointer(&tuning->error));
 	else
 		fill_page(tuning, runs, count, page);
 	for (unsigned int i = 0; i < count; i++) {
 		storm_free(storms[i]);
-		trace_free(runs[i].trace);
+		mad_log_free(runs[i].log);
 	}
 	return page_save(page, error);
 }

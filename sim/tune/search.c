@@ -4,14 +4,13 @@
  * longer timeout makes each dropped MAD cost more, and a longer ring can outlast the retries.
  */
 #include <math.h>
+#include <rdma/cm_params.h>
 
 #include <rdma/iba_time.h>
 
-#include "cm/parameters.h"
-#include "cm/settings.h"
-#include "cm/timeouts.h"
-#include "result/delay.h"
-#include "result/result.h"
+#include "model/timeouts.h"
+#include "advice/storm/delay.h"
+#include "model/result.h"
 #include "tune/tune.h"
 
 /* A launch is slow if it takes a quarter longer than it could, and over one try longer. */
@@ -47,10 +46,10 @@ static const struct tune_attempt *try_rings(struct tuning *tuning, const struct 
 
 		if (ring <= tuning->ring)
 			continue;
-		setting.values[TUNE_RING] = ring;
+		setting.values[FIX_RING] = ring;
 		attempt = tune_attempt(tuning, setting);
 		best = is_better(attempt, best) ? attempt : best;
-		if (!attempt->lost && !result_number(attempt->result, "mads.dropped"))
+		if (!attempt->lost && !attempt->result->mads.dropped)
 			break;
 	}
 	return best;
@@ -66,7 +65,7 @@ static const struct tune_attempt *try_stock_knobs(struct tuning *tuning,
 	/* The module parks what a backlog refuses. */
 	if (!tuning->backlog || (setting.module && is_perfect(tuning, best)))
 		return best;
-	setting.values[TUNE_BACKLOG] = tuning->backlog;
+	setting.values[FIX_BACKLOG] = tuning->backlog;
 	other = tune_attempt(tuning, setting);
 	if (!is_perfect(tuning, best))
 		other = try_rings(tuning, other);
@@ -81,12 +80,12 @@ static bool is_for_good(const struct plan *plan, unsigned int host)
 	return true;
 }
 
-static bool waiting_may_help(const struct tuning *tuning, struct cause cause)
+static bool waiting_may_help(const struct tuning *tuning, struct loss loss)
 {
-	if (cause.kind == CAUSE_DIALLER_DOWN || cause.kind == CAUSE_LISTENER_DOWN)
-		return !is_for_good(tuning->storm->plan, cause.host);
-	return cause.kind != CAUSE_PATH && cause.kind != CAUSE_TURNED_DOWN &&
-	       cause.kind != CAUSE_DECLINED && cause.kind != CAUSE_ALWAYS_REFUSED;
+	if (loss.cause == CAUSE_HOST_DOWN)
+		return !is_for_good(tuning->storm->plan, loss.host);
+	return loss.cause != CAUSE_PATH && loss.cause != CAUSE_HOST_REJECTS &&
+	       loss.cause != CAUSE_REPLIES_REJECTED && loss.cause != CAUSE_LISTENER_REFUSES;
 }
 
 /* Once a longer MRA changes nothing, no still longer one will. */
@@ -94,13 +93,13 @@ static const struct tune_attempt *try_mras(struct tuning *tuning, const struct t
 {
 	struct tune_setting setting = last->setting;
 
-	for (int exp = cm_parameters[PARAM_MRA_TIMEOUT].preset + 1; last->lost && exp <= IBA_TIME_MAX;
+	for (int exp = cm_params[CM_PARAM_MRA_TIMEOUT].initial + 1; last->lost && exp <= IBA_TIME_MAX;
 	     exp++) {
 		const struct tune_attempt *earlier = last;
 
-		setting.values[TUNE_MRA_TIMEOUT] = exp;
+		setting.values[FIX_MRA_TIMEOUT] = exp;
 		last = tune_attempt(tuning, setting);
-		if (last->lost && !last->only_slowed && json_equal(last->result, earlier->result))
+		if (last->lost && !last->only_slowed && result_equal(last->result, earlier->result))
 			break;
 	}
 	return last;
@@ -117,7 +116,7 @@ static bool try_timeouts(struct tuning *tuning, const struct tune_attempt *base)
 	struct tune_setting setting = base->setting;
 
 	for (; last->lost && exp <= IBA_TIME_MAX; exp++) {
-		setting.values[TUNE_RESPONSE_TIMEOUT] = exp;
+		setting.values[FIX_RESPONSE_TIMEOUT] = exp;
 		last = try_mras(tuning, tune_attempt(tuning, setting));
 	}
 	return !last->lost;
@@ -129,10 +128,10 @@ static const struct tune_attempt *try_counts(struct tuning *tuning, const struct
 	struct tune_setting setting = base->setting;
 
 	if (tuning->storm->plan->job.retries < IBA_CM_MAX_RETRIES)
-		setting.values[TUNE_RETRIES] = IBA_CM_MAX_RETRIES;
-	if (tuning->most_requests > (unsigned int)cm_parameters[PARAM_MAX_PENDING].preset)
-		setting.values[TUNE_MAX_PENDING] = 1U << g_bit_storage(tuning->most_requests - 1);
-	if (!setting.values[TUNE_RETRIES] && !setting.values[TUNE_MAX_PENDING])
+		setting.values[FIX_RETRIES] = IBA_CM_MAX_RETRIES;
+	if (tuning->most_requests > (unsigned int)cm_params[CM_PARAM_MAX_PENDING].initial)
+		setting.values[FIX_MAX_PENDING] = 1U << g_bit_storage(tuning->most_requests - 1);
+	if (!setting.values[FIX_RETRIES] && !setting.values[FIX_MAX_PENDING])
 		return base;
 	return tune_attempt(tuning, setting);
 }
@@ -143,16 +142,16 @@ static void try_module(struct tuning *tuning)
 	const struct tune_attempt *best = try_stock_knobs(tuning, plain);
 	struct tune_setting widest = plain->setting;
 
-	if (!best->lost || !waiting_may_help(tuning, best->cause) ||
+	if (!best->lost || !waiting_may_help(tuning, best->loss) ||
 	    try_timeouts(tuning, try_counts(tuning, plain)))
 		return;
 	if (best != plain && try_timeouts(tuning, try_counts(tuning, best)))
 		return;
-	widest.values[TUNE_BACKLOG] = tuning->backlog;
-	widest.values[TUNE_RING] = tuning->ring && tuning->ring < MAX_RECV_QUEUE_SIZE ?
+	widest.values[FIX_BACKLOG] = tuning->backlog;
+	widest.values[FIX_RING] = tuning->ring && tuning->ring < MAX_RECV_QUEUE_SIZE ?
 				   MAX_RECV_QUEUE_SIZE : 0;
 	if (memcmp(widest.values, best->setting.values, sizeof(widest.values)) != 0 &&
-	    (widest.values[TUNE_BACKLOG] || widest.values[TUNE_RING]))
+	    (widest.values[FIX_BACKLOG] || widest.values[FIX_RING]))
 		try_timeouts(tuning, try_counts(tuning, tune_attempt(tuning, widest)));
 }
 
@@ -161,9 +160,9 @@ static unsigned int effort(const struct tuning *tuning, const struct tune_settin
 {
 	const unsigned int *values = setting->values;
 
-	return !!values[TUNE_BACKLOG] * (tuning->own_backlog ? 32 : 1) + 2 * !!values[TUNE_RING] +
-	       4 * setting->module + 8 * !!values[TUNE_MRA_TIMEOUT] +
-	       16 * !!values[TUNE_RESPONSE_TIMEOUT];
+	return !!values[FIX_BACKLOG] * (tuning->own_backlog ? 32 : 1) + 2 * !!values[FIX_RING] +
+	       4 * setting->module + 8 * !!values[FIX_MRA_TIMEOUT] +
+	       16 * !!values[FIX_RESPONSE_TIMEOUT];
 }
 
 static int by_effort(const void *a, const void *b, void *tuning)
@@ -178,7 +177,7 @@ static bool includes_a_cure(const struct tuning *tuning, const struct tune_setti
 		const struct tune_setting *cure = &((struct tune_attempt *)tuning->cures->pdata[i])->setting;
 		bool includes = setting->module >= cure->module;
 
-		for (enum tune_knob knob = 0; knob < TUNE_KNOBS; knob++)
+		for (enum fix knob = 0; knob < FIXES; knob++)
 			includes &= setting->values[knob] >= cure->values[knob];
 		if (includes)
 			return true;
@@ -189,7 +188,7 @@ static bool includes_a_cure(const struct tuning *tuning, const struct tune_setti
 static bool keeps_limit(const struct tuning *tuning, const struct tune_attempt *attempt)
 {
 	return !tuning->failover_limit_s ||
-	       MAX(attempt->price_s[TUNE_STORAGE], attempt->price_s[TUNE_STORAGE_STOCK_CLIENT]) <=
+	       MAX(attempt->cost_s[TUNE_STORAGE], attempt->cost_s[TUNE_STORAGE_STOCK_CLIENT]) <=
 	       tuning->failover_limit_s;
 }
 
@@ -197,15 +196,15 @@ static void admit(struct tuning *tuning, struct tune_attempt *attempt)
 {
 	struct tune_setting guarded = attempt->setting;
 
-	tune_price(tuning, attempt);
-	if (!keeps_limit(tuning, attempt) && guarded.values[TUNE_RESPONSE_TIMEOUT] > RDMA_CM_TIMEOUT_EXP) {
+	tune_measure_cost(tuning, attempt);
+	if (!keeps_limit(tuning, attempt) && guarded.values[FIX_RESPONSE_TIMEOUT] > RDMA_CM_TIMEOUT_EXP) {
 		struct tune_attempt *other;
 
-		guarded.values[TUNE_FAILOVER_TIMEOUT] = RDMA_CM_TIMEOUT_EXP;
+		guarded.values[FIX_FAILOVER_TIMEOUT] = RDMA_CM_TIMEOUT_EXP;
 		other = tune_attempt(tuning, guarded);
 		if (!other->lost) {
 			attempt = other;
-			tune_price(tuning, attempt);
+			tune_measure_cost(tuning, attempt);
 		}
 	}
 	if (keeps_limit(tuning, attempt))
@@ -271,7 +270,7 @@ static enum tune_answer answer(struct tuning *tuning)
 		if (!cure->setting.module)
 			continue;
 		tuning->chosen = cure;
-		for (enum tune_knob knob = 0; knob < TUNE_KNOBS; knob++)
+		for (enum fix knob = 0; knob < FIXES; knob++)
 			if (cure->setting.values[knob])
 				return TUNE_SETTINGS;
 		return TUNE_DEFAULTS;
@@ -281,7 +280,7 @@ static enum tune_answer answer(struct tuning *tuning)
 
 static void free_attempt(void *data)
 {
-	json_decref(((struct tune_attempt *)data)->result);
+	result_free(((struct tune_attempt *)data)->result);
 	g_free(data);
 }
 
@@ -296,7 +295,7 @@ bool tune_search(struct tuning *tuning, GError **error)
 		try_stock_knobs(tuning, stock);
 	if (!is_perfect(tuning, stock) && !tuning->no_module)
 		try_module(tuning);
-	tune_price(tuning, stock);
+	tune_measure_cost(tuning, stock);
 	choose_cures(tuning, true);
 	/* A slower launch is better than one that breaks the limit. */
 	if (!tuning->cures->len && tuning->over_limit)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What a search can know before its first run: which hosts it may change, and what could help. */
-#include "cm/settings.h"
 #include "tune/tune.h"
 
 /* The seeds of a random storm make about this many connections in all. */
@@ -105,7 +104,8 @@ bool tune_survey(struct tuning *tuning, GError **error)
 		return false;
 	plan = tuning->storm->plan;
 	storm_print_notes(tuning->storm);
-	tuning->rig = storm_rig(tuning->storm);
+	tuning->runner = runner_new(tuning->storm);
+	tuning->probe_runner = runner_of_fat_tree(2);
 	choose_hosts(tuning, plan);
 	weigh_listeners(tuning, plan);
 	if (is_random(tuning, plan))
@@ -117,9 +117,8 @@ bool tune_survey(struct tuning *tuning, GError **error)
 
 void tune_clear(struct tuning *tuning)
 {
-	rig_stop(&tuning->probe_rig);
-	rig_stop(&tuning->rig);
-	storm_free(tuning->probe);
+	runner_free(tuning->probe_runner);
+	runner_free(tuning->runner);
 	storm_free(tuning->storm);
 	g_free(tuning->changeable);
 	g_clear_pointer(&tuning->cures, g_ptr_array_unref);

@@ -3,27 +3,16 @@
 #ifndef CMSTORM_TUNE_H
 #define CMSTORM_TUNE_H
 
+#include "advice/fix.h"
+#include "advice/storm/loss.h"
+#include "engine/storm/runner.h"
+#include "engine/storm/storm.h"
 #include "report/html.h"
-#include "result/cause.h"
-#include "storm/storm.h"
-
-/* The module's parameters that can save a connection, and then the stock kernel's. */
-enum tune_knob {
-	TUNE_RESPONSE_TIMEOUT,
-	TUNE_MRA_TIMEOUT,
-	TUNE_RETRIES,
-	TUNE_MAX_PENDING,
-	TUNE_FAILOVER_TIMEOUT,
-	TUNE_MODULE_KNOBS,
-	TUNE_RING = TUNE_MODULE_KNOBS,
-	TUNE_BACKLOG,
-	TUNE_KNOBS
-};
 
 /* @values has 0 for each knob that is left alone. All 0 is stock. */
 struct tune_setting {
 	bool module;
-	unsigned int values[TUNE_KNOBS];
+	unsigned int values[FIXES];
 };
 
 enum tune_answer {
@@ -51,17 +40,17 @@ enum tune_peer {
  * @only_slowed: that run was the slower storm
  * @time_s: if it holds, the mean over the seeds
  * @result: of that run; if it holds, of the storm as written
- * @cause: the main one of that run's losses
- * @price_s: once priced, how long a client waits for each kind of peer
+ * @loss: the main one of that run's losses
+ * @cost_s: once measured, how long a client waits for each kind of peer
  */
 struct tune_attempt {
 	struct tune_setting setting;
 	double lost;
 	bool only_slowed;
 	double time_s;
-	json_t *result;
-	struct cause cause;
-	double price_s[TUNE_PEERS];
+	struct result *result;
+	struct loss loss;
+	double cost_s[TUNE_PEERS];
 };
 
 /**
@@ -73,9 +62,8 @@ struct tune_attempt {
  * @no_module: none gets the module
  * @failover_limit_s: the longest that storage may take to fail over, or 0
  * @storm: the scenario's, which is not run
- * @rig: where the trials run
- * @probe_rig: where the prices are measured
- * @probe: the storm whose cables that has
+ * @runner: where the trials run
+ * @probe_runner: where the costs are measured
  * @changeable: for each host, whether it gets the module and its settings
  * @n_changeable: how many do
  * @seeds: how many seeds each setting has to hold under
@@ -100,9 +88,8 @@ struct tuning {
 	double failover_limit_s;
 
 	struct storm *storm;
-	struct rig rig;
-	struct rig probe_rig;
-	struct storm *probe;
+	struct runner *runner;
+	struct runner *probe_runner;
 	bool *changeable;
 	unsigned int n_changeable;
 	unsigned int seeds;
@@ -129,9 +116,6 @@ static inline struct tune_attempt *tune_stock(const struct tuning *tuning)
 bool tune_survey(struct tuning *tuning, GError **error);
 void tune_clear(struct tuning *tuning);
 
-/* trial.c */
-const char *tune_knob_name(enum tune_knob knob);
-
 /* "NAME=VALUE NAME=VALUE" for the module's knobs that are not 0, for g_free(). */
 char *tune_options(const struct tune_setting *setting);
 
@@ -142,15 +126,11 @@ bool tune_changes(const struct tuning *tuning, const struct tune_setting *settin
 struct storm *tune_prepare(struct tuning *tuning, const struct tune_setting *setting,
 			   unsigned int nth_seed);
 
-/* As storm_submit() and storm_await(), for such a storm or NULL. @trace may be NULL. */
-void tune_submit(struct tuning *tuning, struct storm *storm, struct trace *trace);
-bool tune_await(struct tuning *tuning, struct storm *storm);
-
 /* Tries a setting under every seed, with the margin and without. The tuning owns the result. */
 struct tune_attempt *tune_attempt(struct tuning *tuning, struct tune_setting setting);
 
-/* price.c: fills in an attempt's @price_s. */
-void tune_price(struct tuning *tuning, struct tune_attempt *attempt);
+/* cost.c: fills in an attempt's @cost_s. */
+void tune_measure_cost(struct tuning *tuning, struct tune_attempt *attempt);
 
 /* search.c: fills in the members from @attempts on. False, with @error set, if it could not. */
 bool tune_search(struct tuning *tuning, GError **error);
@@ -161,8 +141,8 @@ char *tune_say_fix(const struct tuning *tuning, const struct tune_attempt *cure)
 char *tune_say_cost(const struct tuning *tuning, const struct tune_attempt *cure);
 char *tune_say_hosts(const struct tuning *tuning, const struct tune_attempt *cure);
 
-/* A cure's lines, each with "line" and "where", as a new array. */
-json_t *tune_lines(const struct tune_attempt *cure);
+/* A fix's lines, as a new array of struct fix_line. */
+GArray *tune_lines(const struct tune_attempt *cure);
 
 /* output.c */
 void tune_print(const struct tuning *tuning, bool as_json);

@@ -1,33 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A tuning in sentences, and its fixes as lines for files. */
 #include "base/hostlist.h"
-#include "cm/settings.h"
-#include "result/result.h"
-#include "result/verdict.h"
+#include "model/result.h"
+#include "render/comparison.h"
 #include "tune/tune.h"
 
-static void add_line(json_t *lines, const char *where, char *line)
-{
-	json_array_append_new(lines, json_pack("{ss ss}", "line", line, "where", where));
-	g_free(line);
-}
-
-json_t *tune_lines(const struct tune_attempt *cure)
+GArray *tune_lines(const struct tune_attempt *cure)
 {
 	g_autofree char *options = tune_options(&cure->setting);
 	const unsigned int *values = cure->setting.values;
-	json_t *lines = json_array();
+	GArray *lines = fix_lines_new();
 
 	/* modprobe complains of an options line with no option, so a default is given as one. */
 	if (cure->setting.module)
-		add_line(lines, IB_CM_CONF,
-			 g_strconcat("options ib_cm ", *options ? options : "auto_mra=Y", NULL));
-	if (values[TUNE_RING])
-		add_line(lines, RECV_QUEUE_CONF, g_strdup_printf(RECV_QUEUE_LINE, values[TUNE_RING]));
-	if (values[TUNE_BACKLOG] > DEFAULT_BACKLOG) {
-		add_line(lines, BACKLOG_CONF, g_strdup_printf(BACKLOG_LINE, values[TUNE_BACKLOG]));
-		add_line(lines, BACKLOG_HOOK_CONF, g_strdup(BACKLOG_HOOK_LINE));
-	}
+		fix_lines_add(lines, IB_CM_CONF,
+			      g_strconcat("options ib_cm ", *options ? options : "auto_mra=Y", NULL));
+	if (values[FIX_RING])
+		fix_lines_of_setting(lines, FIX_RING, (int)values[FIX_RING]);
+	if (values[FIX_BACKLOG] > DEFAULT_BACKLOG)
+		fix_lines_of_setting(lines, FIX_BACKLOG, (int)values[FIX_BACKLOG]);
 	return lines;
 }
 
@@ -40,7 +31,7 @@ char *tune_say_hosts(const struct tuning *tuning, const struct tune_attempt *cur
 
 		if ((cure->setting.module && tuning->changeable[i]) ||
 		    tune_changes(tuning, &cure->setting, i))
-			g_ptr_array_add(names, g_strndup(name, strcspn(name, " ")));
+			g_ptr_array_add(names, host_short_name(name));
 	}
 	return hostlist_fold(names);
 }
@@ -88,7 +79,7 @@ char *tune_say_fix(const struct tuning *tuning, const struct tune_attempt *cure)
 {
 	g_autofree char *options = tune_options(&cure->setting);
 	const unsigned int *values = cure->setting.values;
-	bool plain = !*options && !values[TUNE_RING] && !values[TUNE_BACKLOG];
+	bool plain = !*options && !values[FIX_RING] && !values[FIX_BACKLOG];
 	GString *text = g_string_new(NULL);
 
 	if (cure->setting.module) {
@@ -96,14 +87,14 @@ char *tune_say_fix(const struct tuning *tuning, const struct tune_attempt *cure)
 		say_where(tuning, true, text);
 		g_string_append_printf(text, *options ? ", with %s. " : ". ", options);
 	}
-	if (values[TUNE_RING]) {
+	if (values[FIX_RING]) {
 		g_string_append_printf(text, "Raise recv_queue_size to %s ",
-				       figure_count(values[TUNE_RING]).text);
+				       figure_count(values[FIX_RING]).text);
 		say_where(tuning, false, text);
 		g_string_append(text, ". ");
 	}
-	if (values[TUNE_BACKLOG])
-		say_backlog(tuning, values[TUNE_BACKLOG], text);
+	if (values[FIX_BACKLOG])
+		say_backlog(tuning, values[FIX_BACKLOG], text);
 	g_string_append(text, plain ? "Its defaults are enough: they lose" :
 			cure->setting.module ? "That loses" : "That needs no module, and loses");
 	say_margin(tuning, text);
@@ -113,47 +104,47 @@ char *tune_say_fix(const struct tuning *tuning, const struct tune_attempt *cure)
 
 char *tune_say_cost(const struct tuning *tuning, const struct tune_attempt *cure)
 {
-	const double *stock_s = tune_stock(tuning)->price_s, *price_s = cure->price_s;
+	const double *stock_s = tune_stock(tuning)->cost_s, *cost_s = cure->cost_s;
 	GString *text = g_string_new(NULL);
 
 	if (cure->setting.module)
 		g_string_printf(text,
 				"A kernel module to install and keep up, and a reboot. A program that hangs is noticed after %s, not %s. ",
-				figure_seconds(price_s[TUNE_PEER_HANGS]).text,
+				figure_seconds(cost_s[TUNE_PEER_HANGS]).text,
 				figure_seconds(stock_s[TUNE_PEER_HANGS]).text);
-	if (cure->setting.values[TUNE_RING])
-		g_string_append(text, RECV_QUEUE_COST " ");
-	if (cure->setting.values[TUNE_BACKLOG])
-		g_string_append_printf(text, "%s" BACKLOG_COST " ",
-				       tuning->own_backlog ? "A change to the program. " : "");
+	if (cure->setting.values[FIX_BACKLOG] && tuning->own_backlog)
+		g_string_append(text, "A change to the program. ");
+	for (enum fix fix = 0; fix < FIXES; fix++)
+		if (cure->setting.values[fix] && fix_cost(fix))
+			g_string_append_printf(text, "%s ", fix_cost(fix));
 	g_string_append_printf(text, "Storage fails over within %s; it takes %s today.",
-			       figure_seconds(MAX(price_s[TUNE_STORAGE],
-						  price_s[TUNE_STORAGE_STOCK_CLIENT])).text,
+			       figure_seconds(MAX(cost_s[TUNE_STORAGE],
+						  cost_s[TUNE_STORAGE_STOCK_CLIENT])).text,
 			       figure_seconds(stock_s[TUNE_STORAGE]).text);
 	return g_string_free(text, false);
 }
 
 static void say_over_limit(const struct tuning *tuning, GString *text)
 {
-	const double *price_s = tuning->over_limit->price_s;
+	const double *cost_s = tuning->over_limit->cost_s;
 
 	g_string_append_printf(text,
 			       "No setting both fixes the storm and keeps storage's failover within %s. The cheapest that fixes it takes %s, or %s for a stock client; stock takes %s.",
 			       figure_seconds(tuning->failover_limit_s).text,
-			       figure_seconds(price_s[TUNE_STORAGE]).text,
-			       figure_seconds(price_s[TUNE_STORAGE_STOCK_CLIENT]).text,
-			       figure_seconds(tune_stock(tuning)->price_s[TUNE_STORAGE]).text);
+			       figure_seconds(cost_s[TUNE_STORAGE]).text,
+			       figure_seconds(cost_s[TUNE_STORAGE_STOCK_CLIENT]).text,
+			       figure_seconds(tune_stock(tuning)->cost_s[TUNE_STORAGE]).text);
 }
 
 static void say_hopeless(const struct tuning *tuning, GString *text)
 {
-	const json_t *result = tuning->chosen->result;
+	const struct result *result = tuning->chosen->result;
 
 	g_string_append_printf(text, "No setting helps%s. The best of %u that were tried still loses %s of %s connections.",
 			       tuning->no_module ? " without the module" : "", tuning->attempts->len,
 			       figure_count(result_lost(result)).text,
-			       figure_count(result_number(result, "connections.requested")).text);
-	verdict_say_cause(text, tuning->chosen->cause);
+			       figure_count(result->connections.requested).text);
+	verdict_say_cause(text, tuning->chosen->loss);
 }
 
 char *tune_summary(const struct tuning *tuning)

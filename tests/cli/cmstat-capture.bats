@@ -226,7 +226,7 @@ mixed() {
 	    [["lid:6", 1, 0, 0], ["lid:4", 0, 30, 150], ["lid:5", 0, 1, 2]] and (.connections | length) == 32'
 	run -1 cmstat capture "$PCAP" --names tests/dumps/lab.ibnetdiscover
 	name=$(grep -oP '"\Knode\d(?= [^"]*" lid 6 )' tests/dumps/lab.ibnetdiscover)
-	[[ ${lines[-3]} == "$name (lid:6) "* && $output == *"and 12 more"* ]]
+	[[ $output == *"and 12 more"*$'Waited in all\n'"$name (lid:6) "*"$name: this host rejects"* ]]
 	run -2 cmstat capture "$PCAP" --names Makefile
 }
 

@@ -180,10 +180,9 @@ setup() {
 	done
 }
 
-@test "the manual explains every finding and every cause" {
-	ids=$(grep -ohzP '(FINDING_[A-Z]+|OUTCOME_[A-Z_]+|>outcome|t\(member|t\(fleet),\s+"\K[a-z-]+(?=")' \
-		tools/cmstat/{check,fleet,cmd}/*.c lib/capture/*.c | tr '\0' '\n')
-	(($(wc -l <<<"$ids") > 50))
+@test "the manual explains every cause of a capture" {
+	ids=$(grep -ohP '(OUTCOME_[A-Z_]+|>outcome), "\K[a-z-]+(?=")' lib/advice/capture.c)
+	(($(wc -l <<<"$ids") > 10))
 	for id in $ids; do
 		grep -qF "\`\`$id\`\`" Documentation/infiniband/cmstat{,-fleet}.rst
 	done

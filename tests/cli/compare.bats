@@ -35,7 +35,7 @@ setup() {
 	run -0 --separate-stderr cmstorm compare slow.ini --json \
 		--set 'script.at 15s=crash hosts 0'
 	holds '.verdict == "worse" and .patched.time_s > .stock.time_s'
-	holds '.summary | test("saves no connection.*slower.*host 0 went down")'
+	holds '.summary | test("saves no connection.*slower.*host 0: this host went down")'
 }
 
 @test "compare does not call a scenario patched that has no patched host" {

@@ -11,3 +11,15 @@ load common
 @test "the scenario parser survives 10,000 fuzzed inputs" {
 	tests/fuzz/run scenario 10000
 }
+
+@test "the capture reader survives 10,000 fuzzed inputs" {
+	tests/fuzz/run capture 10000
+}
+
+@test "the snapshot reader survives 10,000 fuzzed inputs" {
+	tests/fuzz/run snapshot 10000
+}
+
+@test "the unit tests, and the commands that name causes, draw no report" {
+	tests/sanitized causes
+}

@@ -70,7 +70,7 @@ refused() {
 
 @test "Why names ring drops, a backlog and deadlines, also where they only cost time" {
 	run -0 cmstorm run "$ROOT/tests/cli/cases/ring-drops.ini" --set hosts.module=stock
-	[[ $(prose) == *"28,672 MADs were dropped at a full receive ring"*" 42 s. Raise"*recv_queue_size* ]]
+	[[ $(prose) == *"28,672 MADs were dropped at a full receive ring"*" 42 s. "*recv_queue_size* ]]
 	run -0 cmstorm run "$ROOT/tests/cli/cases/backlog-burst.ini" --set hosts.module=stock
 	[[ $(prose) == *"requests were dropped at a full backlog, most at host 0"* ]]
 	run -0 cmstorm run slow.ini --set 'hosts 0.accept_time=0' --set job.deadline=5s --set job.redials=9 \

@@ -46,11 +46,11 @@ without_apt() {
 
 @test "without apt it names what is missing, and passes once that is there" {
 	without_apt flex
-	printf '#!/bin/sh\ncase "$*" in *jansson* | *mnl*) exit 1; esac\n' >"$BATS_TEST_TMPDIR/pkg-config"
+	printf '#!/bin/sh\ncase "$*" in *jansson* | *libnl*) exit 1; esac\n' >"$BATS_TEST_TMPDIR/pkg-config"
 	chmod +x "$BATS_TEST_TMPDIR/pkg-config"
 	PATH=$BATS_TEST_TMPDIR:$bin run make -s demo
 	[[ $status != 0 && $output == *"Missing: the program flex"*"the library jansson"* ]]
-	[[ $output == *$'\n  dnf install flex jansson-devel libmnl-devel\n'* ]]
+	[[ $output == *$'\n  dnf install flex jansson-devel libnl3-devel\n'* ]]
 
 	ln -s /usr/bin/flex "$bin"
 	PATH=$bin run scripts/install-packages build

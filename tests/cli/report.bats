@@ -48,7 +48,7 @@ captions() {
 	for command in compare tune; do
 		cmstorm $command slow.ini --report page.html
 		output=$(sed '/<\/dl>/q' page.html)
-		[[ $output == *"This is a simulation"*"it loses 3 of them"*"<dt>Why"*"node0 was too slow"* ]]
+		[[ $output == *"This is a simulation"*"it loses 3 of them"*"<dt>Why"*"node0: this host is too slow"* ]]
 		[[ $output == *"<dt>What to do</dt><dd>Install the"*"<dt>What that risks"*"hangs"* ]]
 		grep '<dt>MAD</dt>' page.html
 		# Stock's ladder is that of a lost connection, though others took longer.

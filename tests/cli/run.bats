@@ -140,14 +140,14 @@ given_up() {
 @test "the summary says why" {
 	[[ $(summary "$storm") == *"asked for more time (MRA), and their peers waited"* ]]
 	[[ $(summary "$storm" --set hosts.module=stock) == \
-		*"1 lost: host 0 (node0, stock) was too slow"* ]]
-	[[ $(summary "$storm" --set 'script.at 1s=crash hosts 0') == *"(node0, patched) went down"* ]]
-	[[ $(summary "$storm" --set 'script.at 0s=unlink hosts 0') == *"cable was out"* ]]
-	[[ $(summary "$storm" --set 'hosts 0.accept_time=600min') == *"did not answer within"* ]]
-	[[ $(summary "$storm" --set hosts.reject=100%) == *"rejected them"* ]]
-	[[ $(summary "$storm" --set job.transport=datagram) == *"SIDR has no MRA"* ]]
+		*"1 lost: host 0 (node0, stock): this host is too slow"* ]]
+	[[ $(summary "$storm" --set 'script.at 1s=crash hosts 0') == *"(node0, patched): this host went down"* ]]
+	[[ $(summary "$storm" --set 'script.at 0s=unlink hosts 0') == *"port is not active"* ]]
+	[[ $(summary "$storm" --set 'hosts 0.accept_time=600min') == *"does not answer"* ]]
+	[[ $(summary "$storm" --set hosts.reject=100%) == *"rejects requests"* ]]
+	[[ $(summary "$storm" --set job.transport=datagram) == *"SIDR and DREQ have no MRA"* ]]
 	[[ $(summary sim/examples/field-backlog.ini --set hosts.module=stock) == \
-		*"120 lost: "*"full backlog"* ]]
+		*"120 lost: "*"backlog overflows"* ]]
 	[[ $(summary sim/examples/field-path-records.ini) == *"The CM is not at fault"* ]]
 }
 

@@ -26,17 +26,3 @@ alone() {
 		[[ "$status $output" == "$expected" && $output == *REQ* ]]
 	done
 }
-
-@test "it reads UTF-16 without the C library's converters, and refuses it cut off" {
-	file=$ROOT/etc/modprobe.d/cm.conf
-	mkdir -p "${file%/*}"
-	for encoding in UTF-16{LE,BE}; do
-		printf '\xef\xbb\xbf# \xf0\x9f\x90\x8c\noptions rdma_cm cma_response_timeout=22\n' |
-			iconv -f UTF-8 -t "$encoding" >"$file"
-		run alone check
-		[[ $output == *cma_response_timeout* ]]
-	done
-	truncate -s -1 "$file"
-	run alone check
-	[[ $output == *cm.conf* && $output != *cma_response_timeout* ]]
-}

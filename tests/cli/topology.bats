@@ -25,8 +25,12 @@ counts() {
 	[ "$(jq -c '.switch_list[2] | del(.guid)' <<<"$output")" = '{"switch":2,"description":"spine"}' ]
 }
 
-@test "topology reads a pipe, and what PowerShell saves" {
-	[ "$(sed 's/$/\r/' tests/dumps/lab.grouped | iconv -t UTF-16 | counts /dev/stdin)" = "3 6" ]
+@test "topology reads a pipe, and says how to convert what PowerShell saves" {
+	local dump="$BATS_TEST_TMPDIR/the lab's dump"
+
+	sed 's/$/\r/' tests/dumps/lab.grouped | iconv -t UTF-16 >"$dump"
+	run -2 cmstorm topology "$dump"
+	[ "$(eval "${output#*convert it: }" | counts /dev/stdin)" = "3 6" ]
 }
 
 @test "topology exits 2 on a cut-off dump, and names the line" {

@@ -43,7 +43,7 @@ established() {
 
 @test "tune says when no setting helps" {
 	run -1 --separate-stderr cmstorm tune slow.ini --set 'script.at 10s=crash hosts 0'
-	[[ $(prose) == "No setting helps."*"host 0 went down"* ]]
+	[[ $(prose) == "No setting helps."*"host 0: this host went down"* ]]
 	run ! grep -v '^#' <<<"$output"
 }
 

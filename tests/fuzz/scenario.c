@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "scenario/planner.h"
+#include "input/scenario/planner.h"
 
 /* Larger storms only take longer. */
 #define MAX_HOSTS 100

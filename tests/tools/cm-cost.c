@@ -9,7 +9,7 @@
  */
 #include <stdio.h>
 
-#include "storm/storm.h"
+#include "engine/storm/storm.h"
 
 struct meter {
 	const struct guest *guest;
@@ -19,11 +19,10 @@ struct meter {
 	uint64_t mads;
 };
 
-static void on_progress(void *data, unsigned int loaded, unsigned int answered, long long now_ns)
+static void on_progress(void *data, unsigned int loaded, long long now_ns)
 {
 	struct meter *meter = data;
 
-	(void)answered;
 	if (loaded == meter->hosts && (!meter->start_cpu_ns || now_ns < meter->from_ns))
 		meter->start_cpu_ns = guest_cpu_ns(meter->guest);
 }
@@ -58,10 +57,17 @@ static void measure(struct meter meter, struct guest *guest, struct fabric *fabr
 		    const struct plan *plan, GError **error)
 {
 	const struct guest_observer observer = { on_mad, on_progress, .data = &meter, .in_step = true };
+	struct guest_run *run;
 
 	meter.guest = guest;
 	meter.hosts = plan->n_hosts;
-	outcome_free(guest_run(guest, fabric, plan, &observer, error));
+	run = guest_begin(guest, fabric_topology(fabric), plan, &observer, error);
+	if (!run)
+		return;
+	guest_connect(run, fabric);
+	while (guest_serve(run, -1, error) > 0)
+		;
+	outcome_free(guest_end(run));
 	if (!*error)
 		printf("%lld %" G_GUINT64_FORMAT " %u\n", meter.end_cpu_ns - meter.start_cpu_ns,
 		       meter.mads, plan->n_dials);

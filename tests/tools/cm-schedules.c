@@ -10,12 +10,10 @@
 #include <stdio.h>
 
 #include "base/options.h"
-#include "scenario/recipe.h"
-#include "storm/storm.h"
+#include "engine/storm/runner.h"
+#include "input/scenario/generator.h"
 
 #define HOSTS 3
-#define GUEST_MEMORY (256ULL << 20)
-#define DEBUG_GUEST_MEMORY (1ULL << 30)
 /* lockdep never frees the stack traces of a module that has gone. */
 #define DEBUG_GUEST_SCHEDULES 40
 
@@ -29,11 +27,10 @@
 #define OUTAGE "{1ms|5s|30s|150s|5min}"
 #define MOST_EVENTS 5
 
-struct bench {
-	struct fabric *fabric;
-	struct guest *guest;
-	uint64_t totals[CM_MESSAGES];
-};
+static int64_t first = 1, count = 1, most_dials = G_MAXINT;
+static const char *scenario_file;
+static bool debug, latest, print, no_compare;
+static uint64_t totals[CM_MESSAGES];
 
 /**
  * struct watch - what one run has put on the wire
@@ -47,7 +44,7 @@ struct watch {
 	unsigned int excess_mras;
 };
 
-static const struct recipe_choice job_choices[] = {
+static const struct generator_choice job_choices[] = {
 	{ "fabric", "hosts", 100, G_STRINGIFY(HOSTS) },
 	{ "fabric", "loss", 50, "5%|30%" },
 	{ "fabric", "duplicate", 50, "10%|60%" },
@@ -66,7 +63,7 @@ static const struct recipe_choice job_choices[] = {
 	{}
 };
 
-static const struct recipe_choice host_choices[] = {
+static const struct generator_choice host_choices[] = {
 	{ NULL, "module", 100, "stock|patched|" WITH_OPTIONS "|" WITH_OPTIONS },
 	{ NULL, "listener", 100, "kernel|kernel|deferred|user|user" },
 	{ NULL, "backlog", 67, "1|2" },
@@ -87,7 +84,7 @@ static const struct recipe_choice host_choices[] = {
 };
 
 /* Half of the events fall on a retry, or on the end of an accept. */
-static const struct recipe_choice event_choices[] = {
+static const struct generator_choice event_choices[] = {
 	{ "script", "at {{0..124800..3200}|{0..199999..1}}ms", 50,
 	  "stall hosts {0|1|2} for " OUTAGE "|"
 	  "reboot hosts {0|1|2} for " OUTAGE "{| reusing ids| reusing ids}|"
@@ -99,19 +96,19 @@ static const struct recipe_choice event_choices[] = {
 
 static char *write_schedule(unsigned int seed)
 {
-	struct recipe *recipe = recipe_new(seed);
+	struct generator *generator = generator_new(seed);
 	char *text;
 
-	recipe_draw(recipe, job_choices, NULL);
+	generator_draw(generator, job_choices, NULL);
 	for (int i = 0; i < HOSTS; i++) {
 		g_autofree char *section = g_strdup_printf("hosts %d", i);
 
-		recipe_draw(recipe, host_choices, section);
+		generator_draw(generator, host_choices, section);
 	}
 	for (int i = 0; i < MOST_EVENTS; i++)
-		recipe_draw(recipe, event_choices, NULL);
-	text = recipe_text(recipe);
-	recipe_free(recipe);
+		generator_draw(generator, event_choices, NULL);
+	text = generator_text(generator);
+	generator_free(generator);
 	return text;
 }
 
@@ -181,23 +178,22 @@ static const char *broken_invariant(const struct plan *plan, const struct outcom
 }
 
 /* Returns the digest of the run's MADs, or NULL with @error set. */
-static char *run(struct bench *bench, const struct plan *plan, GError **error)
+static char *run(struct runner *runner, struct storm *storm, GError **error)
 {
 	g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
 	g_autoptr(GHashTable) unanswered = g_hash_table_new(hash_key, NULL);
 	struct watch watch = { .digest = digest, .unanswered = unanswered };
-	const struct guest_observer observer = { .mad = watch_mad, .data = &watch };
-	struct outcome *outcome = guest_run(bench->guest, bench->fabric, plan, &observer, error);
 	const char *broken;
-	int kind;
 
-	if (!outcome)
+	if (latest)
+		storm->plan->kernel = PLAN_KERNEL_LATEST;
+	storm->options.observer = (struct guest_observer){ .mad = watch_mad, .data = &watch };
+	if (!runner_run(runner, &storm, 1, NULL, error))
 		return NULL;
 	broken = watch.excess_mras ? "an MRA answered no duplicate of its own" :
-				     broken_invariant(plan, outcome);
-	for (kind = 0; kind < CM_MESSAGES; kind++)
-		bench->totals[kind] += outcome->mads[kind];
-	outcome_free(outcome);
+				     broken_invariant(storm->plan, storm->outcome);
+	for (int kind = 0; kind < CM_MESSAGES; kind++)
+		totals[kind] += storm->outcome->mads[kind];
 	if (broken)
 		g_set_error_literal(error, G_FILE_ERROR, 0, broken);
 	return broken ? NULL : g_strdup(g_checksum_get_string(digest));
@@ -207,55 +203,41 @@ static char *run(struct bench *bench, const struct plan *plan, GError **error)
  * Without parameters, and without failing allocations, of which the two make different ones.
  * No listener takes a REP back or reports COMM_EST: only stock goes on repeating that REP.
  */
-static void make_uniform(struct plan *plan, enum storm_module module, const char *options)
+static void make_uniform(struct plan *plan, const char *options)
 {
-	unsigned int i, kept = 0;
-
-	for (i = 0; i < plan->n_hosts; i++) {
-		plan->hosts[i].module = module;
+	plan_set_modules(plan, options);
+	for (unsigned int i = 0; i < plan->n_hosts; i++)
 		plan->hosts[i].alloc_failure_ppm = 0;
-		g_strlcpy(plan->hosts[i].options, options, STORM_OPTIONS_SIZE);
-	}
-	for (i = 0; i < plan->n_dials; i++)
+	for (unsigned int i = 0; i < plan->n_dials; i++)
 		if (plan->dials[i].follow_up != STORM_FOLLOW_DECLINE)
 			plan->dials[i].follow_up = STORM_FOLLOW_NOTHING;
-	for (i = 0; i < plan->n_events; i++)
-		if (plan->events[i].action != STORM_SET)
-			plan->events[kept++] = plan->events[i];
-	plan->n_events = kept;
 }
 
-static bool off_equals_stock(struct bench *bench, struct plan *plan, GError **error)
+static bool off_equals_stock(struct runner *runner, struct storm *storm, GError **error)
 {
 	g_autofree char *stock = NULL;
 	g_autofree char *off = NULL;
 
-	make_uniform(plan, STORM_STOCK, "");
-	stock = run(bench, plan, error);
-	make_uniform(plan, STORM_PATCHED, "auto_mra=N mra_lease=N");
-	off = stock ? run(bench, plan, error) : NULL;
+	make_uniform(storm->plan, NULL);
+	stock = run(runner, storm, error);
+	make_uniform(storm->plan, "auto_mra=N mra_lease=N");
+	off = stock ? run(runner, storm, error) : NULL;
 	if (off && !g_str_equal(stock, off))
 		g_set_error(error, G_FILE_ERROR, 0, "auto_mra=N mra_lease=N differs from stock");
 	return !*error;
 }
 
-static bool try_schedule(struct bench *bench, unsigned int seed, bool compare, GError **error)
+static bool try_schedule(struct runner *runner, unsigned int seed, GError **error)
 {
-	const struct storm_options options = { .seed = seed };
+	const struct storm_options options = { .seed = seed, .debug_guest = debug };
 	g_autofree char *text = write_schedule(seed);
-	struct scenario *scenario = scenario_parse(text, "schedule", error);
-	struct storm *storm = scenario ? storm_prepare(scenario, &options, error) : NULL;
-	g_autofree char *digest = storm ? run(bench, storm->plan, error) : NULL;
-	bool held = digest && (!compare || off_equals_stock(bench, storm->plan, error));
+	struct storm *storm = storm_of_text(text, &options, error);
+	g_autofree char *digest = storm ? run(runner, storm, error) : NULL;
+	bool held = digest && (no_compare || off_equals_stock(runner, storm, error));
 
 	storm_free(storm);
-	scenario_free(scenario);
 	return held;
 }
-
-static int64_t first = 1, count = 1, most_dials = G_MAXINT;
-static const char *scenario_file;
-static bool debug, latest, print, no_compare;
 
 static const struct option_entry entries[] = {
 	{ "seed", OPTION_NUMBER, &first, "N", "the first schedule (1)", .max = G_MAXINT / 2 },
@@ -272,28 +254,20 @@ static const struct option_entry entries[] = {
 };
 
 /* Runs schedules from *@seed in one guest. Returns false at the first that fails. */
-static bool run_guest(struct bench *bench, int *seed, int end, GError **error)
+static bool run_guest(struct runner *runner, int *seed, int end, GError **error)
 {
-	const struct guest_options options = {
-		.memory = debug ? DEBUG_GUEST_MEMORY : GUEST_MEMORY,
-		.kernel = latest ? PLAN_KERNEL_LATEST : PLAN_KERNEL_USUAL,
-		.debug = debug,
-		.reusable = true,
-	};
 	int from = *seed;
 
-	bench->guest = guest_start(&options, error);
-	while (bench->guest && *seed < end && try_schedule(bench, *seed, !no_compare, error))
+	while (*seed < end && try_schedule(runner, *seed, error))
 		++*seed;
 	if (*error) {
 		g_prefix_error(error, "replay with: cm-schedules --seed %d%s\n", *seed,
 			       debug ? " --debug-guest" : latest ? " --latest" : "");
 		++*seed;
-	} else if (!guest_finish(bench->guest, error)) {
+	} else if (!runner_retire_guests(runner, error)) {
 		g_prefix_error(error, "replay with: cm-schedules --seed %d --count %d --debug-guest\n",
 			       from, end - from);
 	}
-	guest_stop(bench->guest);
 	return !*error;
 }
 
@@ -302,28 +276,17 @@ static int compare_scenario(GError **error)
 	const struct storm_options options = { .seed = first };
 	struct scenario *scenario = scenario_read(scenario_file, error);
 	struct storm *storm = scenario ? storm_prepare(scenario, &options, error) : NULL;
-	struct guest_options guest = { .reusable = true };
-	struct bench bench = { 0 };
+	bool skipped = storm && storm->plan->n_dials > (unsigned int)most_dials;
+	struct runner *runner = storm ? runner_new(storm) : NULL;
 
-	if (storm && storm->plan->n_dials > (unsigned int)most_dials)
-		return 77;
-	if (storm) {
-		make_uniform(storm->plan, STORM_STOCK, "");
-		if (latest)
-			storm->plan->kernel = PLAN_KERNEL_LATEST;
-		guest.kernel = storm->plan->kernel;
-		guest.memory = guest_memory_size(storm->plan, false);
-		bench.fabric = fabric_start(storm->topology, storm->routing, FABRIC_TABLES, error);
-	}
-	if (bench.fabric)
-		bench.guest = guest_start(&guest, error);
-	if (bench.guest)
-		off_equals_stock(&bench, storm->plan, error);
+	if (storm && !skipped)
+		off_equals_stock(runner, storm, error);
 	if (*error)
 		printf("%s\n", (*error)->message);
-	guest_stop(bench.guest);
-	fabric_stop(bench.fabric);
-	return *error != NULL;
+	runner_free(runner);
+	storm_free(storm);
+	scenario_free(scenario);
+	return skipped ? 77 : *error != NULL;
 }
 
 int main(int argc, char **argv)
@@ -331,8 +294,7 @@ int main(int argc, char **argv)
 	g_autoptr(GError) error = NULL;
 	g_auto(GStrv) operands =
 		options_parse_or_help(argc, argv, "cm-schedules [OPTION]...", entries, &error);
-	struct topology *topology = topology_fat_tree(HOSTS, NULL);
-	struct bench bench = { 0 };
+	struct runner *runner;
 	int seed, end, failures = 0;
 
 	if (operands && print) {
@@ -342,15 +304,14 @@ int main(int argc, char **argv)
 	}
 	if (!error && scenario_file)
 		return compare_scenario(&error);
-	if (!error)
-		bench.fabric = fabric_start(topology, "minhop", FABRIC_TABLES, &error);
 	if (error) {
 		fprintf(stderr, "%s\n", error->message);
 		return 2;
 	}
 
+	runner = runner_of_fat_tree(HOSTS);
 	for (seed = first, end = first + count; seed < end && failures < 5;) {
-		if (run_guest(&bench, &seed, debug ? MIN(end, seed + DEBUG_GUEST_SCHEDULES) : end,
+		if (run_guest(runner, &seed, debug ? MIN(end, seed + DEBUG_GUEST_SCHEDULES) : end,
 			      &error))
 			continue;
 		printf("%s\n", error->message);
@@ -358,8 +319,7 @@ int main(int argc, char **argv)
 		failures++;
 	}
 	printf("%d schedules, %d failed; %" G_GUINT64_FORMAT " REQs, %" G_GUINT64_FORMAT " MRAs\n",
-	       seed - (int)first, failures, bench.totals[CM_REQ], bench.totals[CM_MRA]);
-	fabric_stop(bench.fabric);
-	topology_free(topology);
+	       seed - (int)first, failures, totals[CM_REQ], totals[CM_MRA]);
+	runner_free(runner);
 	return failures > 0;
 }

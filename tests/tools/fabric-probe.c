@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
-#include "fabric/fabric.h"
+#include "engine/fabric/fabric.h"
 
 #define BATCH 512
 #define MAD_SIZE 256

@@ -8,13 +8,13 @@
 
 #include "base/options.h"
 #include "base/output.h"
-#include "result/result.h"
-#include "result/verdict.h"
-#include "scenario/recipe.h"
+#include "input/scenario/generator.h"
+#include "model/result_fields.h"
+#include "render/comparison.h"
 
 #define LEAST_PERCENT 90
 
-static const struct recipe_choice choices[] = {
+static const struct generator_choice choices[] = {
 	{ "fabric", "hosts", 100, "{3..12..1}" },
 	{ "fabric", "loss", 3, "5%" },
 	{ "job", "pattern", 100, "incast|incast|incast|mesh|client-server\nservers = 2|ring|tree" },
@@ -64,12 +64,12 @@ static json_t *cmstorm(const char *command, const char *file, const char *option
 	return json;
 }
 
-static bool is_close(const json_t *original, const json_t *imported)
+static bool is_close(const struct result *original, const struct result *imported)
 {
-	double time_s = result_number(original, "time_s");
+	double time_s = original->time_s;
 
 	return fabs(result_lost(imported) - result_lost(original)) <= 0.1 * result_lost(original) &&
-	       fabs(result_number(imported, "time_s") - time_s) <= MAX(0.1 * time_s, 0.1);
+	       fabs(imported->time_s - time_s) <= MAX(0.1 * time_s, 0.1);
 }
 
 /* Returns whether the import is close; counts one that is not, and does not say so. */
@@ -78,31 +78,34 @@ static bool round_trip(const char *directory, unsigned int seed, unsigned int *s
 	g_autofree char *path = g_strdup_printf("%s/%u.ini", directory, seed);
 	g_autofree char *again = g_strdup_printf("%s/%u-imported.ini", directory, seed);
 	g_autofree char *pcap = g_build_filename(directory, "storm.pcap", NULL);
-	struct recipe *recipe = recipe_new(seed);
-	json_auto_t *original = NULL;
+	struct generator *generator = generator_new(seed);
+	struct result *original, *result;
+	json_auto_t *run = NULL;
 	json_auto_t *import = NULL;
 	g_autofree char *text = NULL;
-	const json_t *result;
 	GError *error = NULL;
-	bool said;
+	bool close, said;
 
-	recipe_draw(recipe, choices, NULL);
-	text = recipe_text(recipe);
-	recipe_free(recipe);
+	generator_draw(generator, choices, NULL);
+	text = generator_text(generator);
+	generator_free(generator);
 	output_write(path, text, &error);
 	check(error);
-	original = cmstorm("run", path, "--pcap", pcap);
+	run = cmstorm("run", path, "--pcap", pcap);
 	import = cmstorm("import", pcap, "-o", again);
-	result = json_object_get(import, "result");
-	if (is_close(original, result))
-		return true;
+	original = result_from_json(run);
+	result = result_from_json(json_object_get(import, "result"));
+	close = is_close(original, result);
 	said = json_is_false(json_object_get(import, "agrees"));
 	said |= !!strstr(json_string_value(json_object_get(import, "summary")), "may have lost more");
-	*silent += !said;
-	printf("seed %u: %.0f lost in %.1f s became %.0f in %.1f s%s\n", seed, result_lost(original),
-	       result_number(original, "time_s"), result_lost(result), result_number(result, "time_s"),
-	       said ? "" : ", and import did not say so");
-	return false;
+	*silent += !close && !said;
+	if (!close)
+		printf("seed %u: %.0f lost in %.1f s became %.0f in %.1f s%s\n", seed,
+		       result_lost(original), original->time_s, result_lost(result), result->time_s,
+		       said ? "" : ", and import did not say so");
+	result_free(original);
+	result_free(result);
+	return close;
 }
 
 int main(int argc, char **argv)

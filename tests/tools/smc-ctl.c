@@ -13,37 +13,36 @@
 
 #include "host/netlink.h"
 
-static int print_dialled(const struct nlmsghdr *reply, void *data G_GNUC_UNUSED)
+static int print_dialled(struct nl_msg *reply, void *data G_GNUC_UNUSED)
 {
-	const struct nlattr *attr = netlink_find(reply, GENL_HDRLEN, SMC_GEN_STATS);
+	struct nlattr *stats = nlmsg_find_attr(nlmsg_hdr(reply), GENL_HDRLEN, SMC_GEN_STATS);
+	struct nlattr *count = netlink_nested(netlink_nested(stats, SMC_NLA_STATS_SMCR_TECH),
+					      SMC_NLA_STATS_T_CLNT_V2_SUCC);
 
-	attr = attr ? netlink_find_nested(attr, SMC_NLA_STATS_SMCR_TECH) : NULL;
-	attr = attr ? netlink_find_nested(attr, SMC_NLA_STATS_T_CLNT_V2_SUCC) : NULL;
-	if (!attr)
-		return MNL_CB_ERROR;
-	printf("%" PRIu64 "\n", mnl_attr_get_u64(attr));
-	return MNL_CB_OK;
+	if (!count)
+		return -NLE_MISSING_ATTR;
+	printf("%" PRIu64 "\n", nla_get_u64(count));
+	return NL_OK;
 }
 
 int main(int argc, char **argv)
 {
 	bool adds = argc == 3 && !strcmp(argv[1], "ueid");
-	struct netlink_buffer buffer = {};
 	char eid[SMC_MAX_EID_LEN + 1];
-	struct nlmsghdr *request;
+	struct nl_msg *request;
 
 	if (!adds && (argc != 2 || strcmp(argv[1], "dialled") != 0)) {
 		fputs("Usage: smc-ctl ueid NAME | smc-ctl dialled\n", stderr);
 		return 2;
 	}
-	request = netlink_smc_request(&buffer, adds ? SMC_NETLINK_ADD_UEID : SMC_NETLINK_GET_STATS,
-				      adds ? NLM_F_ACK : NLM_F_DUMP);
+	request = netlink_smc_request(adds ? SMC_NETLINK_ADD_UEID : SMC_NETLINK_GET_STATS,
+				      adds ? 0 : NLM_F_DUMP);
 	if (request && adds) {
 		snprintf(eid, sizeof(eid), "%-*s", SMC_MAX_EID_LEN, argv[2]);
-		mnl_attr_put_strz(request, SMC_NLA_EID_TABLE_ENTRY, eid);
+		nla_put_string(request, SMC_NLA_EID_TABLE_ENTRY, eid);
 	}
-	if (request && netlink_ask(NETLINK_GENERIC, request, print_dialled, NULL))
+	if (netlink_ask(NETLINK_GENERIC, request, print_dialled, NULL))
 		return 0;
-	perror("smc-ctl");
+	fputs("smc-ctl: the kernel has refused\n", stderr);
 	return 1;
 }

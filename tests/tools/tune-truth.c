@@ -7,16 +7,16 @@
 
 #include "base/options.h"
 #include "base/output.h"
-#include "result/verdict.h"
-#include "scenario/recipe.h"
-#include "storm/storm.h"
+#include "engine/storm/runner.h"
+#include "input/scenario/generator.h"
+#include "render/comparison.h"
 
 #define HOSTS 6
 #define NEW_SEEDS 10
 #define FIRST_NEW_SEED 1000
 #define MARGIN "1.5"
 
-static const struct recipe_choice choices[] = {
+static const struct generator_choice choices[] = {
 	{ "fabric", "hosts", 100, G_STRINGIFY(HOSTS) },
 	{ "fabric", "loss", 10, "2%|20%" },
 	{ "job", "pattern", 100, "incast|incast|mesh|client-server|tree" },
@@ -46,14 +46,14 @@ struct setting {
 	unsigned int backlog, ring;
 };
 
-static struct rig rig;
+static struct runner *runner;
 static unsigned int misses, cures, hopeless, healthy;
 
 static void check(GError *error)
 {
 	if (!error)
 		return;
-	rig_stop(&rig);
+	runner_free(runner);
 	exit(error_report("tune-truth", error));
 }
 
@@ -75,7 +75,7 @@ static bool holds(const struct scenario *scenario, const struct setting *setting
 	bool held = true;
 
 	for (unsigned int seed = first; held && seed < first + seeds; seed++) {
-		const struct storm_options options = { .seed = seed, .rig = &rig };
+		const struct storm_options options = { .seed = seed };
 		GError *error = NULL;
 		struct storm *storm = storm_prepare(scenario, &options, &error);
 
@@ -89,7 +89,7 @@ static bool holds(const struct scenario *scenario, const struct setting *setting
 			host->backlog = MAX(host->backlog, setting->backlog);
 			host->ring_size = MAX(host->ring_size, setting->ring);
 		}
-		storm_execute(storm, &options, &error);
+		runner_run(runner, &storm, 1, NULL, &error);
 		check(error);
 		held = !result_lost(storm->result);
 		storm_free(storm);
@@ -208,24 +208,24 @@ int main(int argc, char **argv)
 	if (operands && !*operands)
 		error_refuse(&error, "give a directory for the scenarios");
 	check(error);
-	rig = (struct rig){ topology_fat_tree(HOSTS, NULL), "minhop", FABRIC_TABLES, .reuse = true };
+	runner = runner_of_fat_tree(HOSTS);
 	for (unsigned int seed = first; seed < first + count; seed++) {
 		g_autofree char *path = g_strdup_printf("%s/%u.ini", *operands, seed);
-		struct recipe *recipe = recipe_new(seed);
+		struct generator *generator = generator_new(seed);
 		g_autofree char *text = NULL;
 		json_auto_t *tuned = NULL;
 		struct scenario *scenario;
 
-		recipe_draw(recipe, choices, NULL);
-		text = recipe_text(recipe);
+		generator_draw(generator, choices, NULL);
+		text = generator_text(generator);
 		scenario = output_write(path, text, &error) ? scenario_read(path, &error) : NULL;
 		check(error);
 		tuned = run_tune(path);
 		judge(seed, scenario, tuned);
 		scenario_free(scenario);
-		recipe_free(recipe);
+		generator_free(generator);
 	}
-	rig_stop(&rig);
+	runner_free(runner);
 	printf("%d storms: %u need no fix, %u have none, the others have %u; %u misses\n", (int)count,
 	       healthy, hopeless, cures, misses);
 	return misses > 0;

@@ -80,26 +80,27 @@ struct cost {
 
 static struct cost cost_of(const struct storm *storm)
 {
-	return (struct cost){ count_lost(storm),
-			      json_number_value(json_object_get(storm->result, "time_s")) };
+	return (struct cost){ count_lost(storm), storm->result->time_s };
 }
 
 /* The sum over @seeds runs, from the storm's own seed plus @first. @pieces may be NULL. */
 static struct cost run_with(const struct trial *trial, const GArray *pieces, unsigned int first,
 			    unsigned int seeds)
 {
+	struct storm *storms[OTHER_SEEDS];
 	struct cost sum = {};
 
-	for (unsigned int seed = first; seed < first + seeds; seed++) {
-		struct storm *storm = trial_prepare(trial);
-
-		storm->plan->job.seed += seed;
+	for (unsigned int n = 0; n < seeds; n++) {
+		storms[n] = trial_prepare(trial);
+		storms[n]->plan->job.seed += first + n;
 		for (guint i = 0; pieces && i < pieces->len; i++)
-			follow(storm->plan, &g_array_index(pieces, struct piece, i));
-		trial_run(storm, NULL);
-		sum.lost += cost_of(storm).lost;
-		sum.time_s += cost_of(storm).time_s;
-		storm_free(storm);
+			follow(storms[n]->plan, &g_array_index(pieces, struct piece, i));
+	}
+	trial_run(storms, seeds);
+	for (unsigned int n = 0; n < seeds; n++) {
+		sum.lost += cost_of(storms[n]).lost;
+		sum.time_s += cost_of(storms[n]).time_s;
+		storm_free(storms[n]);
 	}
 	return sum;
 }

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A healthy job, in which up to three hosts or the fabric get a fault. */
-#include "scenario/recipe.h"
+#include "input/scenario/generator.h"
 #include "truth.h"
 
 #define MOST_FAULTS 3
 #define OUTAGE "{3s|10s|40s|90s|3min|10min}"
 #define SOON "at {0|0|{1..9001..100}}ms"
 
-static const struct recipe_choice job_choices[] = {
+static const struct generator_choice job_choices[] = {
 	{ "job", "pattern", 100, "incast|incast|mesh|mesh|client-server\nservers = 2|ring|tree|butterfly" },
 	{ "job", "ranks_per_host", 100, "1|2|4|4" },
 	{ "job", "port", 15, "4420" },
@@ -30,7 +30,7 @@ static const struct recipe_choice job_choices[] = {
 };
 
 /* A line of the script takes the host's number. */
-static const struct recipe_choice faults[] = {
+static const struct generator_choice faults[] = {
 	{ NULL, "accept_time", 100, "200ms|1s|4s|0..15s|2min|lognormal 20ms p99 30s" },
 	{ NULL, "accept_time", 100, "500ms|2s|10s\nlistener = {kernel|deferred|user}\nlanes = {1|4}" },
 	{ NULL, "accept_time", 100, "{100ms|1s|5s}\nlistener = user\nbacklog = {1|4|16}" },
@@ -45,38 +45,38 @@ static const struct recipe_choice faults[] = {
 	{ "script", SOON, 100, "reboot hosts %s for " OUTAGE "|unlink hosts %s\nat 1min = relink hosts %s" },
 };
 
-static void draw_fault(struct recipe *recipe, unsigned int host)
+static void draw_fault(struct generator *generator, unsigned int host)
 {
-	struct recipe_choice choices[2] = {
-		faults[g_rand_int_range(recipe->random, 0, G_N_ELEMENTS(faults))],
+	struct generator_choice choices[2] = {
+		faults[g_rand_int_range(generator->random, 0, G_N_ELEMENTS(faults))],
 	};
 	g_autofree char *section = g_strdup_printf("hosts %u", host);
 	g_auto(GStrv) parts = g_strsplit(choices[0].values, "%s", -1);
 	g_autofree char *values = g_strjoinv(section + strlen("hosts "), parts);
 
 	choices[0].values = values;
-	recipe_draw(recipe, choices, section);
+	generator_draw(generator, choices, section);
 }
 
 void draw_scenario(struct trial *trial)
 {
-	struct recipe *recipe = recipe_new(trial->seed);
-	int hosts = g_rand_int_range(recipe->random, 4, MOST_HOSTS + 1);
-	int count = g_rand_int_range(recipe->random, 0, 8) ? 1 : 0;
+	struct generator *generator = generator_new(trial->seed);
+	int hosts = g_rand_int_range(generator->random, 4, MOST_HOSTS + 1);
+	int count = g_rand_int_range(generator->random, 0, 8) ? 1 : 0;
 	g_autofree char *text = NULL;
 
-	while (count && count < MOST_FAULTS && !g_rand_int_range(recipe->random, 0, 3))
+	while (count && count < MOST_FAULTS && !g_rand_int_range(generator->random, 0, 3))
 		count++;
-	recipe_draw(recipe, job_choices, NULL);
+	generator_draw(generator, job_choices, NULL);
 	for (int i = 0; i < count; i++) {
 		/* In most patterns, the first host is the one that matters. */
-		int host = g_rand_boolean(recipe->random) ? 0 : g_rand_int_range(recipe->random, 0, hosts);
+		int host = g_rand_boolean(generator->random) ? 0 : g_rand_int_range(generator->random, 0, hosts);
 
 		if (!trial->faulty[host])
-			draw_fault(recipe, host);
+			draw_fault(generator, host);
 		trial->faulty[host] = true;
 	}
-	text = recipe_text(recipe);
+	text = generator_text(generator);
 	trial->text = g_strdup_printf("[fabric]\nhosts = %d\n%s", hosts, text);
-	recipe_free(recipe);
+	generator_free(generator);
 }

@@ -3,12 +3,11 @@
 #include <stdio.h>
 
 #include "base/options.h"
+#include "engine/storm/runner.h"
 #include "report/capture.h"
 #include "report/snapshots.h"
-#include "result/result.h"
 #include "truth.h"
 
-#define GUEST_MEMORY (1ULL << 30)
 #define LEAST_RIGHT_PERCENT 95
 
 /* Offsets in a MAD. */
@@ -39,9 +38,7 @@ char *work_directory;
 static int64_t first = 1, count = 1;
 static bool print;
 
-static struct topology *topology;
-static struct fabric *fabric;
-static struct guest *guest;
+static struct runner *runner;
 
 struct recorder {
 	struct trial *trial;
@@ -54,8 +51,7 @@ static void check(GError *error)
 {
 	if (!error)
 		return;
-	guest_stop(guest);
-	fabric_stop(fabric);
+	runner_free(runner);
 	exit(error_report("cmstat-truth", error));
 }
 
@@ -91,23 +87,19 @@ struct storm *trial_prepare(const struct trial *trial)
 {
 	const struct storm_options options = { .seed = trial->seed };
 	GError *error = NULL;
-	struct scenario *scenario = scenario_parse(trial->text, "storm", &error);
-	struct storm *storm = scenario ? storm_prepare(scenario, &options, &error) : NULL;
+	struct storm *storm = storm_of_text(trial->text, &options, &error);
 
 	g_prefix_error(&error, "seed %u: ", trial->seed);
 	check(error);
-	scenario_free(scenario);
 	return storm;
 }
 
-void trial_run(struct storm *storm, const struct guest_observer *observer)
+void trial_run(struct storm *const *storms, unsigned int n_storms)
 {
-	const struct result_fabric facts = { topology, FABRIC_TABLES, "minhop" };
 	GError *error = NULL;
 
-	storm->outcome = guest_run(guest, fabric, storm->plan, observer, &error);
+	runner_run(runner, storms, n_storms, NULL, &error);
 	check(error);
-	storm->result = result_new(storm->plan, storm->outcome, &facts);
 }
 
 static void on_mad(void *data, const struct mad_record *record)
@@ -153,7 +145,8 @@ static void record(struct trial *trial, const char *pcap, const char *directory)
 	check(error);
 	recorder.snapshots = snapshots_open(directory, trial->storm, &error);
 	check(error);
-	trial_run(trial->storm, &observer);
+	trial->storm->options.observer = observer;
+	trial_run(&trial->storm, 1);
 	if (capture_close(recorder.capture, true, &error))
 		snapshots_close(recorder.snapshots, &error);
 	check(error);
@@ -191,19 +184,36 @@ static void try_storm(unsigned int seed)
 	g_free(trial.attempts);
 }
 
+/* An excuse must stay rare. A small sample may have two more. */
+static bool is_rare(const char *what, unsigned int part, unsigned int whole, double most_percent)
+{
+	bool rare = part <= 2 + whole * most_percent / 100;
+
+	if (!rare)
+		printf("%s: %u of %u is over %g %%\n", what, part, whole, most_percent);
+	return rare;
+}
+
 static int report(void)
 {
 	unsigned int named = scores[SCORE_CULPRIT_RIGHT] + scores[SCORE_CULPRIT_WRONG];
+	bool held = !scores[SCORE_FAILURES];
 
 	printf("%7d storms\n", (int)count);
 	for (int i = 0; i < SCORES; i++)
 		printf("%7u %s\n", scores[i], score_names[i]);
-	return scores[SCORE_FAILURES] || 100 * scores[SCORE_CULPRIT_RIGHT] < LEAST_RIGHT_PERCENT * named;
+	held &= 100 * scores[SCORE_CULPRIT_RIGHT] >= LEAST_RIGHT_PERCENT * named;
+	held &= is_rare("losses that no counter shows", scores[SCORE_UNCOUNTED], scores[SCORE_LOSSY], 4);
+	held &= is_rare("culprits not named", scores[SCORE_CANNOT_TELL_HOST],
+			named + scores[SCORE_CANNOT_TELL], 15);
+	held &= is_rare("advice excused", scores[SCORE_ADVICE_HUNG] + scores[SCORE_ADVICE_UNLUCKY],
+			scores[SCORE_ADVICE], 3);
+	held &= is_rare("connections excused", scores[SCORE_OFF_THE_WIRE], scores[SCORE_CAPTURED], 0.5);
+	return !held;
 }
 
 int main(int argc, char **argv)
 {
-	const struct guest_options options = { .memory = GUEST_MEMORY, .reusable = true };
 	const struct option_entry entries[] = {
 		{ "seed", OPTION_NUMBER, &first, "N", "the first storm (1)", .max = G_MAXINT / 2 },
 		{ "count", OPTION_NUMBER, &count, "N", "how many (1)", .max = G_MAXINT / 2 },
@@ -224,15 +234,9 @@ int main(int argc, char **argv)
 	if (!work_directory)
 		error_refuse(&error, "give a directory to work in");
 	check(error);
-	topology = topology_fat_tree(MOST_HOSTS, NULL);
-	fabric = fabric_start(topology, "minhop", FABRIC_TABLES, &error);
-	check(error);
-	guest = guest_start(&options, &error);
-	check(error);
+	runner = runner_of_fat_tree(MOST_HOSTS);
 	for (unsigned int seed = first; seed < first + count; seed++)
 		try_storm(seed);
-	guest_stop(guest);
-	fabric_stop(fabric);
-	topology_free(topology);
+	runner_free(runner);
 	return report();
 }

@@ -3,7 +3,7 @@
 #ifndef TESTS_TRUTH_H
 #define TESTS_TRUTH_H
 
-#include "storm/storm.h"
+#include "engine/storm/storm.h"
 
 #define MOST_HOSTS 16
 
@@ -61,7 +61,7 @@ json_t *ask_cmstat(const char *command, const char *file, const char *more);
 
 /* The storm, planned anew. It can be changed before trial_run(). */
 struct storm *trial_prepare(const struct trial *trial);
-void trial_run(struct storm *storm, const struct guest_observer *observer);
+void trial_run(struct storm *const *storms, unsigned int n_storms);
 
 static inline unsigned int host_of_rank(const struct plan *plan, unsigned int rank)
 {

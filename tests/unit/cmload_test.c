@@ -11,8 +11,8 @@
 #include "base/hostlist.h"
 #include "lead/roster.h"
 #include "lead/run.h"
-#include "result/cause.h"
-#include "scenario/planner.h"
+#include "advice/storm/loss.h"
+#include "input/scenario/planner.h"
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
 #define MAX_RANKS 120
@@ -168,7 +168,6 @@ TEST(requests_that_came_as_new_again_and_again_show_a_full_backlog)
 {
 	struct load_host after[2] = {};
 	struct real_run run;
-	GArray *causes;
 	char *notes;
 
 	plan_for(&run, "", 2, &notes, NULL);
@@ -178,8 +177,7 @@ TEST(requests_that_came_as_new_again_and_again_show_a_full_backlog)
 	after[0].count[CM_RECEIVED][CM_REQ] = 16;
 	merge_counters(&run, after);
 	assert_int_equal(run.outcome->mads[CM_REQ], 16);
-	causes = cause_find(run.plan, run.job.topology, run.outcome);
-	assert_int_equal(g_array_index(causes, struct cause, 0).kind, CAUSE_BACKLOG);
+	assert_int_equal(loss_main(run.plan, run.job.topology, run.outcome).cause, CAUSE_BACKLOG);
 }
 
 TEST(the_measured_lines_are_a_scenario_in_which_a_slow_host_stands_out)

@@ -8,8 +8,8 @@
 #include <cmocka.h>
 #include <pcap/dlt.h>
 
-#include "capture/packet.h"
-#include "check/check.h"
+#include "input/capture/packet.h"
+#include "advice/finding.h"
 #include "host/regions.h"
 #include "host/since.h"
 

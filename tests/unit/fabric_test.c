@@ -10,8 +10,8 @@
 
 #include <cmocka.h>
 
-#include "fabric/fabric.h"
-#include "fabric/ibsim.h"
+#include "engine/fabric/fabric.h"
+#include "engine/fabric/ibsim.h"
 #include "topology/dump.h"
 
 #define MAD_SIZE 256

@@ -7,8 +7,8 @@
 
 #include <cmocka.h>
 
-#include "sandbox/memory.h"
-#include "sandbox/sandbox.h"
+#include "engine/sandbox/memory.h"
+#include "engine/sandbox/sandbox.h"
 
 static void put(const char *top, const char *name, const char *text)
 {

@@ -10,8 +10,8 @@
 
 #include "report/html.h"
 #include "report/ladder.h"
-#include "result/result.h"
-#include "sandbox/sandbox.h"
+#include "model/result.h"
+#include "engine/sandbox/sandbox.h"
 
 #define HOSTS 64
 #define DIALS 200000
@@ -60,13 +60,13 @@ static void a_plot_of_nothing_is_empty(void **state G_GNUC_UNUSED)
 static void a_long_exchange_keeps_both_ends(void **state G_GNUC_UNUSED)
 {
 	g_autoptr(GString) svg = g_string_new(NULL);
-	struct trace *trace = trace_new(NULL);
+	struct mad_log *trace = mad_log_new(NULL);
 	struct exchange exchange;
 
 	for (int i = 0; i < 300; i++)
-		trace_observe(trace, &(struct mad_record){ .at_ns = i / 3, .dial = i % 3 - 1,
+		mad_log_observe(trace, &(struct mad_record){ .at_ns = i / 3, .dial = i % 3 - 1,
 							   .lost = i == 299 });
-	assert_true(trace_exchange(trace, 1, &exchange, NULL));
+	assert_true(mad_log_exchange(trace, 1, &exchange, NULL));
 	assert_int_equal(exchange.count, EXCHANGE_MAX);
 	assert_int_equal(exchange.omitted, 100 - EXCHANGE_MAX);
 	for (int i = 0; i < EXCHANGE_MAX; i++)
@@ -78,7 +78,7 @@ static void a_long_exchange_keeps_both_ends(void **state G_GNUC_UNUSED)
 	assert_has(svg->str, ">76 more<");
 	assert_has(svg->str, ">REQ, lost<");
 	assert_has(svg->str, ">&lt;a&gt;<");
-	trace_free(trace);
+	mad_log_free(trace);
 }
 
 /* A connection comes up each millisecond, but for one that takes an hour. */
@@ -113,15 +113,15 @@ static char *page_of(const struct storm *storm)
 	struct sandbox *box = sandbox_new(NULL);
 	g_autofree char *path = g_build_filename(sandbox_dir(box), "big.html", NULL);
 	struct page *page = page_new(path, "run", scenario, 1, NULL);
-	struct trace *trace = trace_new(NULL);
+	struct mad_log *trace = mad_log_new(NULL);
 	char *html = NULL;
 
 	for (int i = 0; i < DIALS * MADS_PER_DIAL; i++)
-		trace_observe(trace, &(struct mad_record){ .at_ns = i, .dial = i % DIALS });
+		mad_log_observe(trace, &(struct mad_record){ .at_ns = i, .dial = i % DIALS });
 	page_storm(page, storm, trace);
 	assert_true(page_save(page, NULL));
 	assert_true(g_file_get_contents(path, &html, NULL, NULL));
-	trace_free(trace);
+	mad_log_free(trace);
 	page_free(page);
 	sandbox_free(box);
 	scenario_free(scenario);
@@ -143,8 +143,7 @@ static void millions_of_mads_take_little_memory_and_paper(void **state G_GNUC_UN
 	long before_kib;
 
 	fill_storm(&plan, &outcome);
-	storm.result = result_new(
-		&plan, &outcome, &(struct result_fabric){ storm.topology, FABRIC_TABLES, "ftree" });
+	storm.result = result_new(&plan, &outcome, storm.topology, FABRIC_TABLES, "ftree");
 	before_kib = peak_kib();
 	html = page_of(&storm);
 
@@ -155,7 +154,7 @@ static void millions_of_mads_take_little_memory_and_paper(void **state G_GNUC_UN
 	assert_has(html, "<td>19</td><td>5,063</td>");
 	assert_has(html, "<td>31</td><td>5,059</td>");
 	assert_null(strstr(html, "5,058"));
-	json_decref(storm.result);
+	result_free(storm.result);
 	topology_free(storm.topology);
 }
 

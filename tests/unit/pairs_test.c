@@ -8,8 +8,8 @@
 
 #include <cmocka.h>
 
-#include "sandbox/sandbox.h"
-#include "scenario/pattern.h"
+#include "engine/sandbox/sandbox.h"
+#include "input/scenario/pattern.h"
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
 

@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "scenario/planner.h"
+#include "input/scenario/planner.h"
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
 #define MS 1000000LL

@@ -10,8 +10,8 @@
 #undef expect_check /* cmocka has a macro of that name */
 
 #include "base/value.h"
-#include "result/expect.h"
-#include "result/result.h"
+#include "input/scenario/expect.h"
+#include "model/result_fields.h"
 
 #define TEST(name) static void name(void **state)
 #define DIALS 104
@@ -63,17 +63,16 @@ static int make_result(void **state)
 	const struct outcome outcome = { .fates = fates, .hosts = stats,
 					 .mads = { 1, 2, 4, 8, 16, 32, 64, 128, 256 } };
 	struct topology *topology = topology_fat_tree(3, NULL);
-	const struct result_fabric fabric = { topology, FABRIC_TABLES, "minhop" };
 
 	fill(dials, fates);
-	*state = result_new(&plan, &outcome, &fabric);
+	*state = result_new(&plan, &outcome, topology, FABRIC_TABLES, "minhop");
 	topology_free(topology);
 	return 0;
 }
 
 static int free_result(void **state)
 {
-	json_decref(*state);
+	result_free(*state);
 	return 0;
 }
 
@@ -96,17 +95,36 @@ TEST(figures_are_right)
 		{ "worst_hosts.0.host", 0 }, { "worst_hosts.0.lost", 2 },
 		{ "worst_hosts.1.peak_queue", 9 },
 	};
+	const struct result *result = *state;
 
-	for (unsigned int i = 0; i < G_N_ELEMENTS(figures); i++)
-		if (result_number(*state, figures[i].path) != figures[i].value)
-			fail_msg("%s is %g", figures[i].path,
-				 result_number(*state, figures[i].path));
-	assert_true(json_is_null(result_get(*state, "all_connected_s")));
-	assert_null(result_get(*state, "worst_hosts.2"));
+	for (unsigned int i = 0; i < G_N_ELEMENTS(figures); i++) {
+		double value = result_figure(result, result_field_find(figures[i].path, NULL));
+
+		if (value != figures[i].value)
+			fail_msg("%s is %g", figures[i].path, value);
+	}
+	assert_true(isnan(result->all_connected_s));
+	assert_int_equal(result->n_worst_hosts, 2);
+}
+
+TEST(json_gives_every_field_back)
+{
+	json_auto_t *json = result_json(*state);
+	struct result *read = result_from_json(json);
+
+	for_each_result_field(field) {
+		json_auto_t *written = result_field_json(*state, field);
+		json_auto_t *again = result_field_json(read, field);
+
+		if (!json_equal(written, again))
+			fail_msg("%s has changed", field->path);
+	}
+	assert_int_equal(read->n_worst_hosts, 2);
+	result_free(read);
 }
 
 /* How many of the lines fail, or -1 if they are refused. */
-static int failures(const json_t *result, const char *lines)
+static int failures(const struct result *result, const char *lines)
 {
 	g_autofree char *text = g_strconcat("[expect]\n", lines, NULL);
 	struct scenario *scenario = scenario_parse(text, "s.ini", NULL);
@@ -144,6 +162,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(figures_are_right),
+		cmocka_unit_test(json_gives_every_field_back),
 		cmocka_unit_test(expectations_hold_up_to_their_ends),
 		cmocka_unit_test(bad_expectations_are_refused),
 	};

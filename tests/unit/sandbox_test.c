@@ -13,7 +13,7 @@
 #include <cmocka.h>
 
 #include "base/error.h"
-#include "sandbox/sandbox.h"
+#include "engine/sandbox/sandbox.h"
 
 #define PATIENCE_MS 20000
 
@@ -171,8 +171,8 @@ static void what_cannot_start_is_named(void **state G_GNUC_UNUSED)
 	GError *error = NULL;
 
 	assert_int_equal(sandbox_spawn(box, &command, &error), -1);
-	assert_string_equal(error->message,
-			    "cannot start it (no-such-program): No such file or directory");
+	assert_true(g_pattern_match_simple("cannot start it: *no-such-program*No such file*",
+					   error->message));
 	g_clear_error(&error);
 	sandbox_free(box);
 

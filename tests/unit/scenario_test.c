@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "base/value.h"
-#include "scenario/scenario.h"
+#include "input/scenario/scenario.h"
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
 
@@ -131,7 +131,7 @@ TEST(errors_name_line_cause_and_nearest_word)
 		{ "[script]\nat 1s = crash switch 0",
 		  "s.ini:2: \"crash switch 0\" is not of the form" },
 		{ "[script]\nat 1s = set hosts 0 auto_mra=2",
-		  "s.ini:2: auto_mra: \"2\" is not Y or N" },
+		  "s.ini:2: auto_mra: \"2\" is not valid: give Y or N" },
 	};
 
 	for (unsigned int i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -38,26 +38,19 @@ static void line_ends(void **state G_GNUC_UNUSED)
 
 static void encodings(void **state G_GNUC_UNUSED)
 {
-	static const char *const names[] = { "UTF-8", "UTF-16LE", "UTF-16BE" };
-
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-		size_t size;
-		g_autofree char *bytes = g_convert("\uFEFFab\r\nZürich \U0001F40C\r\n", -1, names[i],
-						   "UTF-8", NULL, &size, NULL);
-
-		check_bytes(bytes, size, "ab|Zürich \U0001F40C");
-	}
-	check("Z\374rich, Zürich\303", "Zürich, ZürichÃ");
+	check("\uFEFFab\r\nZürich \U0001F40C\r\n", "ab|Zürich \U0001F40C");
+	check("Z\374rich, Zürich\303", "Z\uFFFDrich, Zürich\uFFFD");
 	check("a\302\240b\n\357\273\277c\n", "a b|c");
 }
 
 static void binary_files_are_refused(void **state G_GNUC_UNUSED)
 {
-	check("one\ntwo\0", "f:2: holds a NUL byte, so this is not a text file");
-	check("\037\213\010\0", "f:1: holds a NUL byte, so this is not a text file");
-	check("\377\376a\0b", "f: starts as UTF-16 but is cut off, damaged or not a text file");
-	check("\377\376a\0\0\0b\0",
-	      "f: starts as UTF-16 but is cut off, damaged or not a text file");
+	static const char refusal[] =
+		"f: holds a NUL byte, so this is not a text file in UTF-8. If it is in UTF-16, as PowerShell saves it, convert it: iconv -f UTF-16 -t UTF-8 'f'";
+
+	check("one\ntwo\0", refusal);
+	check("\037\213\010\0", refusal);
+	check("\377\376a\0b\0", refusal);
 }
 
 static void unreadable_files_are_named(void **state G_GNUC_UNUSED)

@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "base/paragraph.h"
-#include "result/verdict.h"
+#include "render/comparison.h"
 
 struct figures {
 	int established;
@@ -17,11 +17,16 @@ struct figures {
 	int mads;
 };
 
-static json_t *result_of(struct figures figures)
+static struct result *result_of(struct figures figures)
 {
-	return json_pack("{s{si si si} sf s{si}}", "connections", "requested", 2000,
-			 "established", figures.established, "failed", 2000 - figures.established,
-			 "time_s", figures.time_s, "mads", "total", figures.mads);
+	struct result *result = g_new0(struct result, 1);
+
+	result->connections.requested = 2000;
+	result->connections.established = figures.established;
+	result->connections.failed = result_lost(result);
+	result->time_s = figures.time_s;
+	result->mads.total = figures.mads;
+	return result;
 }
 
 static void verdicts_follow_the_figures(void **state G_GNUC_UNUSED)
@@ -63,16 +68,16 @@ static void verdicts_follow_the_figures(void **state G_GNUC_UNUSED)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
 		g_autofree char *text = NULL;
-		json_t *results[VARIANTS];
+		struct result *results[VARIANTS];
 
 		for (enum variant variant = 0; variant < VARIANTS; variant++)
 			results[variant] = result_of(cases[i].figures[variant]);
-		text = verdict_text(results, 2, (struct cause){});
+		text = verdict_text(results, 2, (struct loss){});
 		if (!strstr(text, cases[i].words))
 			fail_msg("\"%s\" is not in \"%s\"", cases[i].words, text);
 		assert_int_equal(verdict_judge(results), cases[i].verdict);
 		for (enum variant variant = 0; variant < VARIANTS; variant++)
-			json_decref(results[variant]);
+			result_free(results[variant]);
 	}
 }
 

@@ -16,7 +16,7 @@ endif
 
 $(BUILD)/obj/tools/cmload/%.o $(BUILD)/obj/tests/%.o: LIB_CFLAGS += $(CMLOAD_CFLAGS)
 
-$(BUILD)/obj/cmload.a: $(call objects,$(CMLOAD_SOURCES) $(STORM_SOURCES) $(BASE_SOURCES))
+$(BUILD)/obj/cmload.a: $(call objects,$(CMLOAD_SOURCES) $(LIB_SOURCES))
 
 # Without pkg-config's run path: the distributions have PMIx on the linker's own.
 CMLOAD_LDLIBS = $(shell pkg-config --libs-only-L --libs-only-l $(CMLOAD_LIBRARIES))

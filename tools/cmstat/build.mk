@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-CMSTAT_SOURCES := $(wildcard tools/cmstat/*.c $(foreach part,host check fleet,tools/cmstat/$(part)/*.c))
+CMSTAT_SOURCES := $(wildcard $(foreach part,host fleet print,tools/cmstat/$(part)/*.c))
 CMSTAT_INPUTS := $(call objects,$(wildcard tools/cmstat/cmd/*.c)) $(BUILD)/obj/cmstat.a
-LIBRARIES += libibverbs libmnl
+LIBRARIES += libibverbs libnl-3.0
 
 programs: $(BUILD)/bin/cmstat
 
@@ -10,9 +10,7 @@ $(BUILD)/obj/cmstat.a: $(call objects,$(CMSTAT_SOURCES) $(BASE_SOURCES))
 $(BUILD)/bin/cmstat: $(CMSTAT_INPUTS)
 	$(link)
 
-# static/ has what Debian's static libraries lack. cmstat only reads captures, so
-# it needs none of libpcap's D-Bus, which has no static library to link with.
-STATIC_OBJECTS := $(call objects,$(wildcard tools/cmstat/static/*.c))
+# cmstat only reads captures, so it needs none of libpcap's D-Bus, which has no static library.
 STATIC_LDFLAGS := -static -s -Wl,--gc-sections,-u,verbs_provider_all \
 	-Wl,--defsym=dbus_create=abort,--defsym=dbus_findalldevs=abort
 
@@ -23,11 +21,11 @@ ifeq ($(ARCH)$(FOR_ARM64),arm64)
 endif
 
 # The linker warns of name lookups in GLib and libnl, which cmstat never makes.
-$(BUILD)/static/cmstat: $(STATIC_OBJECTS) $(CMSTAT_INPUTS)
+$(BUILD)/static/cmstat: $(CMSTAT_INPUTS)
 	@mkdir -p $(@D)
 	@echo "  LD      $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(STATIC_LDFLAGS) -o $@ $^ -lpcap \
-		$(shell pkg-config --static --libs glib-2.0 jansson libibverbs) -lm 2>$@.log || \
+		$(shell pkg-config --static --libs glib-2.0 jansson libibverbs libnl-3.0) -lm 2>$@.log || \
 		{ cat $@.log; echo "This takes static libraries, as Debian's -dev packages have." \
 			"Build it on Debian: the result runs on any distribution."; exit 1; } >&2
 	@rm $@.log

@@ -7,8 +7,7 @@
  * reference. Both pass from each callback to the next until no event is left.
  * This needs the private types of cm.c, which includes it.
  */
-
-static bool cm_auto_mra = IS_ENABLED(CONFIG_INFINIBAND_CM_AUTO_MRA);
+#include "cm_param.h"
 
 static struct workqueue_struct *cm_callback_wq;
 /* For timers and send errors. Storage waits for those while memory is being reclaimed. */
@@ -71,7 +70,7 @@ static void cm_deliver(struct work_struct *deliver)
 static bool cm_defer_work(struct cm_id_private *cm_id_priv, struct cm_work *work)
 {
 	/* A REQ's event points to its listener, which only the caller holds. */
-	if (!READ_ONCE(cm_auto_mra) || work->cm_event.event == IB_CM_REQ_RECEIVED)
+	if (!cm_param_read(CM_PARAM_AUTO_MRA) || work->cm_event.event == IB_CM_REQ_RECEIVED)
 		return false;
 	list_add_tail(&work->list, &cm_id_priv->work_list);
 	cm_deliver_next(cm_id_priv);

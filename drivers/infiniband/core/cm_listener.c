@@ -23,13 +23,11 @@
 /* Behind a deep queue that moves, an MRA may ask for 2^this times the usual wait. */
 #define CM_DEEP_SHIFT 3
 
-static struct cm_param mra_timeout = { .value = CM_PARAM_USUAL_MRA, .is_timeout = true };
-module_param_cb(mra_service_timeout, &cm_param_ops, &mra_timeout, 0644);
+module_param_cb(mra_service_timeout, &cm_param_ops, CM_PARAM_ARG(MRA_TIMEOUT), 0644);
 MODULE_PARM_DESC(mra_service_timeout,
 		 "Time that a long MRA asks for: 8-31 (4.096us * 2^n) or a duration such as 60s (default: 24)");
 
-static struct cm_param max_pending = { .value = 65536, .min = 1, .max = INT_MAX };
-module_param_cb(max_pending, &cm_param_ops, &max_pending, 0644);
+module_param_cb(max_pending, &cm_param_ops, CM_PARAM_ARG(MAX_PENDING), 0644);
 MODULE_PARM_DESC(max_pending,
 		 "Most requests that a listener holds queued, and most that it holds parked (default: 65536)");
 
@@ -242,7 +240,7 @@ int cm_request_join(struct cm_request *request, struct cm_listener **slot,
 	request->period = cm_request_wait(request,
 					  request->datagram ? IBA_TIME_MAX : request->timeout_exp);
 	spin_lock(&listener->lock);
-	if (listener->n_queued < cm_param_read(&max_pending)) {
+	if (listener->n_queued < cm_param_read(CM_PARAM_MAX_PENDING)) {
 		ahead = listener->n_queued + listener->running;
 		if (!listener->n_waiting++)
 			listener->window = 1;
@@ -341,7 +339,7 @@ static enum cm_offer cm_request_refused(struct cm_request *request)
 	listener->window = clamp(request->load, 1U, listener->window);
 	if (!request->load || listener->closed)
 		return CM_OFFER_REFUSED;
-	if (listener->n_waiting - listener->n_queued > cm_param_read(&max_pending))
+	if (listener->n_waiting - listener->n_queued > cm_param_read(CM_PARAM_MAX_PENDING))
 		return CM_OFFER_FULL;
 	request->state = CM_REQUEST_WAITING;
 	request->refused = true;
@@ -386,8 +384,8 @@ enum cm_offer cm_request_offered(struct cm_request *request, enum cm_offer offer
  */
 u8 cm_long_mra(u8 timeout_exp, u8 consumer_exp)
 {
-	return clamp_t(int, max(timeout_exp + 1, (int)consumer_exp), cm_param_read(&mra_timeout),
-		       IBA_TIME_MAX);
+	return clamp_t(int, max(timeout_exp + 1, (int)consumer_exp),
+		       cm_param_read(CM_PARAM_MRA_TIMEOUT), IBA_TIME_MAX);
 }
 
 /* A sender may honour only its first MRA, so eight of those should outlast the queue. */
@@ -395,7 +393,7 @@ static u8 cm_request_long_mra(struct cm_request *request, u8 consumer_exp)
 {
 	const struct cm_listener *listener = request->listener;
 	int exp = cm_long_mra(request->timeout_exp, consumer_exp);
-	int most_exp = min(cm_param_read(&mra_timeout) + CM_DEEP_SHIFT, IBA_TIME_MAX);
+	int most_exp = min(cm_param_read(CM_PARAM_MRA_TIMEOUT) + CM_DEEP_SHIFT, IBA_TIME_MAX);
 	u64 pace_us = div_u64((u64)jiffies_to_msecs(listener->pace_time) * USEC_PER_MSEC,
 			      listener->pace_answers ?: 1);
 	int deep_exp = iba_time_from_us(pace_us * (listener->n_waiting + listener->load) / 8);

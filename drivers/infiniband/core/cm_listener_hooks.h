@@ -117,7 +117,7 @@ static bool cm_queue_request(struct cm_id_private *cm_id_priv, struct cm_work *w
 	struct cm_request *request;
 	int ret;
 
-	if (!READ_ONCE(cm_auto_mra))
+	if (!cm_param_read(CM_PARAM_AUTO_MRA))
 		return false;
 	request = kzalloc(sizeof(*request), GFP_KERNEL | __GFP_NOFAIL);
 	request->event = work;

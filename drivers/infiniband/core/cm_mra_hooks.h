@@ -6,7 +6,7 @@
  */
 #include "cm_pending_trace.h"
 
-module_param_named(auto_mra, cm_auto_mra, bool, 0644);
+module_param_cb(auto_mra, &cm_param_ops, CM_PARAM_ARG(AUTO_MRA), 0644);
 MODULE_PARM_DESC(auto_mra,
 		 "Give each listener a queue of its own, and answer a repeated REQ or REP with an MRA");
 
@@ -117,7 +117,7 @@ static void cm_pending_event(struct cm_id_private *cm_id_priv, const struct cm_w
 	cm_pending_drop(cm_id_priv, CM_PENDING_DROP_REJECTED);
 	if (cm_id_priv->request)
 		cm_request_withdraw(cm_id_priv->request, true);
-	if (work->cm_event.event == IB_CM_REP_RECEIVED && READ_ONCE(cm_auto_mra)) {
+	if (work->cm_event.event == IB_CM_REP_RECEIVED && cm_param_read(CM_PARAM_AUTO_MRA)) {
 		cm_pending_note(cm_id_priv);
 		cm_pending_add(cm_id_priv, 0);
 	}
@@ -174,7 +174,7 @@ static bool cm_answer_duplicate(struct cm_id_private *cm_id_priv, const struct c
 	spin_lock_irq(&cm_id_priv->lock);
 	owed = cm_id_priv->pending.owed && cm_id_priv->pending.is_req == is_req &&
 	       (!is_req || cm_is_same_req(cm_id_priv, work));
-	if (owed || READ_ONCE(cm_auto_mra))
+	if (owed || cm_param_read(CM_PARAM_AUTO_MRA))
 		atomic_long_inc(&work->port->counters[CM_PENDING][CM_PENDING_DUPLICATES]);
 	if (owed) {
 		trace_icm_pending_duplicate(&cm_id_priv->pending, cm_pending_ms(cm_id_priv));

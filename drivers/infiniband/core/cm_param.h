@@ -3,28 +3,22 @@
 #define CM_PARAM_H
 
 #include <linux/moduleparam.h>
-#include <rdma/iba_time.h>
-
-#define CM_PARAM_UNSET (-1)
-#define CM_PARAM_OPTIONAL_TIMEOUT { .value = CM_PARAM_UNSET, .is_timeout = true, .optional = true }
+#include <rdma/cm_params.h>
 
 /* The value of the MRA that rdma_cm asks for */
 #define CM_PARAM_USUAL_MRA 24
 
-/* A module parameter that is a count or an IBA timeout */
-struct cm_param {
-	int value;		/* read it with cm_param_read() */
-	int min, max;		/* of a count */
-	bool is_timeout;	/* the value is an exponent, and may be written as a duration */
-	bool optional;		/* CM_PARAM_UNSET is valid too */
-};
-
+/* Each value less its default, so that all begin as 0 */
+extern int cm_param_offsets[CM_PARAMS];
 extern const struct kernel_param_ops cm_param_ops;
 
+/* What module_param_cb() takes beside cm_param_ops */
+#define CM_PARAM_ARG(id) (&cm_param_offsets[CM_PARAM_##id])
+
 /* A parameter can change at any time: read it once for each decision. */
-static inline int cm_param_read(const struct cm_param *param)
+static inline int cm_param_read(enum cm_param_id id)
 {
-	return READ_ONCE(param->value);
+	return cm_params[id].initial + READ_ONCE(cm_param_offsets[id]);
 }
 
 #endif /* CM_PARAM_H */

@@ -10,35 +10,28 @@
 #include "cm_service.h"
 #include "cm_timeout.h"
 
-static struct cm_param response_timeout = CM_PARAM_OPTIONAL_TIMEOUT;
-module_param_cb(cm_response_timeout, &cm_param_ops, &response_timeout, 0644);
+module_param_cb(cm_response_timeout, &cm_param_ops, CM_PARAM_ARG(RESPONSE_TIMEOUT), 0644);
 MODULE_PARM_DESC(cm_response_timeout,
 		 "Time to wait for each answer: 8-31 (4.096us * 2^n) or a duration such as 17s (default: -1, the consumer's)");
 
-static struct cm_param failover_timeout = CM_PARAM_OPTIONAL_TIMEOUT;
-module_param_cb(failover_timeout, &cm_param_ops, &failover_timeout, 0644);
+module_param_cb(failover_timeout, &cm_param_ops, CM_PARAM_ARG(FAILOVER_TIMEOUT), 0644);
 MODULE_PARM_DESC(failover_timeout,
-		 "The same for failover_services, where it wins (default: -1, as other services)");
+		 "cm_response_timeout for failover_services, where it wins (default: -1, as other services)");
 
-static struct cm_param max_retries = {
-	.value = CM_PARAM_UNSET, .max = IBA_CM_MAX_RETRIES, .optional = true,
-};
-
-module_param_cb(max_cm_retries, &cm_param_ops, &max_retries, 0644);
+module_param_cb(max_cm_retries, &cm_param_ops, CM_PARAM_ARG(MAX_RETRIES), 0644);
 MODULE_PARM_DESC(max_cm_retries,
 		 "Times to repeat an unanswered message: 0-15 (default: -1, the consumer's)");
 
-static struct cm_param max_timeout = CM_PARAM_OPTIONAL_TIMEOUT;
-module_param_cb(max_timeout, &cm_param_ops, &max_timeout, 0644);
+module_param_cb(max_timeout, &cm_param_ops, CM_PARAM_ARG(MAX_TIMEOUT), 0644);
 MODULE_PARM_DESC(max_timeout,
 		 "Cap on any timeout that a peer imposes: 8-31 or a duration (default: -1, none)");
 
 /* Returns CM_PARAM_UNSET if the consumer decides. */
 static int cm_timeout_response(bool failover)
 {
-	int exp = failover ? cm_param_read(&failover_timeout) : CM_PARAM_UNSET;
+	int exp = failover ? cm_param_read(CM_PARAM_FAILOVER_TIMEOUT) : CM_PARAM_UNSET;
 
-	return exp == CM_PARAM_UNSET ? cm_param_read(&response_timeout) : exp;
+	return exp == CM_PARAM_UNSET ? cm_param_read(CM_PARAM_RESPONSE_TIMEOUT) : exp;
 }
 
 /**
@@ -49,7 +42,7 @@ static int cm_timeout_response(bool failover)
  */
 int cm_timeout_retries(int asked)
 {
-	int retries = cm_param_read(&max_retries);
+	int retries = cm_param_read(CM_PARAM_MAX_RETRIES);
 
 	return retries == CM_PARAM_UNSET ? asked : retries;
 }
@@ -63,7 +56,7 @@ int cm_timeout_retries(int asked)
  */
 u32 cm_timeout_imposed_ms(int exp, bool failover)
 {
-	int cap = cm_param_read(&max_timeout);
+	int cap = cm_param_read(CM_PARAM_MAX_TIMEOUT);
 
 	if (cap != CM_PARAM_UNSET)
 		exp = min(exp, cap);

@@ -35,9 +35,9 @@
 /* Values of cm_wait.spread: what the next post is */
 enum { CM_SPREAD_DONE, CM_SPREAD_EXTRA, CM_SPREAD_RANDOM };
 
-static bool mra_lease = IS_ENABLED(CONFIG_INFINIBAND_CM_AUTO_MRA);
-module_param(mra_lease, bool, 0644);
-MODULE_PARM_DESC(mra_lease, "Act on every MRA received, not only the first, and spread out retries");
+module_param_cb(mra_lease, &cm_param_ops, CM_PARAM_ARG(MRA_LEASE), 0644);
+MODULE_PARM_DESC(mra_lease,
+		 "Act on every MRA received, not only the first, and spread out retries");
 
 static bool cm_wait_is_req(const struct ib_mad_send_buf *msg)
 {
@@ -56,7 +56,7 @@ struct cm_wait *cm_wait_create(struct ib_mad_send_buf *msg, bool failover, unsig
 {
 	struct cm_wait *wait;
 
-	if (!READ_ONCE(mra_lease))
+	if (!cm_param_read(CM_PARAM_MRA_LEASE))
 		return NULL;
 	wait = kzalloc(sizeof(*wait), GFP_ATOMIC | __GFP_NOWARN);
 	if (!wait)

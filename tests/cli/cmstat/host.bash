@@ -37,7 +37,8 @@ patch_host() {
 	local each
 
 	for each in cm_response_timeout=-1 max_cm_retries=-1 auto_mra=Y mra_service_timeout=24 \
-		mra_lease=Y max_timeout=-1 max_pending=65536 "$@"; do
+		mra_lease=Y max_timeout=-1 max_pending=65536 failover_timeout=-1 \
+		failover_services=1-32767,srp "$@"; do
 		put "sys/module/ib_cm/parameters/${each%=*}" "${each#*=}"
 	done
 	count pending/{current,peak,parked,dropped,duplicates,mra_sent,max_wait_ms}=0

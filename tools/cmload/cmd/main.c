@@ -8,7 +8,7 @@
 #include "lead/fit.h"
 #include "lead/lead.h"
 #include "rank/rank.h"
-#include "scenario/plan.h"
+#include "model/plan.h"
 
 #define HOUR_US (3600LL * G_USEC_PER_SEC)
 

@@ -11,7 +11,7 @@
 #include <netinet/in.h>
 
 #include "base/value.h"
-#include "sysfs/host.h"
+#include "model/host.h"
 
 /* Changes with any structure of this file, or of protocol.h. */
 #define LOAD_PROTOCOL 1

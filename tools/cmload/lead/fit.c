@@ -2,45 +2,16 @@
 #include <string.h>
 
 #include "base/hostlist.h"
+#include "input/scenario/expect.h"
+#include "input/scenario/planner.h"
+#include "input/scenario/section.h"
 #include "lead/fit.h"
-#include "result/expect.h"
-#include "scenario/planner.h"
-#include "scenario/section.h"
+#include "model/result_fields.h"
 
 /* Rank 0 holds about 100 bytes for each. */
 #define MAX_DIALS 50000000
 
-/* A key in neither list is refused, unless it is 0. */
-static const char *const honoured[] = {
-	"hosts", "pattern", "pairs", "servers", "ranks_per_host", "port", "dial", "skew",
-	"max_in_flight", "response_timeout", "retries", "deadline", "redials", "transport",
-	"path_records", "path_timeout", "listener", "accept_time", "backlog", "rtu_time", "reject",
-	"reject_rep", "share", NULL
-};
-
-/* These describe the cluster, not what happens on it. */
-static const char *const ignored[] = {
-	"topology", "nodes", "kernel", "carriage", "routing", "max_delay", "timer_spread",
-	"packet_life", "sa_service_time", "module", "options", "lanes", "mad_rate", "ring_size",
-	"notify", "follow_up_time", "destroy", NULL
-};
-
 static const char *const actions[] = { "stall", "disconnect", "abort", NULL };
-
-bool fit_is_unmeasured(const char *path)
-{
-	static const char *const patterns[] = {
-		"connections.redelivered", "connections.double_ends", "mads.dropped",
-		"fabric.switches", "fabric.carriage", "fabric.routing", "fabric.packet_life",
-		"fabric.kernel", "queues.*", "cm_pending.peak", "cm_pending.max_wait_ms",
-		"worst_hosts.*.peak_queue", "worst_hosts.*.ring_drops",
-	};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++)
-		if (g_pattern_match_simple(patterns[i], path))
-			return true;
-	return false;
-}
 
 #define note(notes, ...) g_ptr_array_add(notes, g_strdup_printf(__VA_ARGS__))
 
@@ -59,8 +30,7 @@ static bool check_entry(const struct section *section, const struct entry *entry
 		what = g_strndup(entry->value, strcspn(entry->value, " \t"));
 		if (value_find_word(what, actions) >= 0)
 			return true;
-	} else if (!entry->key || g_strv_contains(honoured, entry->name) ||
-		   g_strv_contains(ignored, entry->name) || is_zero(entry)) {
+	} else if (!entry->key || entry->key->real != KEY_REFUSED || is_zero(entry)) {
 		return true;
 	}
 	return error_refuse(error,
@@ -70,10 +40,12 @@ static bool check_entry(const struct section *section, const struct entry *entry
 
 static bool is_left_out(const struct entry *entry, GPtrArray *notes)
 {
-	if (entry->key && g_strv_contains(ignored, entry->name))
+	const struct result_field *field = entry->key ? NULL : result_field_find(entry->name, NULL);
+
+	if (entry->key && entry->key->real == KEY_IGNORED)
 		note(notes, "%s: %s is for the simulator; the hosts are used as they are",
 		     entry->origin, entry->name);
-	else if (!entry->key && fit_is_unmeasured(entry->name))
+	else if (field && field->simulated)
 		note(notes, "%s: %s is not checked, since only the simulator can know it",
 		     entry->origin, entry->name);
 	else

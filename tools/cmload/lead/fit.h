@@ -4,7 +4,7 @@
 #define CMLOAD_LEAD_FIT_H
 
 #include "job/messages.h"
-#include "scenario/scenario.h"
+#include "input/scenario/scenario.h"
 #include "topology/topology.h"
 
 /**
@@ -41,8 +41,5 @@ bool fit_scenario(struct scenario *scenario, GPtrArray *notes, GError **error);
  */
 struct plan *fit_plan(struct scenario *scenario, const struct real_job *job, uint64_t seed,
 		      GPtrArray *notes, GError **error);
-
-/* Whether only the simulator can know the value at this path of a result. */
-bool fit_is_unmeasured(const char *path);
 
 #endif /* CMLOAD_LEAD_FIT_H */

@@ -10,7 +10,7 @@
 #include "lead/lead.h"
 #include "lead/roster.h"
 #include "lead/run.h"
-#include "scenario/planner.h"
+#include "input/scenario/planner.h"
 
 static struct roster roster;
 

@@ -4,7 +4,7 @@
 #define CMLOAD_LEAD_LEAD_H
 
 #include "job/messages.h"
-#include "scenario/scenario.h"
+#include "input/scenario/scenario.h"
 
 /**
  * struct lead_request - what the user asks

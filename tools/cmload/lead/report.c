@@ -3,43 +3,27 @@
 
 #include "base/hostlist.h"
 #include "base/json.h"
+#include "input/scenario/expect.h"
 #include "lead/run.h"
-#include "result/expect.h"
-#include "result/result.h"
-#include "result/summary.h"
-#include "result/verdict.h"
+#include "model/result_fields.h"
+#include "render/comparison.h"
+#include "render/summary.h"
 
-static void blank_unmeasured(json_t *result)
+static void print_json(const struct real_run *run, const struct result *result,
+		       const struct scenario *scenario, const char *lines)
 {
-	g_auto(GStrv) paths = result_list_paths(result);
-
-	for (char **path = paths; *path; path++) {
-		char *dot = strrchr(*path, '.');
-
-		if (!fit_is_unmeasured(*path))
-			continue;
-		*dot = '\0';
-		json_object_set_new(result_get(result, *path), dot + 1, json_null());
-	}
-}
-
-static json_t *real_result(const struct real_run *run, const struct scenario *scenario,
-			   const char *lines)
-{
-	const struct result_fabric fabric = { .topology = run->job.topology, .routing = "" };
-	json_t *result = result_new(run->plan, run->outcome, &fabric);
+	json_auto_t *json = result_json(result);
 	g_autofree char *text = scenario_text(scenario);
 	g_autofree char *valid = g_utf8_make_valid(text, -1);
 	g_autofree char *digest = scenario_digest(scenario);
 	g_autoptr(GString) cause = g_string_new(NULL);
 
-	blank_unmeasured(result);
-	verdict_say_cause(cause, verdict_cause(run->plan, run->job.topology, run->outcome));
-	json_object_set_new(result, "real",
+	verdict_say_cause(cause, loss_main(run->plan, run->job.topology, run->outcome));
+	json_object_set_new(json, "real",
 			    json_pack("{so ss ss ss ss}", "hosts", measured_hosts(run),
 				      "measured", lines, "cause", g_strchug(cause->str),
 				      "scenario", valid, "digest", digest));
-	return result;
+	json_print(stdout, json, false);
 }
 
 /* A paragraph for each module and set of options. */
@@ -72,10 +56,12 @@ static void print_modules(const struct real_run *run)
 int report_run(const struct real_run *run, const struct scenario *scenario, bool json)
 {
 	g_autofree char *lines = measured_lines(run);
-	json_auto_t *result = real_result(run, scenario, lines);
+	struct result *result = result_new(run->plan, run->outcome, run->job.topology, 0, NULL);
+	int status;
 
+	result_forget_simulated(result);
 	if (json) {
-		json_print(stdout, result, false);
+		print_json(run, result, scenario, lines);
 	} else {
 		summary_print(stdout, run->plan, run->job.topology, run->outcome, result);
 		print_modules(run);
@@ -83,5 +69,7 @@ int report_run(const struct real_run *run, const struct scenario *scenario, bool
 			printf("\n# Measured on these hosts. Add it to a scenario for cmstorm.\n%s\n",
 			       lines);
 	}
-	return expect_report(scenario, result, json);
+	status = expect_report(scenario, result, json);
+	result_free(result);
+	return status;
 }

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 #include "lead/fit.h"
-#include "result/outcome.h"
+#include "model/outcome.h"
 
 /**
  * struct real_run - a storm

@@ -1,36 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What a host's first rank finds out about it. */
 #include <poll.h>
-#include <rdma/cm_services.h>
 #include <string.h>
 
+#include "input/sysfs/host.h"
 #include "rank/parts.h"
 
 /* With their answers, they fit the default receive ring. */
 #define PROBE_REQUESTS 128
 #define PROBE_LIMIT_MS 20000
 
-static bool has_own_services(const struct cm_host *host)
-{
-	const struct cm_services usual = CM_SERVICES_DEFAULT;
-	struct cm_services list = usual;
-
-	if (host->failover_services)
-		cm_services_parse(&list, host->failover_services);
-	return memcmp(&list, &usual, sizeof(list));
-}
-
 static void list_options(const struct cm_host *host, struct load_host *facts)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	for (int i = 0; i < CM_NUMERIC_PARAMETERS; i++)
-		if (cm_host_has_parameter(host, i) && host->parameter[i] != cm_parameters[i].preset)
-			g_string_append_printf(text, " %s=%d", cm_parameters[i].name,
-					       host->parameter[i]);
-	if (has_own_services(host))
-		g_string_append_printf(text, " %s=%s", cm_parameters[PARAM_FAILOVER_SERVICES].name,
-				       host->failover_services);
+	cm_host_options(host, text, " ");
 	g_strlcpy(facts->options, g_strchug(text->str), sizeof(facts->options));
 }
 

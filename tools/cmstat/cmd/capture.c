@@ -4,9 +4,9 @@
 #include <stdio.h>
 
 #include "base/table.h"
-#include "capture/ranking.h"
 #include "cmd/command.h"
-#include "fleet/fleet.h"
+#include "fleet/load.h"
+#include "print/ranking.h"
 
 /* The service IDs of rdma_cm end in a port space and a port. */
 #define RDMA_CM_SERVICE_SHIFT 24
@@ -105,7 +105,7 @@ static json_t *connection_json(const struct cm_trace *trace, const struct connec
 	for (int i = 0; i < CM_CONNECTION_MESSAGES; i++)
 		json_object_set_new(messages, cm_message_names[i],
 				    json_integer(connection->seen[i].count));
-	return json_pack("{ss ss sI sI ss? so sf sf ss sb ss? ss so so sI sb}",
+	return json_pack("{ss ss sI sI ss? so sf sf ss sb ss? ss? ss so so sI sb}",
 			 "active", cm_address_text(&connection->key.active, active),
 			 "passive", cm_address_text(&connection->key.passive, passive),
 			 "active_id", (json_int_t)connection->key.active_id,
@@ -115,7 +115,8 @@ static json_t *connection_json(const struct cm_trace *trace, const struct connec
 			 "start_s", start_s(trace, connection),
 			 "duration_s", (double)verdict->duration_us / G_USEC_PER_SEC,
 			 "outcome", outcome_names[verdict->outcome], "slow", verdict->slow,
-			 "cause", verdict->cause, "reason", verdict->reason,
+			 "cause", verdict->sign, "finding", causes[verdict->cause].id,
+			 "reason", verdict->reason,
 			 "rej_reason", connection->seen[CM_REJ].count ?
 				       json_integer(connection->rej_reason) : json_null(),
 			 "messages", messages, "ghost_reps", (json_int_t)connection->ghost_reps,
@@ -128,7 +129,7 @@ static void count(struct tally *tally, const struct connection *connection,
 	tally->outcomes[verdict->outcome]++;
 	tally->slow += verdict->slow;
 	tally->ghosts += connection->ghost_reps > 0;
-	tally->troubled += verdict->cause != NULL;
+	tally->troubled += verdict->sign != NULL;
 	tally->sidr += connection->sidr;
 	tally->sidr_answered += connection->sidr &&
 				(connection->seen[CM_REP].count || connection->seen[CM_REJ].count);
@@ -206,7 +207,7 @@ static bool report(const struct cm_trace *trace, const struct cmstat_options *op
 
 		connection_judge(connection, trace->end_us, options->slow_us, &verdict);
 		count(&tally, connection, &verdict);
-		if (!options->all && (!verdict.cause || (!options->json && tally.listed == MOST_LISTED)))
+		if (!options->all && (!verdict.sign || (!options->json && tally.listed == MOST_LISTED)))
 			continue;
 		tally.listed++;
 		if (options->json)

@@ -27,7 +27,7 @@ static void excuse_idleness(GPtrArray *findings)
 	for (guint i = 0; i < findings->len; i++) {
 		struct finding *finding = findings->pdata[i];
 
-		if (!strcmp(finding->id, "cm-unused"))
+		if (finding_is(finding, CAUSE_CM_UNUSED))
 			finding->weight = FINDING_NOTE;
 	}
 }

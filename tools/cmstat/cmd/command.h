@@ -3,7 +3,7 @@
 #ifndef CMSTAT_COMMAND_H
 #define CMSTAT_COMMAND_H
 
-#include "check/check.h"
+#include "print/print.h"
 
 /* A number is 0, and a string NULL, unless its option was given or has a default. */
 struct cmstat_options {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* cmstat fleet: names the hosts that caused a job's trouble. */
 #include "cmd/command.h"
-#include "fleet/fleet.h"
+#include "fleet/load.h"
 
 /**
  * cmstat_fleet - judge a directory of snapshots

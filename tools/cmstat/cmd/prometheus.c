@@ -41,15 +41,15 @@ static void print_settings(const struct cm_host *host)
 	if (host->module != MODULE_PATCHED)
 		return;
 	print_gauge("auto_mra", "Whether duplicates are answered with an MRA",
-		    parameter[PARAM_AUTO_MRA]);
+		    parameter[CM_PARAM_AUTO_MRA]);
 	print_gauge("mra_lease", "Whether every MRA received counts, not only the first",
-		    parameter[PARAM_MRA_LEASE]);
+		    parameter[CM_PARAM_MRA_LEASE]);
 	print_gauge("mra_service_timeout_seconds", "Wait that this host's MRAs ask for",
-		    iba_time_to_ms(parameter[PARAM_MRA_TIMEOUT]) / 1e3);
-	print_gauge("max_pending", "Most REQs that a listener holds", parameter[PARAM_MAX_PENDING]);
-	if (parameter[PARAM_MAX_TIMEOUT] >= 0)
+		    iba_time_to_ms(parameter[CM_PARAM_MRA_TIMEOUT]) / 1e3);
+	print_gauge("max_pending", "Most REQs that a listener holds", parameter[CM_PARAM_MAX_PENDING]);
+	if (parameter[CM_PARAM_MAX_TIMEOUT] >= 0)
 		print_gauge("max_timeout_seconds", "Cap on a timeout that a peer imposes",
-			    iba_time_to_ms(parameter[PARAM_MAX_TIMEOUT]) / 1e3);
+			    iba_time_to_ms(parameter[CM_PARAM_MAX_TIMEOUT]) / 1e3);
 }
 
 static void print_waits(const struct cm_host *host)
@@ -116,7 +116,7 @@ void prometheus_print(const struct cm_host *host)
 
 static bool same_series(const struct finding *a, const struct finding *b)
 {
-	return !strcmp(a->id, b->id) && a->port == b->port && a->weight == b->weight &&
+	return !strcmp(a->cause->id, b->cause->id) && a->port == b->port && a->weight == b->weight &&
 	       a->role == b->role;
 }
 
@@ -141,7 +141,7 @@ static void print_findings(const GPtrArray *findings, const char *name, bool bla
 		if (!first || !sum)
 			continue;
 		begin_sample(name, finding->port);
-		printf(",id=\"%s\",kind=\"%s\",role=\"%s\"} %.15g\n", finding->id,
+		printf(",id=\"%s\",kind=\"%s\",role=\"%s\"} %.15g\n", finding->cause->id,
 		       kinds[finding->weight], finding_role_names[finding->role], sum);
 	}
 }

@@ -7,15 +7,22 @@
 
 #include "cmd/command.h"
 #include "host/survey.h"
+#include "input/sysfs/host.h"
 
-static void print_parameter(const struct cm_parameter_info *info, int value)
+static void print_parameter(const struct cm_host *host, enum cm_param_id id)
 {
+	const char *services = host->failover_services ?: "not known";
+	const struct cm_param *info = &cm_params[id];
+	int value = host->parameter[id];
+
 	printf("  %-20s ", info->name);
-	if (value < 0)
+	if (info->type == CM_PARAM_IS_SERVICES)
+		puts(*services ? services : "none");
+	else if (value < 0)
 		puts("not set");
-	else if (info->type == PARAM_IS_TIMEOUT)
+	else if (info->type == CM_PARAM_IS_TIMEOUT)
 		printf("%d (%.4g s)\n", value, iba_time_to_ms(value) / 1e3);
-	else if (info->type == PARAM_IS_SWITCH)
+	else if (info->type == CM_PARAM_IS_SWITCH)
 		puts(value ? "Y" : "N");
 	else
 		printf("%d\n", value);
@@ -28,12 +35,8 @@ static void print_module(const struct cm_host *host)
 	if (host->release)
 		printf(", on Linux %s", host->release);
 	putchar('\n');
-	for (int i = 0; i < CM_NUMERIC_PARAMETERS; i++)
-		if (cm_host_has_parameter(host, i))
-			print_parameter(&cm_parameters[i], host->parameter[i]);
-	if (host->failover_services)
-		printf("  %-20s %s\n", "failover_services",
-		       *host->failover_services ? host->failover_services : "none");
+	for (int id = 0; host->module == MODULE_PATCHED && id < CM_PARAMS; id++)
+		print_parameter(host, id);
 }
 
 static void print_counters(const struct cm_port *port)

@@ -5,6 +5,7 @@
 
 #include "cmd/command.h"
 #include "host/since.h"
+#include "input/sysfs/host.h"
 
 #define LINES_PER_HEADING 20
 

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fleet/fleet.h"
+#include "base/hostlist.h"
+#include "fleet/load.h"
 #include "host/since.h"
+#include "input/sysfs/snapshot.h"
 
 /* One file may hold the labelled output of a whole subnet. */
 #define MAX_FILE_BYTES (512 << 20)
@@ -23,21 +25,12 @@ static void free_member(void *data)
 	g_free(member);
 }
 
-static char *short_name(const char *name)
-{
-	char *text = text_printable(name);
-
-	if (*text && !g_hostname_is_ip_address(text))
-		text[1 + strcspn(text + 1, ".")] = '\0';
-	return text;
-}
-
 static struct member *add_member(GPtrArray *members, const char *source)
 {
 	struct member *member = g_new0(struct member, 1);
 
 	member->source = text_printable(source);
-	member->name = short_name(source);
+	member->name = host_short_name(source);
 	member->diagnosis.findings = findings_new();
 	g_ptr_array_add(members, member);
 	return member;
@@ -55,7 +48,7 @@ static void take_snapshot(struct member *member, const char *place, char *text)
 	member->diagnosis.host = host;
 	if (host && host->hostname && *host->hostname) {
 		g_free(member->name);
-		member->name = short_name(host->hostname);
+		member->name = host_short_name(host->hostname);
 	}
 }
 
@@ -236,10 +229,9 @@ GPtrArray *members_load(const char *path, GError **error)
 	return g_steal_pointer(&members);
 }
 
-static void interrupt(struct member *member, const char *id, const char *summary,
-		      const char *evidence)
+static void interrupt(struct member *member, enum cause cause, const char *evidence)
 {
-	struct finding *finding = finding_add(&member->diagnosis, FINDING_UNKNOWN, id, NULL, summary);
+	struct finding *finding = finding_add(&member->diagnosis, cause, NULL);
 
 	if (evidence)
 		finding_evidence(finding, "%s.", evidence);
@@ -251,14 +243,13 @@ static void compare_with(struct member *member, const struct cm_host *before)
 	struct cm_host *host = member->diagnosis.host;
 
 	if (member->damage)
-		interrupt(member, "snapshot-damaged", "its snapshot is cut off or damaged",
-			  member->damage);
+		interrupt(member, CAUSE_SNAPSHOT_DAMAGED, member->damage);
 	else if (!host)
-		interrupt(member, "snapshot-missing", "it left no snapshot", NULL);
+		interrupt(member, CAUSE_SNAPSHOT_MISSING, NULL);
 	else if (before && !since_same_boot(host, before))
-		interrupt(member, "host-rebooted", "it has rebooted", NULL);
+		interrupt(member, CAUSE_HOST_REBOOTED, NULL);
 	else if (before && !since_subtract(host, before))
-		interrupt(member, "counters-restarted", "its ib_cm or its driver was unloaded", NULL);
+		interrupt(member, CAUSE_COUNTERS_RESTARTED, NULL);
 	member->diagnosis.since = before;
 }
 

@@ -3,16 +3,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "fleet/fleet.h"
+#include "base/hostlist.h"
+#include "fleet/load.h"
+#include "input/sysfs/snapshot.h"
 #include "topology/topology.h"
 
 #define MAX_LMC 7
 
-static void name_lid(GHashTable *names, int64_t lid, const char *name, size_t length)
+static void name_lid(GHashTable *names, int64_t lid, char *name)
 {
-	g_autofree char *word = g_strndup(name, length);
-
-	g_hash_table_insert(names, g_strdup_printf("lid:%" PRId64, lid), text_printable(word));
+	g_hash_table_insert(names, g_strdup_printf("lid:%" PRId64, lid), name);
 }
 
 static void name_ports(GHashTable *names, const struct member *member)
@@ -23,7 +23,7 @@ static void name_ports(GHashTable *names, const struct member *member)
 		const struct cm_port *port = host->ports->pdata[i];
 
 		for (int path = 0; port->lid > 0 && path < 1 << CLAMP(port->lmc, 0, MAX_LMC); path++)
-			name_lid(names, port->lid + path, member->name, strlen(member->name));
+			name_lid(names, port->lid + path, g_strdup(member->name));
 		for (guint each = 0; each < port->addresses->len; each++)
 			g_hash_table_insert(names, g_strdup(port->addresses->pdata[each]),
 					    g_strdup(member->name));
@@ -59,7 +59,7 @@ static bool read_dump(GHashTable *names, const char *path, GError **error)
 	by_lid = topology_names_by_lid(topology);
 	g_hash_table_iter_init(&each, by_lid);
 	while (g_hash_table_iter_next(&each, &lid, &description))
-		name_lid(names, GPOINTER_TO_UINT(lid), description, strcspn(description, " "));
+		name_lid(names, GPOINTER_TO_UINT(lid), host_short_name(description));
 	topology_free(topology);
 	return true;
 }

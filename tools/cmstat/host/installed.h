@@ -2,7 +2,7 @@
 #ifndef CMSTAT_INSTALLED_H
 #define CMSTAT_INSTALLED_H
 
-#include "sysfs/host.h"
+#include "model/host.h"
 
 void installed_read(struct cm_host *host);
 

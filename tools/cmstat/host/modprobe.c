@@ -39,6 +39,7 @@ static void add_option(GPtrArray *options, const char *module, char *setting, co
 		.module = g_steal_pointer(&name),
 		.name = canonical(setting),
 		.value = text_printable(equals ? equals + 1 : ""),
+		.bare = !equals,
 		.place = text_printable(place),
 		.commented = commented,
 	};

@@ -3,7 +3,7 @@
 #ifndef CMSTAT_MODPROBE_H
 #define CMSTAT_MODPROBE_H
 
-#include "sysfs/host.h"
+#include "model/host.h"
 
 void modprobe_read(const struct tree *tree, struct cm_setup *setup);
 

@@ -1,24 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* What only the live kernel can tell. None of it needs a privilege. */
-#ifndef CMSTAT_NETLINK_H
-#define CMSTAT_NETLINK_H
+#ifndef HOST_NETLINK_H
+#define HOST_NETLINK_H
 
-#include <libmnl/libmnl.h>
-#include <linux/genetlink.h>
+#include <stdbool.h>
+#include <stdint.h>
 
-#include "sysfs/host.h"
+#include <glib.h>
+#include <netlink/attr.h>
+#include <netlink/msg.h>
 
-/* Room for one request. */
-struct netlink_buffer {
-	uint32_t words[64];
-};
+/* The attribute of a type within another; NULL if there is none, or no @nest. */
+static inline struct nlattr *netlink_nested(const struct nlattr *nest, int type)
+{
+	return nest ? nla_find(nla_data(nest), nla_len(nest), type) : NULL;
+}
 
-bool netlink_ask(int bus, const struct nlmsghdr *request, mnl_cb_t take, void *data);
-const struct nlattr *netlink_find(const struct nlmsghdr *reply, size_t offset, int type);
-const struct nlattr *netlink_find_nested(const struct nlattr *nest, int type);
-struct nlmsghdr *netlink_smc_request(struct netlink_buffer *buffer, int command, int flags);
-
+bool netlink_ask(int bus, struct nl_msg *request, nl_recvmsg_msg_cb_t take, void *data);
+struct nl_msg *netlink_smc_request(int command, int flags);
 GArray *netlink_smc_fallbacks(void);
 int64_t netlink_rdma_resources(const char *device, const char *kind);
 
-#endif /* CMSTAT_NETLINK_H */
+#endif

@@ -9,6 +9,7 @@
 #include "host/netlink.h"
 #include "host/regions.h"
 #include "host/survey.h"
+#include "input/sysfs/host.h"
 
 #define PORT_FILE "/sys/class/infiniband/%s/ports/%u/"
 

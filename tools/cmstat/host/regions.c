@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* nvme-rdma gives each queue a pool of memory regions, one for each of its entries. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,49 +7,6 @@
 
 #include "host/netlink.h"
 #include "host/regions.h"
-
-/**
- * nvme_regions - the memory regions that one subsystem takes
- * @shape: its I/O queues
- *
- * Return: the count, with those of its admin queue.
- */
-int64_t nvme_regions(struct nvme_shape shape)
-{
-	return shape.queues * shape.queue_size + NVME_ADMIN_QUEUE_SIZE;
-}
-
-/**
- * nvme_shorter_queues - fit a subsystem, keeping as many queues as can be kept
- * @shape: what is wanted
- * @regions: what one subsystem may take
- *
- * Return: a shape that is no larger in either respect.
- */
-struct nvme_shape nvme_shorter_queues(struct nvme_shape shape, int64_t regions)
-{
-	int64_t room = MAX(regions - NVME_ADMIN_QUEUE_SIZE, 0);
-
-	shape.queues = MIN(shape.queues, room / NVME_MIN_QUEUE_SIZE);
-	if (shape.queues)
-		shape.queue_size = MIN(shape.queue_size, room / shape.queues);
-	return shape;
-}
-
-/**
- * nvme_fewer_queues - fit a subsystem, keeping the size of its queues
- * @shape: what is wanted
- * @regions: what one subsystem may take
- *
- * Return: a shape with no more queues.
- */
-struct nvme_shape nvme_fewer_queues(struct nvme_shape shape, int64_t regions)
-{
-	int64_t room = MAX(regions - NVME_ADMIN_QUEUE_SIZE, 0);
-
-	shape.queues = MIN(shape.queues, room / shape.queue_size);
-	return shape;
-}
 
 /**
  * nvme_default_queues - the I/O queues of a subsystem, by default and at most

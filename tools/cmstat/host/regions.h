@@ -3,19 +3,8 @@
 #ifndef CMSTAT_REGIONS_H
 #define CMSTAT_REGIONS_H
 
-#include "sysfs/tree.h"
-
-/* The limits and the default of the kernel's nvme-fabrics. */
-#define NVME_MIN_QUEUE_SIZE 16
-#define NVME_MAX_QUEUE_SIZE 1024
-#define NVME_DEFAULT_QUEUE_SIZE 128
-#define NVME_ADMIN_QUEUE_SIZE 32
-
-/* How each subsystem is connected. @queues is 0 where there is no way. */
-struct nvme_shape {
-	int64_t queues;
-	int64_t queue_size;
-};
+#include "advice/other/nvme.h"
+#include "base/tree.h"
 
 /**
  * struct device_regions - a device's memory regions
@@ -29,9 +18,6 @@ struct device_regions {
 	int64_t by_nvme;
 };
 
-int64_t nvme_regions(struct nvme_shape shape);
-struct nvme_shape nvme_shorter_queues(struct nvme_shape shape, int64_t regions);
-struct nvme_shape nvme_fewer_queues(struct nvme_shape shape, int64_t regions);
 int64_t nvme_default_queues(const struct tree *tree);
 bool device_regions_read(struct tree *tree, const char *device, struct device_regions *regions,
 			 GError **error);

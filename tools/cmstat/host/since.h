@@ -3,7 +3,7 @@
 #ifndef CMSTAT_SINCE_H
 #define CMSTAT_SINCE_H
 
-#include "sysfs/host.h"
+#include "model/host.h"
 
 const struct cm_port *since_port(const struct cm_host *before, const struct cm_port *port);
 bool since_same_boot(const struct cm_host *host, const struct cm_host *before);

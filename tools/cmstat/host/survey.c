@@ -8,6 +8,7 @@
 #include "host/netlink.h"
 #include "host/regions.h"
 #include "host/survey.h"
+#include "input/sysfs/host.h"
 
 #define MAX_OS_RELEASE_BYTES 65536
 

@@ -3,7 +3,7 @@
 #ifndef CMSTAT_SURVEY_H
 #define CMSTAT_SURVEY_H
 
-#include "sysfs/host.h"
+#include "model/host.h"
 
 struct cm_host *survey_host(const char *root, GError **error);
 void survey_port(struct cm_host *host, struct cm_port *port);

@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Says what became of a connection. A side that gives up sends nothing, so a
+ * timeout is inferred: from the tries that the REQ allows, or from a silence
+ * that is much longer than the wait between two tries.
+ */
+#include <stdio.h>
+#include <string.h>
+
+#include <rdma/iba_time.h>
+
+#include "advice/capture.h"
+
+static G_GNUC_PRINTF(4, 5) void rule(struct judgement *verdict, enum connection_outcome outcome,
+				     const char *sign, const char *format, ...)
+{
+	va_list args;
+
+	verdict->outcome = outcome;
+	verdict->sign = sign;
+	va_start(args, format);
+	g_vsnprintf(verdict->reason, sizeof(verdict->reason), format, args);
+	va_end(args);
+}
+
+static double seconds(int64_t us)
+{
+	return (double)us / G_USEC_PER_SEC;
+}
+
+static const struct sightings *tries_of(const struct connection *connection,
+					enum cm_subject subject)
+{
+	return &connection->seen[subject == CM_ABOUT_REQ ? CM_REQ : CM_REP];
+}
+
+static bool tries_spent(const struct connection *connection, enum cm_subject subject)
+{
+	return tries_of(connection, subject)->count > connection->req.retries;
+}
+
+/* The most that the sender of a REQ or a REP waits after one try. */
+static int64_t wait_us(const struct connection *connection, enum cm_subject subject)
+{
+	const struct cm_packet *req = &connection->req;
+	int exp = subject == CM_ABOUT_REQ ? req->timeout_exp : req->rep_timeout_exp;
+
+	exp = MAX(exp, connection->mra_exp[subject]);
+	return 1000 * ((int64_t)iba_time_to_ms(exp) + iba_time_to_ms(req->ack_timeout_exp));
+}
+
+/* A short MRA, which asks for the REQ's own timeout, gives a patched client its tries again. */
+static bool has_new_tries(const struct connection *connection)
+{
+	const struct sightings *seen = connection->seen;
+
+	return seen[CM_REQ].count > connection->req.retries + 1U && connection->mras[CM_ABOUT_REQ] &&
+	       connection->mra_exp[CM_ABOUT_REQ] == connection->req.timeout_exp &&
+	       seen[CM_REQ].last_us - seen[CM_MRA].last_us <
+	       connection->req.retries * wait_us(connection, CM_ABOUT_REQ) / 2;
+}
+
+static bool gave_up(const struct connection *connection, enum cm_subject subject, int64_t end_us)
+{
+	const struct sightings *tries = tries_of(connection, subject);
+
+	/* A capture often ends with the last try, since nothing follows it. */
+	if (tries->count > 1 && tries_spent(connection, subject) &&
+	    (subject != CM_ABOUT_REQ || !has_new_tries(connection)))
+		return true;
+	return end_us - tries->last_us > 2 * wait_us(connection, subject);
+}
+
+/* A sender's waits are all as long as its last, except after an MRA. */
+static bool came_too_late(const struct connection *connection, int64_t answer_us)
+{
+	const struct sightings *req = &connection->seen[CM_REQ];
+	int64_t wait = wait_us(connection, CM_ABOUT_REQ);
+
+	if (connection->sidr && req->count > 1)
+		return answer_us - req->last_us > (req->last_us - req->first_us) / (req->count - 1);
+	return tries_spent(connection, CM_ABOUT_REQ) && answer_us - req->last_us > wait;
+}
+
+static void judge_late(const struct connection *connection, const char *answer, int64_t answer_us,
+		       struct judgement *verdict)
+{
+	rule(verdict, OUTCOME_FAILED, "late-answer",
+	     "timed out: the %s came after %.1f s, when the active side had given up", answer,
+	     seconds(answer_us - connection->req.time_us));
+}
+
+static void judge_rejected(const struct connection *connection, struct judgement *verdict)
+{
+	const char *side = connection->rej_by_active ? "active" : "passive";
+	unsigned int code = connection->rej_reason;
+	const char *meaning = code < REJ_CODES ? cm_rej_reasons[code] : NULL;
+
+	verdict->duration_us = connection->seen[CM_REJ].first_us - connection->req.time_us;
+	if (!connection->rej_by_active && came_too_late(connection, connection->seen[CM_REJ].first_us))
+		judge_late(connection, "REJ", connection->seen[CM_REJ].first_us, verdict);
+	else if (code == REJ_TIMEOUT)
+		rule(verdict, OUTCOME_FAILED, "abandoned", "the %s side stopped waiting (REJ %u)",
+		     side, code);
+	else
+		rule(verdict, OUTCOME_REJECTED, "rejected", "REJ %u from the %s side: %s", code,
+		     side, meaning ? meaning : "unknown reason");
+}
+
+static void judge_unanswered(const struct connection *connection, int64_t end_us,
+			     struct judgement *verdict)
+{
+	unsigned int reqs = connection->seen[CM_REQ].count, mras = connection->mras[CM_ABOUT_REQ];
+	int64_t last_mra_us = connection->seen[CM_MRA].last_us;
+	int64_t last_req_us = connection->seen[CM_REQ].last_us;
+
+	verdict->duration_us = last_req_us - connection->req.time_us;
+	if (!gave_up(connection, CM_ABOUT_REQ, end_us))
+		rule(verdict, OUTCOME_UNFINISHED, reqs > 1 ? "waiting" : NULL,
+		     "the capture ends with no answer yet to %u REQ%s", reqs, plural(reqs));
+	else if (!mras)
+		rule(verdict, OUTCOME_FAILED, "no-answer",
+		     "timed out: no answer to %u REQ%s; the peer is overloaded, down or out of reach",
+		     reqs, plural(reqs));
+	else if (last_req_us - last_mra_us > wait_us(connection, CM_ABOUT_REQ) / 2)
+		rule(verdict, OUTCOME_FAILED, "peer-fell-silent",
+		     "timed out: the peer asked for time (MRA), then fell silent");
+	else
+		rule(verdict, OUTCOME_FAILED, "never-accepted",
+		     "timed out: the peer is alive (%u MRA%s), but its listener never answered",
+		     mras, plural(mras));
+}
+
+static void judge_unconfirmed(const struct connection *connection, int64_t end_us,
+			      struct judgement *verdict)
+{
+	const struct sightings *req = &connection->seen[CM_REQ], *rep = &connection->seen[CM_REP];
+
+	verdict->duration_us = rep->last_us - req->first_us;
+	if (came_too_late(connection, rep->first_us))
+		judge_late(connection, "REP", rep->first_us, verdict);
+	else if (gave_up(connection, CM_ABOUT_REP, end_us))
+		rule(verdict, OUTCOME_FAILED, "no-rtu", "timed out: no RTU for %u REP%s",
+		     rep->count, plural(rep->count));
+	else
+		rule(verdict, OUTCOME_UNFINISHED,
+		     req->count > 1 || rep->count > 1 ? "waiting" : NULL,
+		     "the capture ends with no RTU yet for %u REP%s", rep->count,
+		     plural(rep->count));
+}
+
+/* A passive side that spends all its tries although RTUs reach it has not read them. */
+static bool is_half_open(const struct connection *connection)
+{
+	const struct sightings *rep = &connection->seen[CM_REP], *rtu = &connection->seen[CM_RTU];
+
+	if (!rtu->count || !tries_spent(connection, CM_ABOUT_REP) || connection->mras[CM_ABOUT_REP])
+		return false;
+	return rep->last_us > rtu->first_us ||
+	       rtu->first_us - rep->last_us > wait_us(connection, CM_ABOUT_REP);
+}
+
+static void judge_established(const struct connection *connection, int64_t slow_us,
+			      struct judgement *verdict)
+{
+	const struct sightings *req = &connection->seen[CM_REQ], *rep = &connection->seen[CM_REP];
+	const struct sightings *rtu = &connection->seen[CM_RTU];
+	int64_t answer_us = (rep->count ? rep : rtu)->first_us - req->first_us;
+	int64_t confirm_us = rep->count && rtu->count ? rtu->first_us - rep->first_us : 0;
+
+	verdict->duration_us = answer_us + confirm_us;
+	if (is_half_open(connection)) {
+		rule(verdict, OUTCOME_HALF_OPEN, "rtu-unheard",
+		     "the active side sent its RTU, but the passive side spent all %u REPs without taking it",
+		     rep->count);
+		return;
+	}
+	verdict->slow = verdict->duration_us >= slow_us || req->count > 1 || rep->count > 1;
+	if (!verdict->slow)
+		rule(verdict, OUTCOME_ESTABLISHED, NULL, "up at the first try");
+	else if (confirm_us > answer_us)
+		rule(verdict, OUTCOME_ESTABLISHED, "slow-rtu",
+		     "the active side took %.1f s to confirm the REP", seconds(confirm_us));
+	else if (req->count == 1 && rep->count > 1 && answer_us < slow_us)
+		rule(verdict, OUTCOME_ESTABLISHED, "rtu-repeated",
+		     "the passive side lost the RTU, or was slow to take it");
+	else if (connection->mras[CM_ABOUT_REQ])
+		rule(verdict, OUTCOME_ESTABLISHED, "slow-accept",
+		     "the listener took %.1f s, and its host asked for time (MRA)",
+		     seconds(answer_us));
+	else
+		rule(verdict, OUTCOME_ESTABLISHED, "slow-answer",
+		     "the REP came after %.1f s%s", seconds(answer_us),
+		     req->count > 1 ? " and no MRA: a queue, a full backlog or loss" : "");
+}
+
+static void judge_sidr(const struct connection *connection, int64_t end_us, int64_t slow_us,
+		       struct judgement *verdict)
+{
+	const struct sightings *req = &connection->seen[CM_REQ], *rep = &connection->seen[CM_REP];
+	const struct sightings *rej = &connection->seen[CM_REJ];
+	bool refused = rej->count && (!rep->count || rej->first_us <= rep->first_us);
+
+	verdict->duration_us = (refused ? rej : rep)->first_us - req->first_us;
+	if (!rep->count && !refused)
+		judge_unanswered(connection, end_us, verdict);
+	else if (came_too_late(connection, (refused ? rej : rep)->first_us))
+		judge_late(connection, "SIDR REP", (refused ? rej : rep)->first_us, verdict);
+	else if (tries_spent(connection, CM_ABOUT_REQ) &&
+		 req->last_us > (refused ? rej : rep)->first_us)
+		rule(verdict, OUTCOME_FAILED, "answer-unheard",
+		     "timed out: the active side spent all its tries without taking the answer");
+	else if (refused)
+		rule(verdict, OUTCOME_REJECTED, "rejected", "a SIDR REP with status %u refuses it",
+		     connection->rej_reason);
+	else
+		judge_established(connection, slow_us, verdict);
+}
+
+static void judge_teardown(const struct connection *connection, struct judgement *verdict)
+{
+	const struct sightings *dreq = &connection->seen[CM_DREQ];
+
+	/* One from each side is no retry. */
+	if (verdict->sign || MAX(connection->dreqs[0], connection->dreqs[1]) < 2)
+		return;
+	rule(verdict, verdict->outcome, "slow-teardown", "%u DREQs over %.1f s, and %s",
+	     dreq->count, seconds(dreq->last_us - dreq->first_us),
+	     connection->seen[CM_DREP].count ? "then a DREP" : "no DREP");
+}
+
+/* A silence has many causes, so only some signs point to a host. */
+static enum cause find_cause(const struct connection *connection, const char *sign)
+{
+	static const struct {
+		const char *sign;
+		enum cause cause;
+	} signs[] = {
+		{ "rtu-unheard", CAUSE_HOST_SLOW },
+		{ "slow-accept", CAUSE_HOST_SLOW_WITH_MRAS },
+		{ "never-accepted", CAUSE_LISTENER_HUNG },
+		{ "peer-fell-silent", CAUSE_HOST_DOWN },
+		{ "slow-rtu", CAUSE_SLOW_RTU },
+		{ "slow-teardown", CAUSE_TEARDOWN_SLOW },
+	};
+
+	if (g_str_equal(sign, "late-answer"))
+		return connection->sidr ? CAUSE_HOST_SLOW_NO_MRA_EXISTS :
+		       connection->mras[CM_ABOUT_REQ] ? CAUSE_HOST_SLOW_WITH_MRAS : CAUSE_HOST_SLOW;
+	if (g_str_equal(sign, "abandoned") && connection->rej_by_active)
+		return CAUSE_DEADLINE;
+	if (g_str_equal(sign, "rejected") && !connection->sidr &&
+	    connection->rej_reason == REJ_STALE_CONNECTION)
+		return CAUSE_STALE;
+	if (g_str_equal(sign, "rejected"))
+		return connection->rej_by_active ? CAUSE_REPLIES_REJECTED : CAUSE_HOST_REJECTS;
+	for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+		if (g_str_equal(sign, signs[i].sign))
+			return signs[i].cause;
+	return CAUSE_PEERS_SILENT;
+}
+
+/**
+ * connection_judge - say what became of a connection
+ * @connection: what was seen of it
+ * @end_us: when the capture ends
+ * @slow_us: the time from which a setup without retries counts as slow
+ * @verdict: the answer
+ */
+void connection_judge(const struct connection *connection, int64_t end_us, int64_t slow_us,
+		      struct judgement *verdict)
+{
+	const struct sightings *seen = connection->seen;
+	/* Data can stand in for the RTU; a DREQ then shows that the connection was up. */
+	bool came_up = seen[CM_RTU].count || (seen[CM_REP].count && seen[CM_DREQ].count);
+
+	/* A listener can take its REP back until it has the RTU. A later REJ is for a stale REQ. */
+	if (seen[CM_REJ].count && !connection->rej_by_active &&
+	    connection->rej_reason != REJ_STALE_CONNECTION)
+		came_up = false;
+
+	memset(verdict, 0, sizeof(*verdict));
+	if (!seen[CM_REQ].count)
+		rule(verdict, OUTCOME_EARLIER, NULL, "up before the capture began");
+	else if (connection->sidr)
+		judge_sidr(connection, end_us, slow_us, verdict);
+	else if (came_up)
+		judge_established(connection, slow_us, verdict);
+	else if (seen[CM_REJ].count)
+		judge_rejected(connection, verdict);
+	else if (seen[CM_REP].count)
+		judge_unconfirmed(connection, end_us, verdict);
+	else
+		judge_unanswered(connection, end_us, verdict);
+	judge_teardown(connection, verdict);
+	verdict->cause = verdict->sign ? find_cause(connection, verdict->sign) : CAUSE_NONE;
+}

@@ -1,0 +1,149 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Every cause of trouble, whether a simulation, counters, a capture or a fleet shows it. Whoever
+ * includes this defines CAUSE(name, id, weight, role, summary, fix), as in struct cause_info.
+ * Rows may share an id.
+ */
+#define TAKE_A_SNAPSHOT \
+	"That may be stray loss over months, or one launch that failed. Only --since can tell: run \"cmstat --json > FILE\" before a launch, and \"cmstat check --since FILE\" after it."
+#define NOTHING_LISTENS \
+	"No timeout helps. Most often nothing listens on that port yet, or the program refuses the client."
+
+/* A host that keeps its peers waiting */
+CAUSE(HOST_SLOW, "host-slow", PROBLEM, CULPRIT, "this host is too slow for its peers",
+	"Fixes that need no module: have the program take CM events in a thread of its own, or start fewer connections at once. The patched ib_cm asks for more time (MRA) while a request waits, unless auto_mra is off. If only the clients can have it, raise cm_response_timeout there.")
+CAUSE(HOST_SLOW_WITH_MRAS, "host-slow", PROBLEM, CULPRIT, "this host is too slow for its peers",
+	"Find out what delays the listener.")
+CAUSE(HOST_SLOW_NO_MRA_EXISTS, "host-slow", PROBLEM, CULPRIT, "this host is too slow for its peers",
+	"SIDR and DREQ have no MRA, so only a longer cm_response_timeout on the clients gives it more time. Or start fewer connections at once.")
+CAUSE(LISTENER_HUNG, "listener-hung", PROBLEM, CULPRIT,
+	"a listener here does not answer, though its host asks for more time (MRA)",
+	"If it hangs, no setting helps: find the program, and see why it takes no CM events. If it is only slow, raise mra_service_timeout.")
+CAUSE(BACKLOG, "backlog-overflow", PROBLEM, CULPRIT, "a listener's backlog overflows",
+	"Raise net.rdma_ucm.max_backlog before the program listens. It must also ask rdma_listen() for that much, or for 0. If it asks for less, the patched ib_cm parks such requests until there is room.")
+CAUSE(MAX_PENDING, "pending-overflow", PROBLEM, CULPRIT, "a listener's queue overflows",
+	"A REQ that is dropped past max_pending earns no MRA, so its sender may give up. Raise max_pending.")
+CAUSE(RING, "ring-drops", PROBLEM, CULPRIT, "its port's receive queue overflows",
+	"A dropped message earns no MRA, and a longer timeout makes it wait longer. Start fewer connections at once, or raise ib_core's recv_queue_size if the host takes hundreds of MADs a second.")
+CAUSE(FAILOVER_SILENT, "failover-silent", PROBLEM, CULPRIT,
+	"a listener here accepted nothing for all of its clients' tries",
+	"Its port is one of failover_services, so it did not ask for more time (MRA), as on stock. If it is only slow, raise failover_timeout on the clients.")
+CAUSE(FAILOVER_STOCK, "failover-stock-clients", PROBLEM, CULPRIT,
+	"a listener here had not reached stock clients when their tries ran out",
+	"Its port is one of failover_services, for which only patched clients wait longer. Run the patched module on the clients, or have them connect again.")
+CAUSE(SLOW_RTU, "slow-rtu", PROBLEM, CULPRIT, "a client did not confirm the REP (RTU) in time",
+	"Find out what delays the client's program. The patched ib_cm on the client asks for more time (MRA).")
+CAUSE(HOST_DOWN, "host-down", PROBLEM, CULPRIT, "this host went down, or out of reach", NULL)
+CAUSE(PORT_DOWN, "port-down", PROBLEM, CULPRIT, "the port is not active, so no peer can reach it",
+	"Peers see UNREACHABLE, and no CM setting helps.")
+CAUSE(LINK_FLAPPED, "link-flapped", NOTE, UNCLEAR, "the link was down for a time",
+	"Check its cable and its switch port.")
+CAUSE(CM_UNLOADED, "cm-unloaded", PROBLEM, CULPRIT,
+	"ib_cm is not loaded, so the host answers no request", NULL)
+CAUSE(SEND_FAILED, "send-failed", PROBLEM, CULPRIT, "this host could not send its requests", NULL)
+
+/* A host that waits */
+CAUSE(PEERS_SILENT, "peers-slow", PROBLEM, VICTIM, "peers are too slow to answer, or out of reach",
+	"\"cmstat fleet\" names the hosts that cause it.")
+CAUSE(PEERS_SLOW, "peers-slow", PROBLEM, VICTIM, "peers are alive but slow to answer",
+	"\"cmstat fleet\" names the hosts that cause it.")
+CAUSE(TEARDOWN_SLOW, "teardown-slow", PROBLEM, VICTIM, "peers are slow to confirm disconnections",
+	"No connection is lost by that, and there is no MRA for a DREQ.")
+CAUSE(PEERS_WERE_SLOW, "needs-since", UNKNOWN, VICTIM,
+	"peers were slow at some time since the boot", TAKE_A_SNAPSHOT)
+CAUSE(HOST_WAS_SLOW, "needs-since", UNKNOWN, UNCLEAR,
+	"this host may have been slow at some time since the boot", TAKE_A_SNAPSHOT)
+
+/* Rejections */
+CAUSE(HOST_REJECTS, "host-rejects", PROBLEM, CULPRIT, "this host rejects requests",
+	"No timeout helps. See whether the program was listening, and what its log says.")
+CAUSE(LISTENER_REFUSES, "listener-refuses", PROBLEM, CULPRIT,
+	"a listener here refused requests with -ENOMEM each time", NULL)
+CAUSE(REJECTED, "requests-rejected", PROBLEM, VICTIM, "peers reject requests", NOTHING_LISTENS)
+CAUSE(ALL_REJECTED, "requests-rejected", PROBLEM, VICTIM, "no request came up: peers reject them",
+	NOTHING_LISTENS)
+CAUSE(REPLIES_REJECTED, "replies-rejected", PROBLEM, CULPRIT,
+	"a client rejected the replies (REP) to its own requests", NULL)
+CAUSE(STALE, "stale-connection", PROBLEM, CULPRIT,
+	"this host still had a connection with the client's QP number (REJ 10, stale)",
+	"The next attempt succeeds.")
+CAUSE(WITHDRAWN, "requests-withdrawn", PROBLEM, UNCLEAR, "a program here withdraws its requests",
+	"The program has a deadline of its own, or it exited, or it refused the replies. No CM timeout and no MRA helps: raise that deadline, or make the listener faster.")
+CAUSE(DEADLINE, "clients-withdrew", PROBLEM, UNCLEAR, "clients give up on this host",
+	"The listener is slower than the clients' own deadline, or they exited. No CM timeout and no MRA helps: make it accept faster, start fewer clients at once, or raise their deadline.")
+CAUSE(CROSSED, "requests-crossed", NOTE, UNCLEAR,
+	"some requests were rejected, as is usual where they cross",
+	"libfabric's ofi_rxm and Lustre keep one of two requests that cross. If the job uses neither, they are lost connections.")
+
+/* The fabric, and a job as a whole */
+CAUSE(PATH, "path-timeout", PROBLEM, NONE,
+	"the SA did not answer their path record queries in time",
+	"The CM is not at fault, and the module cannot help; a path record cache does.")
+CAUSE(MADS_LOST, "mads-lost", PROBLEM, NONE, "messages are lost or late on their way",
+	"Look for bad links with ibqueryerrors.")
+CAUSE(MADS_DOUBLED, "mads-doubled", UNKNOWN, NONE,
+	"there are duplicates that no host here has sent",
+	"Their senders still wait, or have no snapshot here, or the network delivers packets twice. Take the snapshots again once the job has ended, or take a capture.")
+CAUSE(UNEXPLAINED, "no-culprit", UNKNOWN, NONE, "nothing here shows which host is at fault",
+	"A capture may: take one on a victim during a launch, or with \"cmstorm run --pcap\", and run \"cmstat capture\" on it.")
+CAUSE(CULPRIT_UNSEEN, "culprit-unseen", UNKNOWN, NONE,
+	"the likeliest cause is a host that is missing or has restarted",
+	"Messages were lost or rejected, as they are when a host is down or has rebooted. See the logs of the hosts under \"Cannot tell\".")
+CAUSE(ONLY_CROSSED, "requests-crossed", UNKNOWN, NONE,
+	"some requests were rejected, and nothing else went wrong",
+	"That is healthy under libfabric's ofi_rxm and Lustre, which keep one of two requests that cross. With other programs, \"cmstat capture\" gives the reason.")
+CAUSE(SIDR_UNSEEN, "sidr-unseen", UNKNOWN, NONE,
+	"all SIDR requests were answered, perhaps with a refusal",
+	"No counter holds the answer. \"cmstat capture\" shows it.")
+CAUSE(CM_UNUSED, "cm-unused", PROBLEM, NONE, "nothing here uses the CM, so no CM setting can help",
+	"MPI over UCX, SMC-R and iWARP connect without ib_cm, and a job that fails to resolve addresses or routes never gets to it. A REQ to a silent peer is counted only after its last try: check again once the job has failed.")
+
+/* What could not be seen */
+CAUSE(NO_PORTS, "no-ports", UNKNOWN, NONE, "there are no CM counters to judge", NULL)
+CAUSE(COUNTERS_MISSING, "counters-missing", UNKNOWN, NONE, "CM counters are missing", NULL)
+CAUSE(SNAPSHOT_DAMAGED, "snapshot-damaged", UNKNOWN, NONE, "its snapshot is cut off or damaged",
+	NULL)
+CAUSE(SNAPSHOT_MISSING, "snapshot-missing", UNKNOWN, NONE, "it left no snapshot", NULL)
+CAUSE(HOST_REBOOTED, "host-rebooted", UNKNOWN, NONE, "it has rebooted", NULL)
+CAUSE(COUNTERS_RESTARTED, "counters-restarted", UNKNOWN, NONE,
+	"its ib_cm or its driver was unloaded", NULL)
+CAUSE(FILE_UNREAD, "file-unread", NOTE, NONE, "a file of module options was not checked", NULL)
+
+/* The module and its options */
+CAUSE(MODULE_REFUSED, "module-not-loaded", PROBLEM, NONE,
+	"the patched ib_cm is installed, but no ib_cm is loaded",
+	"Either nothing has loaded it, or it was refused: for its signature, an option, or a symbol's version. The line below loads it, or shows why not. If it is refused, remove it: the host has no CM until then.")
+CAUSE(MODULE_ALONE, "module-not-loaded", PROBLEM, NONE,
+	"the patched ib_cm is loaded, but rdma_cm is not",
+	"Either nothing has loaded rdma_cm, or it does not fit this ib_cm. The line below loads it, or shows why not. If it \"disagrees about version of symbol\", remove the patched module, or build it for this RDMA stack.")
+CAUSE(MODULE_INSTALLED, "module-not-loaded", PROBLEM, NONE,
+	"the patched ib_cm is installed, but the stock one is loaded", NULL)
+CAUSE(MODULE_CONFIGURED, "module-not-loaded", PROBLEM, NONE,
+	"the patched ib_cm is configured, but the stock one is loaded", NULL)
+CAUSE(MODULE_OFF, "module-off", NOTE, NONE, "the patched ib_cm is loaded, but switched off", NULL)
+CAUSE(OFED_OPTION, "ofed-option", PROBLEM, NONE, "an option of the old OFED has no effect here",
+	"Replace it with the line below.")
+CAUSE(BAD_VALUE, "bad-option", PROBLEM, NONE,
+	"a bad value will keep the patched ib_cm from loading", NULL)
+CAUSE(UNKNOWN_OPTION, "bad-option", PROBLEM, NONE, "ib_cm ignores an option that it does not know",
+	NULL)
+CAUSE(COMMENTED_OPTION, "bad-option", PROBLEM, NONE,
+	"an option in a comment is passed to ib_cm all the same",
+	"modprobe has no comments at the end of a line, and a bad value there keeps the patched ib_cm from loading. Put the comment on a line of its own.")
+CAUSE(NOT_IN_FORCE, "option-not-in-force", NOTE, NONE, "an option differs from the value in force",
+	NULL)
+
+/* Trouble that is mistaken for the CM's */
+CAUSE(ROCE_MTU, "roce-mtu", PROBLEM, NONE, "the link's MTU keeps RoCE under 4096", NULL)
+CAUSE(ROCE_MTU_UNSEEN, "roce-mtu-unseen", NOTE, NONE, "the link's MTU was not checked", NULL)
+CAUSE(REGIONS, "regions-exhausted", PROBLEM, NONE,
+	"too few memory regions are left for another NVMe subsystem",
+	"It will fail with \"failed to initialize MR pool\", which is no fault of the CM. Connect with fewer or shorter queues; the line below finds them for N subsystems.")
+CAUSE(REGIONS_UNSEEN, "regions-unseen", NOTE, NONE, "memory regions were not checked", NULL)
+CAUSE(SMC_FALLBACK, "smc-fallback", PROBLEM, NONE, "SMC connections fell back to TCP",
+	"SMC does not use the CM.")
+CAUSE(SMC_UNSEEN, "smc-unseen", NOTE, NONE, "SMC's fallbacks were not checked", NULL)
+CAUSE(SMC_FEW_BUFFERS, "smc-buffers", PROBLEM, NONE,
+	"SMC-R has fewer receive buffers than send buffers", NULL)
+CAUSE(SMC_BUFFERS, "smc-buffers", NOTE, NONE, "SMC-R's buffers should match those of its peers",
+	NULL)

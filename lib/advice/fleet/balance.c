@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* No host counts a message that never reaches its CM. The sums over all hosts show it. */
+#include <inttypes.h>
+
+#include "base/hostlist.h"
+#include "advice/host/advise.h"
+#include "advice/host/counts.h"
+#include "advice/fleet/fleet.h"
+
+static void add_host(struct cm_port *sum, const struct cm_host *host)
+{
+	for (guint i = 0; host && i < host->ports->len; i++) {
+		const struct cm_port *port = host->ports->pdata[i];
+
+		for (int group = 0; group < CM_GROUPS; group++)
+			for (int message = 0; message < CM_MESSAGES; message++)
+				sum->count[group][message] += port->count[group][message];
+	}
+}
+
+static uint64_t total(const struct cm_port *sum, enum cm_group group)
+{
+	uint64_t count = 0;
+
+	for (int message = 0; message < CM_MESSAGES; message++)
+		count += sum->count[group][message];
+	return count;
+}
+
+/**
+ * fleet_balance - add up all hosts' counters
+ * @fleet: the hosts
+ *
+ * Return: what does not add up.
+ */
+struct balance fleet_balance(const struct fleet *fleet)
+{
+	struct cm_port sum = {};
+	const uint64_t *sent = sum.count[CM_SENT], *received = sum.count[CM_RECEIVED];
+	const uint64_t *retries = sum.count[CM_RETRIES], *duplicates = sum.count[CM_DUPLICATES];
+	uint64_t missing = 0, to_outside, from_outside;
+	struct balance balance = {};
+
+	for (guint i = 0; i < fleet->members->len; i++)
+		add_host(&sum, ((struct member *)fleet->members->pdata[i])->diagnosis.host);
+
+	/* A connection to a host elsewhere leaves a REQ and an RTU over; one from there, its answers. */
+	to_outside = excess(first_sent(&sum, CM_RTU), first_sent(&sum, CM_REP));
+	from_outside = excess(received[CM_REQ], 2 * sent[CM_REQ]) ?:
+		       excess(first_received(&sum, CM_RTU), 2 * sent[CM_RTU]);
+	for (int message = 0; message < CM_MESSAGES; message++)
+		if (!from_outside || message == CM_REQ || message == CM_RTU)
+			missing += excess(sent[message], received[message]);
+	missing = excess(missing, 2 * to_outside + excess(received[CM_DREP], sent[CM_DREP]) +
+			 excess(first_sent(&sum, CM_REP), first_sent(&sum, CM_REQ)));
+
+	balance.outside = to_outside || from_outside;
+	balance.lost = MIN(missing, total(&sum, CM_RETRIES) + port_tally(&sum).lost);
+	balance.lost_rejs = MIN(balance.lost, excess(sent[CM_REJ], received[CM_REJ]));
+	balance.only_requests_lost = sent[CM_REP] && 100 * excess(sent[CM_REP], received[CM_REP]) <=
+						     excess(sent[CM_REQ], received[CM_REQ]);
+	balance.sent = total(&sum, CM_SENT);
+	balance.retries = retries[CM_REQ] + retries[CM_REP] + retries[CM_DREQ] + retries[CM_SIDR_REQ];
+
+	/* Where most requests have no sender here, nor need their duplicates have one. */
+	if (received[CM_REQ] + received[CM_SIDR_REQ] <= 2 * (sent[CM_REQ] + sent[CM_SIDR_REQ]))
+		balance.doubled = excess(duplicates[CM_REQ] + duplicates[CM_REP] +
+					 duplicates[CM_SIDR_REQ], balance.retries);
+	return balance;
+}
+
+/* A receive queue overflows only once it has been filled. */
+static bool may_have_overflowed(const struct cm_host *host)
+{
+	struct cm_port sum = {};
+
+	add_host(&sum, host);
+	return host && total(&sum, CM_RECEIVED) >= (uint64_t)recv_queue_size(host);
+}
+
+/* Duplicates may mean that the queue is slow already, and a longer one would be slower. */
+static bool has_duplicates(const struct cm_host *host)
+{
+	struct cm_port sum = {};
+
+	add_host(&sum, host);
+	return sum.count[CM_DUPLICATES][CM_REQ] || sum.count[CM_DUPLICATES][CM_REP];
+}
+
+static void cite_lost(struct finding *finding, const struct balance *balance)
+{
+	finding_evidence(finding, "%" PRIu64 " of the %" PRIu64 " messages that all hosts sent reached none of them.",
+			 balance->lost, balance->sent);
+}
+
+static void blame_ring(struct member *member, const struct balance *balance)
+{
+	struct finding *finding = finding_add(&member->diagnosis, CAUSE_RING, NULL);
+
+	finding->blame = (double)(BLAME_FOR_LOSS * balance->lost);
+	cite_lost(finding, balance);
+	finding_evidence(finding,
+			 "Nearly all were requests, and only this host received enough to fill a queue.");
+	if (!has_duplicates(member->diagnosis.host))
+		advise_recv_queue(finding, member->diagnosis.host, "this host");
+}
+
+static void report_lost(struct fleet *fleet, const struct balance *balance)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autofree char *folded = NULL;
+	struct member *suspect = NULL;
+	struct finding *finding;
+	bool slow = !balance->only_requests_lost;
+
+	for (guint i = 0; i < fleet->members->len; i++) {
+		struct member *member = fleet->members->pdata[i];
+
+		if (may_have_overflowed(member->diagnosis.host)) {
+			g_ptr_array_add(names, member->name);
+			suspect = member;
+			slow |= has_duplicates(member->diagnosis.host);
+		}
+	}
+	if (suspect && names->len == 1 && balance->only_requests_lost && !balance->outside) {
+		blame_ring(suspect, balance);
+		return;
+	}
+	finding = finding_add(&fleet->diagnosis, CAUSE_MADS_LOST, NULL);
+	cite_lost(finding, balance);
+	finding_advice(finding,
+		       "Or they go to hosts that have no snapshot here: add those of the job's other peers, such as storage servers. \"cmstat capture\" on a client names the peers that do not answer.");
+	if (!suspect)
+		return;
+	folded = hostlist_fold(names);
+	finding_evidence(finding, "These received enough to overflow a receive queue: %s.",
+			 hostlist_shorten(folded));
+	finding_advice(finding, "If one of those does overflow: %s", causes[CAUSE_RING].fix);
+	if (!slow)
+		advise_recv_queue(finding, suspect->diagnosis.host, "the hosts that received that much");
+}
+
+/**
+ * fleet_check_balance - report the messages that were lost or doubled on their way
+ * @fleet: gets the findings, or one of its members does
+ * @balance: from fleet_balance(), less what a host that was down explains
+ */
+void fleet_check_balance(struct fleet *fleet, const struct balance *balance)
+{
+	struct finding *finding;
+
+	if (balance->lost)
+		report_lost(fleet, balance);
+	if (!balance->doubled)
+		return;
+	finding = finding_add(&fleet->diagnosis, CAUSE_MADS_DOUBLED, NULL);
+	finding_evidence(finding, "Hosts received %" PRIu64 " more duplicates than they sent retries.",
+			 balance->doubled);
+}

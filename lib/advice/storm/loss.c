@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "advice/storm/loss.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* A cause, and the host that is to blame for it. */
+struct blame {
+	enum cause cause;
+	unsigned int host;
+};
+
+/* What the scenario did to a host. */
+struct history {
+	long long down_ns;	/* when it first went down, or G_MAXINT64 */
+	long long out_ns;	/* when its cable was first pulled, or G_MAXINT64 */
+	long long in_ns;	/* when that was last plugged in again, or G_MAXINT64 */
+	double busy_ns;		/* its stalls and all its accepts */
+	long long last_up_ns;	/* when the last connection to it came up */
+};
+
+struct inquiry {
+	const struct plan *plan;
+	const struct outcome *outcome;
+	struct history *histories;
+};
+
+static void move_cable(struct history *history, const struct storm_event *event)
+{
+	if (event->action == STORM_UNLINK)
+		history->out_ns = MIN(history->out_ns, event->at_ns);
+	history->in_ns = event->action == STORM_RELINK ? event->at_ns : G_MAXINT64;
+}
+
+static bool unlinked_at(const struct history *history, long long at_ns)
+{
+	return history->out_ns <= at_ns && at_ns <= history->in_ns;
+}
+
+static struct history *read_histories(const struct plan *plan, const struct topology *topology,
+				      const struct outcome *outcome)
+{
+	g_autoptr(GHashTable) by_cable = g_hash_table_new(NULL, NULL);
+	struct history *histories = g_new(struct history, plan->n_hosts);
+
+	for (unsigned int i = 0; i < plan->n_hosts; i++) {
+		histories[i] = (struct history){ G_MAXINT64, G_MAXINT64, G_MAXINT64, 0, 0 };
+		g_hash_table_insert(by_cable, GUINT_TO_POINTER(topology_host_cable(topology, i)),
+				    &histories[i]);
+	}
+	for (unsigned int i = 0; i < plan->n_events; i++) {
+		const struct storm_event *event = &plan->events[i];
+		struct history *cabled =
+			g_hash_table_lookup(by_cable, GUINT_TO_POINTER(event->host));
+
+		switch (event->action) {
+		case STORM_UNLINK:
+		case STORM_RELINK:
+			if (cabled)
+				move_cable(cabled, event);
+			break;
+		case STORM_STALL:
+			histories[event->host].busy_ns += (double)event->duration_ns;
+			break;
+		case STORM_CRASH:
+		case STORM_REBOOT:
+		case STORM_ABORT:
+		case STORM_UNLOAD:
+		case STORM_UNPLUG:
+			histories[event->host].down_ns =
+				MIN(histories[event->host].down_ns, event->at_ns);
+			break;
+		default:
+			break;
+		}
+	}
+	for (unsigned int i = 0; i < plan->n_dials; i++) {
+		struct history *listener = &histories[plan->dials[i].to / plan->job.ranks_per_host];
+
+		listener->busy_ns += (double)plan->dials[i].accept_ns;
+		listener->last_up_ns = MAX(listener->last_up_ns, outcome->fates[i].up_ns);
+	}
+	return histories;
+}
+
+/* The causes that the scenario or the fate states outright, or CAUSE_NONE. */
+static struct blame stated_cause(const struct inquiry *inquiry, const struct storm_dial *dial,
+				 const struct storm_fate *fate)
+{
+	unsigned int per_host = inquiry->plan->job.ranks_per_host;
+	unsigned int from = dial->from / per_host, to = dial->to / per_host;
+	const struct history *dialler = &inquiry->histories[from], *listener = &inquiry->histories[to];
+	long long ended_ns = fate->outcome == STORM_HALF_OPEN || fate->answered_ns == STORM_NEVER ?
+			     inquiry->outcome->end_ns : fate->answered_ns;
+
+	if (unlinked_at(dialler, ended_ns) || unlinked_at(listener, ended_ns))
+		return (struct blame){ CAUSE_PORT_DOWN, unlinked_at(listener, ended_ns) ? to : from };
+	if (fate->outcome == STORM_FAILED && fate->cause == STORM_CAUSE_PATH)
+		return (struct blame){ CAUSE_PATH, to };
+	if (fate->outcome == STORM_REJECTED && fate->rej_reason == REJ_STALE_CONNECTION)
+		return (struct blame){ CAUSE_STALE, to };
+	if (dialler->down_ns <= ended_ns)
+		return (struct blame){ CAUSE_HOST_DOWN, from };
+	if (listener->down_ns <= ended_ns)
+		return (struct blame){ CAUSE_HOST_DOWN, to };
+	if (fate->outcome == STORM_FAILED && fate->cause == STORM_CAUSE_LOCAL)
+		return (struct blame){ CAUSE_SEND_FAILED, from };
+	if (dial->answer == STORM_ANSWER_ENOMEM)
+		return (struct blame){ CAUSE_LISTENER_REFUSES, to };
+	if (fate->outcome == STORM_FAILED && fate->cause == STORM_CAUSE_DEADLINE)
+		return (struct blame){ CAUSE_DEADLINE, to };
+	if (fate->outcome == STORM_REJECTED &&
+	    (dial->answer != STORM_ANSWER_ACCEPT || dial->follow_up == STORM_FOLLOW_REJECT))
+		return (struct blame){ CAUSE_HOST_REJECTS, to };
+	if (fate->outcome == STORM_REJECTED && dial->follow_up == STORM_FOLLOW_DECLINE)
+		return (struct blame){ CAUSE_REPLIES_REJECTED, from };
+	return (struct blame){ CAUSE_NONE, to };
+}
+
+static bool has_queues(const struct storm_host *host)
+{
+	return host->module == STORM_PATCHED && !strstr(host->options, "auto_mra=N");
+}
+
+/* For a timeout, the first thing that is known to have stood in the way. */
+static struct blame likely_cause(const struct inquiry *inquiry, const struct storm_dial *dial,
+				 const struct storm_fate *fate)
+{
+	const struct plan *plan = inquiry->plan;
+	unsigned int from = dial->from / plan->job.ranks_per_host;
+	unsigned int to = dial->to / plan->job.ranks_per_host;
+	const struct storm_host_stats *stats = &inquiry->outcome->hosts[to];
+	bool slow = stats->peak_queue || inquiry->histories[to].busy_ns;
+	bool failover = has_queues(&plan->hosts[to]) && plan_fails_over(plan, to, dial);
+	bool sent_mra = stats->counters[PENDING_MRA_SENT];
+
+	if (stats->ring_drops)
+		return (struct blame){ CAUSE_RING, to };
+	if (inquiry->outcome->hosts[from].ring_drops)
+		return (struct blame){ CAUSE_RING, from };
+	if (stats->counters[PENDING_DROPPED])
+		return (struct blame){ CAUSE_MAX_PENDING, to };
+	if (slow && failover && fate->cause == STORM_CAUSE_REQ_TIMEOUT && !plan->job.datagram) {
+		if (inquiry->histories[to].last_up_ns > (fate->dialled_ns + fate->answered_ns) / 2 &&
+		    plan->hosts[from].module == STORM_STOCK)
+			return (struct blame){ CAUSE_FAILOVER_STOCK, to };
+		if (!sent_mra || plan->hosts[to].listener != STORM_LISTENER_USER)
+			return (struct blame){ CAUSE_FAILOVER_SILENT, to };
+	}
+	if (plan->hosts[from].rtu_ns && fate->cause != STORM_CAUSE_REQ_TIMEOUT)
+		return (struct blame){ CAUSE_SLOW_RTU, from };
+	if (stats->refused && !sent_mra)
+		return (struct blame){ CAUSE_BACKLOG, to };
+	if (plan->hosts[from].listener == STORM_LISTENER_KERNEL && !has_queues(&plan->hosts[from]) &&
+	    inquiry->outcome->hosts[from].peak_queue &&
+	    inquiry->histories[from].busy_ns > inquiry->histories[to].busy_ns)
+		return (struct blame){ CAUSE_HOST_SLOW, from };
+	if (slow && plan->job.datagram)
+		return (struct blame){ CAUSE_HOST_SLOW_NO_MRA_EXISTS, to };
+	if (slow && (sent_mra || plan->hosts[to].listener == STORM_LISTENER_USER))
+		return (struct blame){ CAUSE_LISTENER_HUNG, to };
+	if (slow)
+		return (struct blame){ has_queues(&plan->hosts[to]) ? CAUSE_HOST_SLOW_WITH_MRAS :
+								      CAUSE_HOST_SLOW, to };
+	return (struct blame){ inquiry->outcome->dropped || plan->noise.delay_ppm ?
+			       CAUSE_MADS_LOST : CAUSE_UNEXPLAINED, to };
+}
+
+static int largest_first(const void *a, const void *b)
+{
+	const struct loss *x = a, *y = b;
+
+	return (x->connections < y->connections) - (x->connections > y->connections);
+}
+
+GArray *losses_find(const struct plan *plan, const struct topology *topology,
+		    const struct outcome *outcome)
+{
+	g_autofree struct history *histories = read_histories(plan, topology, outcome);
+	g_autofree unsigned int *counts = g_new0(unsigned int, (size_t)CAUSES * plan->n_hosts);
+	GArray *found = g_array_new(false, false, sizeof(struct loss));
+	const struct inquiry inquiry = { plan, outcome, histories };
+	struct loss losses[CAUSES] = {};
+
+	for (unsigned int i = 0; i < plan->n_dials; i++) {
+		struct blame stated, blame;
+		unsigned int *by_host;
+		struct loss *loss;
+
+		if (outcome->fates[i].outcome == STORM_ESTABLISHED)
+			continue;
+		stated = stated_cause(&inquiry, &plan->dials[i], &outcome->fates[i]);
+		blame = stated.cause ? stated : likely_cause(&inquiry, &plan->dials[i], &outcome->fates[i]);
+		by_host = counts + (size_t)blame.cause * plan->n_hosts;
+		loss = &losses[blame.cause];
+		loss->cause = blame.cause;
+		loss->timed_out = !stated.cause;
+		loss->connections++;
+		loss->hosts += !by_host[blame.host]++ && causes[blame.cause].role != ROLE_NONE;
+		if (by_host[blame.host] + (blame.host < loss->host) > by_host[loss->host])
+			loss->host = blame.host;
+	}
+	for (enum cause cause = 0; cause < CAUSES; cause++)
+		if (losses[cause].connections)
+			g_array_append_val(found, losses[cause]);
+	g_array_sort(found, largest_first);
+	return found;
+}
+
+struct loss loss_main(const struct plan *plan, const struct topology *topology,
+		      const struct outcome *outcome)
+{
+	g_autoptr(GArray) losses = losses_find(plan, topology, outcome);
+
+	return losses->len ? g_array_index(losses, struct loss, 0) : (struct loss){};
+}
+
+void loss_say(GString *text, struct loss loss, const char *host)
+{
+	if (loss.hosts > 1)
+		g_string_append_printf(text, "%s, like %u other%s: ", host, loss.hosts - 1,
+				       plural(loss.hosts - 1));
+	else if (loss.hosts)
+		g_string_append_printf(text, "%s: ", host);
+	cause_say(text, loss.cause);
+}

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <math.h>
+#include <string.h>
+
+#include "base/json.h"
+#include "input/scenario/expect.h"
+#include "input/scenario/section.h"
+#include "model/result_fields.h"
+
+#define FORMS "N, <= N, >= N or A..B"
+
+/* The numbers that pass; NAN at both ends for a time that is to never come. */
+struct interval {
+	double least;
+	double most;
+};
+
+static bool read_number(const char *text, size_t length, double *number)
+{
+	g_autofree char *digits = g_strstrip(g_strndup(text, length));
+	char *end;
+
+	*number = g_ascii_strtod(digits, &end);
+	return g_ascii_isdigit(*digits) && !*end && !digits[strspn(digits, "0123456789.")];
+}
+
+static bool read_interval(const char *text, struct interval *interval)
+{
+	const char *dots = strstr(text, "..");
+	size_t sign = strspn(text, "<>=");
+	bool strict = sign == 1;
+	double n;
+
+	if (!g_ascii_strcasecmp(text, "never")) {
+		*interval = (struct interval){ NAN, NAN };
+		return true;
+	}
+	if (dots)
+		return read_number(text, dots - text, &interval->least) &&
+		       read_number(dots + 2, strlen(dots + 2), &interval->most) &&
+		       interval->least <= interval->most;
+	if (sign > 2 || (sign == 2 && text[1] != '=') ||
+	    !read_number(text + sign, strlen(text + sign), &n))
+		return false;
+
+	*interval = (struct interval){ n, n };
+	if (*text == '<')
+		*interval = (struct interval){ -INFINITY, strict ? nextafter(n, -INFINITY) : n };
+	if (*text == '>')
+		*interval = (struct interval){ strict ? nextafter(n, INFINITY) : n, INFINITY };
+	return true;
+}
+
+static bool validate(const struct entry *entry, GError **error)
+{
+	const struct result_field *field = result_field_find(entry->name, error);
+	struct interval interval;
+
+	if (!field || field->type == RESULT_WORD || read_interval(entry->value, &interval))
+		return field;
+	return error_refuse(error, "%s: \"%s\" is not " FORMS ", with A <= B and no unit",
+			    entry->name, entry->value);
+}
+
+bool expect_validate(const struct scenario *scenario, GError **error)
+{
+	const struct section *section = section_at(scenario, SECTION_EXPECT);
+
+	for (unsigned int i = 0; i < section->entries->len; i++) {
+		if (!validate(entry_at(section, i), error)) {
+			g_prefix_error(error, "%s: ", entry_at(section, i)->origin);
+			return false;
+		}
+	}
+	return true;
+}
+
+unsigned int expect_count(const struct scenario *scenario)
+{
+	return section_at(scenario, SECTION_EXPECT)->entries->len;
+}
+
+static bool holds(const char *expected, const struct result *result,
+		  const struct result_field *field)
+{
+	double number = result_figure(result, field);
+	struct interval interval;
+
+	if (result_word(result, field))
+		return !g_ascii_strcasecmp(expected, result_word(result, field));
+	if (!read_interval(expected, &interval))
+		return false;
+	return isnan(number) ? isnan(interval.least) :
+			       number >= interval.least && number <= interval.most;
+}
+
+static void print_failure(FILE *out, const struct entry *entry, const struct result *result,
+			  const struct result_field *field)
+{
+	json_auto_t *actual = result_field_json(result, field);
+
+	fprintf(out, "%s: %s: expected %s, actual ", entry->origin, entry->name, entry->value);
+	if (json_is_null(actual))
+		fputs(field->worst > result->n_worst_hosts ? "none\n" : "never\n", out);
+	else
+		json_print(out, actual, false);
+}
+
+unsigned int expect_check(const struct scenario *scenario, const struct result *result, FILE *out)
+{
+	const struct section *section = section_at(scenario, SECTION_EXPECT);
+	unsigned int failed = 0;
+
+	for (unsigned int i = 0; i < section->entries->len; i++) {
+		const struct entry *entry = entry_at(section, i);
+		const struct result_field *field = result_field_find(entry->name, NULL);
+
+		if (holds(entry->value, result, field))
+			continue;
+		failed++;
+		if (out)
+			print_failure(out, entry, result, field);
+	}
+	return failed;
+}
+
+int expect_report(const struct scenario *scenario, const struct result *result, bool json)
+{
+	unsigned int count = expect_count(scenario);
+
+	if (expect_check(scenario, result, json ? stderr : stdout))
+		return STORM_EXIT_EXPECTATION;
+	if (count && !json)
+		printf("[expect] held: %u of %u.\n", count, count);
+	return STORM_EXIT_OK;
+}
+
+void expect_print_help(FILE *out)
+{
+	fputs("  PATH = N | <= N | >= N | < N | > N | A..B | never | WORD\n", out);
+	fputs("      what the result must have at PATH, which is one of:\n", out);
+	for_each_result_field(field)
+		if (field->worst <= 1)
+			fprintf(out, "      %s\n", field->path);
+}

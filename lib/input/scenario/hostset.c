@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
+#include <cmstorm/protocol.h>
+
+#include "base/hostlist.h"
+#include "input/scenario/hostset.h"
+
+struct lottery {
+	uint64_t seed;
+	enum chance_purpose purpose;
+	uint64_t base;
+};
+
+/* Reads "7" or "0-3". */
+static bool read_range(const char *text, unsigned int *first, unsigned int *last)
+{
+	g_auto(GStrv) ends = g_strsplit(text, "-", 2);
+
+	if (!ends[0] || !value_number(g_strstrip(ends[0]), 0, G_MAXINT, first, NULL))
+		return false;
+	*last = *first;
+	return !ends[1] || value_number(g_strstrip(ends[1]), *first, G_MAXINT, last, NULL);
+}
+
+static bool is_host_list(const char *text)
+{
+	g_auto(GStrv) names = strpbrk(text, G_CSET_a_2_z G_CSET_A_2_Z) ? hostlist_expand(text, NULL) :
+									 NULL;
+
+	return names;
+}
+
+char *hostset_normalize(const char *text, GError **error)
+{
+	g_auto(GStrv) parts = hostlist_split(text);
+	g_autoptr(GString) set = g_string_new(NULL);
+	unsigned int first, last, ppm;
+
+	if (!g_ascii_strcasecmp(text, "all"))
+		return g_strdup("all");
+	if (strchr(text, '%'))
+		return value_share(text, &ppm, error) ? g_strdup_printf("%g%%", ppm / 1e4) : NULL;
+
+	for (char **part = parts; *part; part++) {
+		g_string_append(set, part > parts ? "," : "");
+		if (read_range(*part, &first, &last)) {
+			g_string_append_printf(set, last > first ? "%u-%u" : "%u", first, last);
+		} else if (is_host_list(*part)) {
+			g_string_append(set, *part);
+		} else {
+			error_refuse(error,
+				     "\"%s\" is not a set of hosts such as 0-3,7 or cn[01-04] or 5%% or all",
+				     text);
+			return NULL;
+		}
+	}
+	return g_strdup(set->str);
+}
+
+static bool mark_names(const char *list, const struct topology *topology, GHashTable *index,
+		       bool *named, GError **error)
+{
+	g_auto(GStrv) names = hostlist_expand(list, NULL);
+
+	for (char **name = names; *name; name++) {
+		const GArray *hosts = topology_find_name(topology, index, *name, error);
+
+		if (!hosts)
+			return false;
+		for (unsigned int i = 0; i < hosts->len; i++)
+			named[g_array_index(hosts, unsigned int, i)] = true;
+	}
+	return true;
+}
+
+GArray *hostset_list(const char *set, const struct topology *topology, unsigned int n_hosts,
+		     unsigned int *share_ppm, GError **error)
+{
+	bool all = !strcmp(set, "all") || (strchr(set, '%') && value_share(set, share_ppm, NULL));
+	g_auto(GStrv) parts = hostlist_split(set);
+	g_autofree bool *named = g_new0(bool, n_hosts);
+	g_autoptr(GHashTable) index = NULL;
+	unsigned int first, last;
+	GArray *hosts;
+
+	for (char **part = parts; !all && *part; part++) {
+		if (!read_range(*part, &first, &last)) {
+			index = index ?: topology_index_names(topology, n_hosts);
+			if (!mark_names(*part, topology, index, named, error))
+				return NULL;
+		} else if (last < n_hosts) {
+			memset(named + first, true, last - first + 1);
+		} else {
+			error_refuse(error, "there is no host %u; the hosts are 0 to %u", last,
+				     n_hosts - 1);
+			return NULL;
+		}
+	}
+
+	hosts = g_array_new(false, false, sizeof(unsigned int));
+	for (unsigned int host = 0; host < n_hosts; host++)
+		if (all || named[host])
+			g_array_append_val(hosts, host);
+	return hosts;
+}
+
+static int by_lot(const void *a, const void *b, void *data)
+{
+	const struct lottery *lottery = data;
+	double x = chance_draw(lottery->seed, lottery->purpose, lottery->base + *(unsigned int *)a);
+	double y = chance_draw(lottery->seed, lottery->purpose, lottery->base + *(unsigned int *)b);
+
+	return (x > y) - (x < y);
+}
+
+static int by_number(const void *a, const void *b)
+{
+	return *(const int *)a - *(const int *)b;
+}
+
+void hostset_thin(GArray *hosts, unsigned int share_ppm, uint64_t seed,
+		  enum chance_purpose purpose, unsigned int draw)
+{
+	struct lottery lottery = { seed, purpose, (uint64_t)draw << 32 };
+	unsigned int kept = ((uint64_t)hosts->len * share_ppm + STORM_PPM / 2) / STORM_PPM;
+
+	if (kept == hosts->len)
+		return;
+	g_array_sort_with_data(hosts, by_lot, &lottery);
+	g_array_set_size(hosts, share_ppm && !kept ? 1 : kept);
+	g_array_sort(hosts, by_number);
+}

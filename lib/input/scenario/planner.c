@@ -1,0 +1,422 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <string.h>
+
+#include "base/hostlist.h"
+#include "input/scenario/hostset.h"
+#include "input/scenario/pattern.h"
+#include "input/scenario/planner.h"
+#include "input/scenario/script.h"
+
+#define FAT_TREE_HOSTS 2
+#define HOSTS_PER_SERVER 16
+
+/* A plan in the making. */
+struct draft {
+	const struct planner *planner;
+	struct settings settings;
+	struct host_settings *hosts;
+	struct pattern pattern;
+	struct plan *plan;
+};
+
+static const struct entry *find(const struct scenario *scenario, enum section_kind kind,
+				const char *name)
+{
+	return section_find(section_at(scenario, kind), name);
+}
+
+/* Starts @error with the place of a key, or with the file if the key is not set. Returns false. */
+static bool blame(const struct scenario *scenario, enum section_kind kind, const char *name,
+		  GError **error)
+{
+	const struct entry *entry = find(scenario, kind, name);
+
+	g_prefix_error(error, "%s: ", entry ? entry->origin : scenario->path);
+	return false;
+}
+
+static void note(const struct draft *draft, const struct entry *entry, const char *text)
+{
+	if (entry)
+		g_ptr_array_add(draft->planner->notes,
+				g_strconcat(entry->origin, ": ", text, NULL));
+}
+
+void planner_settings(const struct scenario *scenario, struct settings *settings)
+{
+	memset(settings, 0, sizeof(*settings));
+	keys_reset(SECTION_FABRIC, settings);
+	keys_reset(SECTION_JOB, settings);
+	section_apply(section_at(scenario, SECTION_FABRIC), settings);
+	section_apply(section_at(scenario, SECTION_JOB), settings);
+	if (settings->pairs && !find(scenario, SECTION_JOB, "pattern"))
+		settings->pattern = PATTERN_PAIRS;
+}
+
+/* A tree that is generated for some nodes gets their names. Any other has to have them. */
+static bool place_nodes(struct topology *topology, const struct settings *settings, char **nodes,
+			GError **error)
+{
+	bool generated = !settings->topology && !settings->hosts;
+
+	for (unsigned int i = 0; generated && nodes[i]; i++)
+		topology_rename_host(topology, i, nodes[i]);
+	return topology_put_first(topology, nodes, error);
+}
+
+static unsigned int count_hosts(const struct settings *settings, const struct topology *topology)
+{
+	g_auto(GStrv) nodes = settings->nodes ? hostlist_expand(settings->nodes, NULL) : NULL;
+
+	return nodes ? g_strv_length(nodes) : settings->hosts ?: topology_hosts(topology);
+}
+
+struct topology *planner_topology(const struct scenario *scenario, GError **error)
+{
+	g_auto(GStrv) nodes = NULL;
+	struct topology *topology;
+	struct settings settings;
+	unsigned int needed;
+
+	planner_settings(scenario, &settings);
+	nodes = settings.nodes ? hostlist_expand(settings.nodes, NULL) : NULL;
+	needed = settings.hosts ?: nodes && !settings.topology ? g_strv_length(nodes) : FAT_TREE_HOSTS;
+	topology = settings.topology ? topology_read(settings.topology, error) :
+				       topology_fat_tree(needed, error);
+	if (!topology) {
+		blame(scenario, SECTION_FABRIC, settings.topology ? "topology" : "hosts", error);
+		return NULL;
+	}
+	if (nodes && !place_nodes(topology, &settings, nodes, error)) {
+		blame(scenario, SECTION_FABRIC, "nodes", error);
+		topology_free(topology);
+		return NULL;
+	}
+	if (topology_hosts(topology) >= needed)
+		return topology;
+
+	error_refuse(error, "the storm needs %u hosts, but %s has %u", needed, settings.topology,
+		     topology_hosts(topology));
+	blame(scenario, SECTION_FABRIC, settings.hosts ? "hosts" : "topology", error);
+	topology_free(topology);
+	return NULL;
+}
+
+/* Sets one section's keys on @hosts, and records in @options which line gave each its options. */
+static void apply_section(struct draft *draft, const struct section *section, const GArray *hosts,
+			  const struct entry **options)
+{
+	struct host_settings values;
+
+	section_apply(section, &values);
+	for (unsigned int i = 0; i < section->entries->len; i++) {
+		const struct entry *entry = entry_at(section, i);
+		size_t offset = entry->key->offset;
+
+		for (unsigned int j = 0; j < hosts->len; j++) {
+			unsigned int host = g_array_index(hosts, unsigned int, j);
+
+			memcpy((char *)&draft->hosts[host] + offset, (char *)&values + offset,
+			       entry->key->size);
+			if (entry->key->type == KEY_OPTIONS)
+				options[host] = entry;
+		}
+	}
+}
+
+static bool takes_share(const struct section *section)
+{
+	return (section->hosts && strchr(section->hosts, '%')) || section_find(section, "share");
+}
+
+static bool check_draws(const struct scenario *scenario, GError **error)
+{
+	for (unsigned int i = SECTION_KINDS, draws = 0; i < scenario->sections->len; i++)
+		if (takes_share(section_at(scenario, i)) && ++draws > HOSTSET_MAX_DRAWS)
+			return error_refuse(error, "%s: more than %d sections take a share of the hosts",
+					    section_at(scenario, i)->origin, HOSTSET_MAX_DRAWS);
+	return true;
+}
+
+/* @draws counts the sections that take a share: each has a draw of its own. */
+static GArray *section_hosts(const struct draft *draft, const struct section *section,
+			     unsigned int *draws, GError **error)
+{
+	const char *set = section->hosts ?: "all";
+	struct host_settings values = { .share_ppm = STORM_PPM };
+	GArray *hosts;
+
+	section_apply(section, &values);
+	hosts = hostset_list(set, draft->planner->topology, draft->plan->n_hosts, &values.share_ppm,
+			     error);
+	if (!hosts)
+		g_prefix_error(error, "%s: ", section->origin);
+	else if (takes_share(section))
+		hostset_thin(hosts, values.share_ppm, draft->planner->seed, CHANCE_SECTION_HOSTS,
+			     (*draws)++);
+	return hosts;
+}
+
+/* Who types --set hosts.KEY often means every host. */
+static void note_overruled(const struct draft *draft, const struct section *range)
+{
+	for (unsigned int i = 0; i < range->entries->len; i++) {
+		const struct entry *own = entry_at(range, i);
+		const struct entry *all = find(draft->planner->scenario, SECTION_HOSTS, own->name);
+
+		if (all && entry_was_set(all) && !entry_was_set(own) &&
+		    g_ascii_strcasecmp(all->value, own->value))
+			g_ptr_array_add(draft->planner->notes,
+					g_strdup_printf("%s: [hosts %s] keeps its own %s, from %s",
+							all->origin, range->hosts, own->name,
+							own->origin));
+	}
+}
+
+static bool finish_hosts(struct draft *draft, const struct entry **options, GError **error)
+{
+	g_autoptr(GHashTable) noted = g_hash_table_new(NULL, NULL);
+
+	for (unsigned int i = 0; i < draft->plan->n_hosts; i++) {
+		struct host_settings *host = &draft->hosts[i];
+
+		if (host->reject_ppm + host->reject_enomem_ppm + host->refuse_ppm > STORM_PPM)
+			return error_refuse(error,
+					    "%s: on host %u, reject, reject_enomem and refuse add up to more than 100%%",
+					    draft->planner->scenario->path, i);
+		if (host->notify_ppm + host->reject_after_rep_ppm > STORM_PPM)
+			return error_refuse(error,
+					    "%s: on host %u, notify and reject_after_rep add up to more than 100%%",
+					    draft->planner->scenario->path, i);
+		if (host->host.module == STORM_STOCK && *host->host.options) {
+			memset(host->host.options, 0, sizeof(host->host.options));
+			if (g_hash_table_add(noted, (void *)options[i]))
+				note(draft, options[i], "options are ignored on a stock host");
+		}
+		draft->plan->hosts[i] = host->host;
+	}
+	return true;
+}
+
+static bool plan_hosts(struct draft *draft, GError **error)
+{
+	const struct scenario *scenario = draft->planner->scenario;
+	unsigned int n_hosts = draft->plan->n_hosts, draws = 0;
+	g_autofree const struct entry **options = g_new0(const struct entry *, n_hosts);
+
+	draft->plan->hosts = g_new0(struct storm_host, n_hosts);
+	draft->hosts = g_new0(struct host_settings, n_hosts);
+	keys_reset(SECTION_HOSTS, draft->hosts);
+	for (unsigned int i = 1; i < n_hosts; i++)
+		draft->hosts[i] = draft->hosts[0];
+
+	for (unsigned int i = 0; i < scenario->sections->len; i++) {
+		const struct section *section = section_at(scenario, i);
+		g_autoptr(GArray) hosts = NULL;
+
+		if (section->kind != SECTION_HOSTS)
+			continue;
+		hosts = section_hosts(draft, section, &draws, error);
+		if (!hosts)
+			return false;
+		apply_section(draft, section, hosts, options);
+		if (section->hosts)
+			note_overruled(draft, section);
+	}
+	return finish_hosts(draft, options, error);
+}
+
+static bool plan_pairs(struct draft *draft, GError **error)
+{
+	const struct scenario *scenario = draft->planner->scenario;
+	struct pattern *pattern = &draft->pattern;
+	uint64_t ranks = (uint64_t)pattern->hosts * pattern->ranks_per_host;
+
+	if (!draft->settings.pairs) {
+		error_refuse(error, "this pattern needs the key pairs = FILE");
+		return blame(scenario, SECTION_JOB, "pattern", error);
+	}
+	pattern->pairs = pattern_read_pairs(draft->settings.pairs, ranks, error);
+	if (!pattern->pairs)
+		return blame(scenario, SECTION_JOB, "pairs", error);
+	if (pattern_count(pattern) < pattern->pairs->len)
+		note(draft, find(scenario, SECTION_JOB, "pairs"),
+		     "pairs of ranks on one host are left out, as they need no CM");
+	return true;
+}
+
+static bool plan_pattern(struct draft *draft, GError **error)
+{
+	const struct scenario *scenario = draft->planner->scenario;
+	const struct settings *settings = &draft->settings;
+	unsigned int hosts = draft->plan->n_hosts;
+
+	draft->pattern = (struct pattern){
+		.kind = settings->pattern,
+		.hosts = hosts,
+		.ranks_per_host = settings->job.ranks_per_host,
+		.servers = settings->servers ?: MAX(hosts / HOSTS_PER_SERVER, 1),
+	};
+	if (settings->pattern != PATTERN_CLIENT_SERVER) {
+		note(draft, find(scenario, SECTION_JOB, "servers"),
+		     "servers is ignored unless pattern = client-server");
+	} else if (settings->servers >= hosts) {
+		error_refuse(error, "%u servers among %u hosts leave no client", settings->servers,
+			     hosts);
+		return blame(scenario, SECTION_JOB, "servers", error);
+	}
+	if (settings->pattern == PATTERN_PAIRS)
+		return plan_pairs(draft, error);
+	if (settings->pairs)
+		note(draft, find(scenario, SECTION_JOB, "pairs"),
+		     "pairs is ignored unless pattern = pairs");
+	return true;
+}
+
+static void add_pair(void *data, struct rank_pair pair)
+{
+	const struct draft *draft = data;
+	struct plan *plan = draft->plan;
+
+	plan->dials[plan->n_dials++] = (struct storm_dial){ pair.start_ns, .from = pair.from, .to = pair.to };
+	if (draft->settings.both_dial)
+		plan->dials[plan->n_dials++] =
+			(struct storm_dial){ pair.start_ns, .from = pair.to, .to = pair.from };
+}
+
+static int by_dialler(const void *a, const void *b, G_GNUC_UNUSED void *data)
+{
+	const struct storm_dial *x = a, *y = b;
+
+	return (x->from > y->from) - (x->from < y->from) ?:
+	       (x->start_ns > y->start_ns) - (x->start_ns < y->start_ns);
+}
+
+static enum storm_answer choose_answer(const struct host_settings *listener, double draw)
+{
+	double ppm = draw * STORM_PPM;
+
+	if (ppm < listener->reject_ppm)
+		return STORM_ANSWER_REJECT;
+	if (ppm < listener->reject_ppm + listener->reject_enomem_ppm)
+		return STORM_ANSWER_REJECT_ENOMEM;
+	if (ppm < listener->reject_ppm + listener->reject_enomem_ppm + listener->refuse_ppm)
+		return STORM_ANSWER_ENOMEM;
+	return STORM_ANSWER_ACCEPT;
+}
+
+static enum storm_follow_up choose_follow_up(const struct host_settings *dialler,
+					     const struct host_settings *listener, uint64_t seed,
+					     unsigned int dial)
+{
+	double ppm = chance_draw(seed, CHANCE_FOLLOW_UP, dial) * STORM_PPM;
+
+	if (chance_draw(seed, CHANCE_DECLINE, dial) * STORM_PPM < dialler->reject_rep_ppm)
+		return STORM_FOLLOW_DECLINE;
+	if (ppm < listener->notify_ppm)
+		return STORM_FOLLOW_NOTIFY;
+	if (ppm < listener->notify_ppm + listener->reject_after_rep_ppm)
+		return STORM_FOLLOW_REJECT;
+	return STORM_FOLLOW_NOTHING;
+}
+
+static void list_dials(struct draft *draft)
+{
+	const struct spread skew = { SPREAD_UNIFORM, 0, draft->settings.skew_ns };
+	struct plan *plan = draft->plan;
+	uint64_t seed = plan->job.seed;
+
+	pattern_walk(&draft->pattern, add_pair, draft);
+	/* Unlike qsort(), this sort is stable, so that each rank keeps its order. */
+	if (draft->settings.both_dial || draft->pattern.pairs)
+		g_qsort_with_data(plan->dials, (int)plan->n_dials, sizeof(*plan->dials), by_dialler,
+				  NULL);
+
+	for (unsigned int i = 0; i < plan->n_dials; i++) {
+		struct storm_dial *dial = &plan->dials[i];
+		const struct host_settings *host =
+			&draft->hosts[dial->to / plan->job.ranks_per_host];
+		const struct host_settings *dialler =
+			&draft->hosts[dial->from / plan->job.ranks_per_host];
+
+		dial->start_ns += chance_duration(seed, CHANCE_SKEW, dial->from, &skew);
+		dial->accept_ns = chance_duration(seed, CHANCE_ACCEPT_TIME, i, &host->accept_time);
+		dial->answer = choose_answer(host, chance_draw(seed, CHANCE_ANSWER, i));
+		dial->follow_up = choose_follow_up(dialler, host, seed, i);
+	}
+}
+
+static bool plan_dials(struct draft *draft, GError **error)
+{
+	const struct planner *planner = draft->planner;
+	uint64_t ranks = (uint64_t)draft->pattern.hosts * draft->pattern.ranks_per_host;
+	uint64_t dials = pattern_count(&draft->pattern) << draft->settings.both_dial;
+
+	if (planner->admit && !planner->admit(planner->data, draft->plan, dials, error)) {
+		g_prefix_error(error, "%s: ", planner->scenario->path);
+		return false;
+	}
+	if (ranks > PATTERN_MAX_RANKS || dials > G_MAXINT) {
+		error_refuse(error, "%llu ranks with %llu connections pass the limits of %u and %d",
+			     (unsigned long long)ranks, (unsigned long long)dials,
+			     PATTERN_MAX_RANKS, G_MAXINT);
+		return blame(planner->scenario, SECTION_JOB, "ranks_per_host", error);
+	}
+	if (draft->plan->job.port &&
+	    draft->plan->job.port + draft->pattern.ranks_per_host > UINT16_MAX + 1) {
+		error_refuse(error, "%u ranks from port %u pass the last port, %u",
+			     draft->pattern.ranks_per_host, draft->plan->job.port, UINT16_MAX);
+		return blame(planner->scenario, SECTION_JOB, "port", error);
+	}
+	if (!dials) {
+		error_refuse(error, "no pair of ranks spans two hosts, so there is nothing to run");
+		return blame(planner->scenario, SECTION_JOB, "pairs", error);
+	}
+	draft->plan->dials = g_new(struct storm_dial, dials);
+	list_dials(draft);
+	return true;
+}
+
+/* Every key has a default, but an empty file is more often an accident. */
+static void note_if_empty(const struct planner *planner)
+{
+	for (unsigned int i = 0; i < planner->scenario->sections->len; i++)
+		if (section_at(planner->scenario, i)->entries->len)
+			return;
+	g_ptr_array_add(planner->notes, g_strconcat(planner->scenario->path,
+						    " sets no key; the defaults apply", NULL));
+}
+
+struct plan *planner_plan(const struct planner *planner, GError **error)
+{
+	struct plan *plan = g_new0(struct plan, 1);
+	struct draft draft = { .planner = planner, .plan = plan };
+
+	planner_settings(planner->scenario, &draft.settings);
+	note_if_empty(planner);
+	plan->kernel = draft.settings.kernel;
+	plan->job = draft.settings.job;
+	plan->job.seed = planner->seed;
+	plan->noise = draft.settings.noise;
+	plan->sa = draft.settings.sa;
+	plan->n_hosts = count_hosts(&draft.settings, planner->topology);
+	if (draft.settings.nodes && draft.settings.topology)
+		note(&draft, find(planner->scenario, SECTION_FABRIC, "hosts"),
+		     "hosts is ignored, since nodes names them");
+
+	if (!check_draws(planner->scenario, error) || !plan_hosts(&draft, error) ||
+	    !plan_pattern(&draft, error) ||
+	    !script_plan(section_at(planner->scenario, SECTION_SCRIPT), planner->topology, plan,
+			 planner->notes, error) ||
+	    !plan_dials(&draft, error))
+		g_clear_pointer(&plan, plan_free);
+	g_clear_pointer(&draft.pattern.pairs, g_array_unref);
+	g_free(draft.hosts);
+	return plan;
+}
+
+void planner_print_notes(const GPtrArray *notes)
+{
+	for (unsigned int i = 0; i < notes->len; i++)
+		fprintf(stderr, "note: %s\n", (const char *)g_ptr_array_index(notes, i));
+}

@@ -1,0 +1,353 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Keeps a scenario's sections, and changes them as a file's lines and --set ask. */
+#include <string.h>
+
+#include "base/output.h"
+#include "input/scenario/hostset.h"
+#include "input/scenario/script.h"
+#include "input/scenario/section.h"
+
+static void entry_free(void *data)
+{
+	struct entry *entry = data;
+
+	g_free(entry->name);
+	g_free(entry->value);
+	g_free(entry->origin);
+	g_free(entry);
+}
+
+static struct entry *entry_new(const struct key *key, const char *name, const char *value,
+			       const char *origin)
+{
+	struct entry *entry = g_new(struct entry, 1);
+
+	*entry = (struct entry){ key, g_strdup(name), g_strdup(value), g_strdup(origin) };
+	return entry;
+}
+
+static void section_free(void *data)
+{
+	struct section *section = data;
+
+	g_ptr_array_unref(section->entries);
+	g_free(section->hosts);
+	g_free(section->origin);
+	g_free(section);
+}
+
+static struct section *add_section(struct scenario *scenario, enum section_kind kind,
+				   const char *hosts, const char *origin)
+{
+	struct section *section = g_new(struct section, 1);
+
+	*section = (struct section){ kind, g_strdup(hosts), g_strdup(origin),
+				     g_ptr_array_new_with_free_func(entry_free) };
+	g_ptr_array_add(scenario->sections, section);
+	return section;
+}
+
+struct scenario *scenario_new(const char *path)
+{
+	struct scenario *scenario = g_new(struct scenario, 1);
+
+	*scenario = (struct scenario){ g_strdup(path), g_strdup(""),
+				       g_ptr_array_new_with_free_func(section_free) };
+	for (enum section_kind kind = 0; kind < SECTION_KINDS; kind++)
+		add_section(scenario, kind, NULL, path);
+	return scenario;
+}
+
+struct scenario *scenario_copy(const struct scenario *scenario)
+{
+	struct scenario *copy = g_new(struct scenario, 1);
+
+	*copy = (struct scenario){ g_strdup(scenario->path), g_strdup(scenario->title),
+				   g_ptr_array_new_with_free_func(section_free) };
+	for (unsigned int i = 0; i < scenario->sections->len; i++) {
+		const struct section *from = section_at(scenario, i);
+		struct section *to = add_section(copy, from->kind, from->hosts, from->origin);
+
+		for (unsigned int j = 0; j < from->entries->len; j++) {
+			const struct entry *e = entry_at(from, j);
+
+			g_ptr_array_add(to->entries,
+					entry_new(e->key, e->name, e->value, e->origin));
+		}
+	}
+	return copy;
+}
+
+void scenario_free(struct scenario *scenario)
+{
+	if (!scenario)
+		return;
+	g_ptr_array_unref(scenario->sections);
+	g_free(scenario->path);
+	g_free(scenario->title);
+	g_free(scenario);
+}
+
+const char *scenario_path(const struct scenario *scenario)
+{
+	return scenario->path;
+}
+
+bool scenario_spares(const struct scenario *scenario, const char *path, GError **error)
+{
+	if (output_is_same(path, scenario->path))
+		return error_refuse(error, "cannot write %s: it is the scenario", path);
+	for (unsigned int i = 0; i < SECTION_KINDS; i++) {
+		for (unsigned int j = 0; j < section_at(scenario, i)->entries->len; j++) {
+			const struct entry *entry = entry_at(section_at(scenario, i), j);
+
+			if (entry->key && key_names_file(entry->key, entry->value) &&
+			    output_is_same(path, entry->value))
+				return error_refuse(error, "cannot write %s: it is the scenario's %s",
+						    path, entry->name);
+		}
+	}
+	return true;
+}
+
+const char *scenario_title(const struct scenario *scenario)
+{
+	return scenario->title;
+}
+
+struct entry *section_find(const struct section *section, const char *name)
+{
+	for (unsigned int i = 0; i < section->entries->len; i++)
+		if (!strcmp(entry_at(section, i)->name, name))
+			return entry_at(section, i);
+	return NULL;
+}
+
+static void section_remove(struct section *section, const char *name)
+{
+	for (unsigned int i = section->entries->len; i--;)
+		if (!strcmp(entry_at(section, i)->name, name))
+			g_ptr_array_remove_index(section->entries, i);
+}
+
+void section_apply(const struct section *section, void *settings)
+{
+	for (unsigned int i = 0; i < section->entries->len; i++)
+		key_parse(entry_at(section, i)->key, entry_at(section, i)->value, settings, NULL);
+}
+
+/* Returns the kind, or -1. @hosts is set for a [hosts RANGE]. */
+static int read_heading(const char *heading, char **hosts, GError **error)
+{
+	g_autofree char *text = g_strstrip(g_strdup(heading));
+	size_t length = strcspn(text, " \t");
+	g_autofree char *word = g_strndup(text, length);
+	const char *rest = g_strchug(text + length);
+	int kind = value_find_word(word, section_names);
+
+	if (kind < 0) {
+		value_unknown(error, "section", word, section_names);
+		return -1;
+	}
+	if (!*rest)
+		return kind;
+	if (kind != SECTION_HOSTS) {
+		error_refuse(error, "[%s] takes nothing after its name", section_names[kind]);
+		return -1;
+	}
+	*hosts = hostset_normalize(rest, error);
+	return *hosts ? kind : -1;
+}
+
+/* The last section of that name, or NULL. */
+static struct section *find_section(const struct scenario *scenario, int kind, const char *hosts)
+{
+	if (!hosts)
+		return section_at(scenario, kind);
+	for (unsigned int i = scenario->sections->len; i-- > SECTION_KINDS;)
+		if (!strcmp(section_at(scenario, i)->hosts, hosts))
+			return section_at(scenario, i);
+	return NULL;
+}
+
+struct section *scenario_open_section(struct scenario *scenario, const char *heading,
+				      const char *origin, GError **error)
+{
+	g_autofree char *hosts = NULL;
+	int kind = read_heading(heading, &hosts, error);
+
+	if (kind < 0)
+		return NULL;
+	return hosts ? add_section(scenario, kind, hosts, origin) : section_at(scenario, kind);
+}
+
+/* An entry with its key checked and no value yet, or NULL. */
+static struct entry *read_key(enum section_kind kind, const char *name, const char *origin,
+			      GError **error)
+{
+	g_autofree char *spelling = NULL;
+	const struct key *key = NULL;
+
+	if (kind == SECTION_EXPECT) {
+		spelling = g_ascii_strdown(name, -1);
+	} else if (kind == SECTION_SCRIPT) {
+		spelling = script_normalize_time(name, error);
+	} else {
+		key = key_find(kind, name, error);
+		spelling = g_strdup(key ? key->name : NULL);
+	}
+	return spelling ? entry_new(key, spelling, NULL, origin) : NULL;
+}
+
+/* A path is relative to the scenario; one that the shell completed for --set is found too. */
+static char *locate_file(const struct scenario *scenario, const char *name, bool from_shell)
+{
+	g_autofree char *folder = g_path_get_dirname(scenario->path);
+	g_autofree char *beside = g_build_filename(folder, name, NULL);
+
+	if (g_path_is_absolute(name) || !strcmp(folder, ".") ||
+	    (from_shell && !g_file_test(beside, G_FILE_TEST_EXISTS) &&
+	     g_file_test(name, G_FILE_TEST_EXISTS)))
+		return g_strdup(name);
+	return g_steal_pointer(&beside);
+}
+
+static bool read_value(const struct scenario *scenario, const struct section *section,
+		       struct entry *entry, const char *value, bool from_shell, GError **error)
+{
+	const struct key *key = entry->key;
+	union {
+		struct settings all;
+		struct host_settings host;
+	} scratch;
+
+	if (!*value && !(key && key->type == KEY_OPTIONS))
+		return error_refuse(error, "%s has no value", entry->name);
+	if (section->kind == SECTION_SCRIPT && !script_check(value, error))
+		return false;
+	if (key && !key_parse(key, value, &scratch, error)) {
+		g_prefix_error(error, "%s: ", key->name);
+		return false;
+	}
+	if (key && !strcmp(key->name, "share") && (!section->hosts || strchr(section->hosts, '%')))
+		return error_refuse(error, "share needs a section such as [hosts all]");
+
+	if (key && key_names_file(key, value))
+		entry->value = locate_file(scenario, value, from_shell);
+	else
+		entry->value = g_strdup(value);
+	return true;
+}
+
+bool scenario_add(struct scenario *scenario, struct section *section, const char *name,
+		  const char *value, const char *origin, GError **error)
+{
+	struct entry *entry = read_key(section->kind, name, origin, error);
+	const struct entry *earlier;
+
+	if (!entry)
+		return false;
+	earlier = entry->key ? section_find(section, entry->name) : NULL;
+	if (earlier) {
+		error_refuse(error, "%s is already set, at %s", entry->name, earlier->origin);
+	} else if (read_value(scenario, section, entry, value, false, error)) {
+		g_ptr_array_add(section->entries, entry);
+		return true;
+	}
+	entry_free(entry);
+	return false;
+}
+
+static bool assign(struct scenario *scenario, const char *heading, const char *name,
+		   const char *value, const char *origin, GError **error)
+{
+	g_autofree char *hosts = NULL;
+	int kind = read_heading(heading, &hosts, error);
+	struct entry *entry = kind < 0 ? NULL : read_key(kind, name, origin, error);
+	const struct section named = { .kind = kind, .hosts = hosts };
+	struct section *section;
+
+	if (!entry)
+		return false;
+	if (*value && !read_value(scenario, &named, entry, value, true, error)) {
+		entry_free(entry);
+		return false;
+	}
+
+	section = find_section(scenario, kind, hosts);
+	if (section && (!*value || kind != SECTION_SCRIPT))
+		section_remove(section, entry->name);
+	if (!*value) {
+		entry_free(entry);
+		return true;
+	}
+	if (!section)
+		section = add_section(scenario, kind, hosts, origin);
+	g_ptr_array_add(section->entries, entry);
+	return true;
+}
+
+bool scenario_set(struct scenario *scenario, const char *assignment, GError **error)
+{
+	g_autofree char *origin = g_strconcat(ORIGIN_SET, assignment, NULL);
+	g_autofree char *text = g_strchug(g_strdup(assignment));
+	char *equals = strchr(text, '=');
+	char *dot = NULL;
+
+	if (equals) {
+		*equals = '\0';
+		/* "hosts 2.5%" has a dot in the section, and "mads.req" one in the key. */
+		if (g_ascii_strncasecmp(text, "hosts ", strlen("hosts ")))
+			dot = strchr(text, '.');
+		else
+			dot = strrchr(text, '.');
+	}
+	if (!dot || strpbrk(assignment, "\r\n"))
+		return error_refuse(error, "%s: expected SECTION.KEY=VALUE, as in job.retries=3",
+				    origin);
+	*dot = '\0';
+	if (assign(scenario, text, g_strstrip(dot + 1), g_strstrip(equals + 1), origin, error))
+		return true;
+	g_prefix_error(error, "%s: ", origin);
+	return false;
+}
+
+bool scenario_force(struct scenario *scenario, const char *key, const char *value, GError **error)
+{
+	g_autofree char *assignment = g_strdup_printf("hosts.%s=%s", key, value);
+	const struct key *row = key_find(SECTION_HOSTS, key, error);
+
+	if (!row || !scenario_set(scenario, assignment, error))
+		return false;
+	for (unsigned int i = SECTION_KINDS; i < scenario->sections->len; i++)
+		section_remove(section_at(scenario, i), row->name);
+	return true;
+}
+
+void scenario_clear(struct scenario *scenario, const char *heading)
+{
+	g_autofree char *hosts = NULL;
+	int kind = read_heading(heading, &hosts, NULL);
+	struct section *section = kind < 0 ? NULL : find_section(scenario, kind, hosts);
+
+	if (section)
+		g_ptr_array_set_size(section->entries, 0);
+}
+
+const char *scenario_get(const struct scenario *scenario, const char *heading, const char *name)
+{
+	g_autofree char *hosts = NULL;
+	int kind = read_heading(heading, &hosts, NULL);
+	const struct section *section;
+	const struct entry *entry;
+	const struct key *key;
+
+	if (kind < 0)
+		return NULL;
+	key = key_find(kind, name, NULL);
+	section = find_section(scenario, kind, hosts);
+	entry = section ? section_find(section, key ? key->name : name) : NULL;
+	if (entry)
+		return entry->value;
+	return key ? key_default(key) : NULL;
+}

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Sums an outcome up. Nothing here may depend on wall time or on the machine. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/result.h"
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* To the microsecond. */
+static double seconds(long long ns)
+{
+	return ns == STORM_NEVER ? NAN : round((double)ns / 1e3) / 1e6;
+}
+
+static void count_outcome(struct result *result, const struct storm_fate *fate)
+{
+	bool failed = fate->outcome == STORM_FAILED;
+
+	result->connections.established += fate->outcome == STORM_ESTABLISHED;
+	result->connections.failed += failed;
+	result->connections.rejected += fate->outcome == STORM_REJECTED;
+	result->connections.half_open += fate->outcome == STORM_HALF_OPEN;
+	result->connections.ghost += fate->ghosts;
+	result->connections.redials += MAX(fate->dials, 1) - 1;
+	result->failures.req_timeout += failed && fate->cause == STORM_CAUSE_REQ_TIMEOUT;
+	result->failures.path += failed && fate->cause == STORM_CAUSE_PATH;
+	result->failures.local += failed && fate->cause == STORM_CAUSE_LOCAL;
+	result->failures.deadline += failed && fate->cause == STORM_CAUSE_DEADLINE;
+	result->teardown.timed_out += fate->dreq_timed_out;
+	result->teardown.closed += fate->closed_ns != STORM_NEVER && !fate->dreq_timed_out;
+}
+
+static void count_rejection(struct result *result, unsigned int code)
+{
+	double *const named[REJ_CODES] = {
+		[REJ_NO_RESOURCES] = &result->rej_reasons.no_resources,
+		[REJ_TIMEOUT] = &result->rej_reasons.timeout,
+		[REJ_INVALID_COMM_ID] = &result->rej_reasons.invalid_comm_id,
+		[REJ_INVALID_SERVICE_ID] = &result->rej_reasons.invalid_service_id,
+		[REJ_STALE_CONNECTION] = &result->rej_reasons.stale_connection,
+		[REJ_CONSUMER] = &result->rej_reasons.consumer,
+	};
+
+	*(code < REJ_CODES && named[code] ? named[code] : &result->rej_reasons.other) += 1;
+}
+
+static int by_time(const void *a, const void *b)
+{
+	return COMPARE(*(const long long *)a, *(const long long *)b);
+}
+
+/* The least of the sorted times that @percent of them keep to. */
+static double percentile(const GArray *times_ns, unsigned int percent)
+{
+	uint64_t rank = ((uint64_t)times_ns->len * percent + 99) / 100;
+
+	return times_ns->len ? seconds(g_array_index(times_ns, long long, MAX(rank, 1) - 1)) : NAN;
+}
+
+static void count_connections(struct result *result, const struct plan *plan,
+			      const struct storm_fate *fates)
+{
+	g_autoptr(GArray) connect_ns = g_array_new(false, false, sizeof(long long));
+	long long last_answer_ns = 0, last_up_ns = 0;
+
+	for (const struct storm_fate *fate = fates; fate < fates + plan->n_dials; fate++) {
+		long long took_ns = fate->up_ns - fate->dialled_ns;
+
+		count_outcome(result, fate);
+		if (fate->rej_reason)
+			count_rejection(result, fate->rej_reason);
+		last_answer_ns = MAX(last_answer_ns, fate->answered_ns);
+		if (fate->outcome == STORM_ESTABLISHED) {
+			g_array_append_val(connect_ns, took_ns);
+			last_up_ns = MAX(last_up_ns, fate->up_ns);
+		}
+	}
+	g_array_sort(connect_ns, by_time);
+	result->connections.requested = plan->n_dials;
+	result->time_s = seconds(last_answer_ns);
+	result->all_connected_s = result_lost(result) ? NAN : seconds(last_up_ns);
+	result->connect_time_s = (typeof(result->connect_time_s)){
+		percentile(connect_ns, 0), percentile(connect_ns, 50), percentile(connect_ns, 90),
+		percentile(connect_ns, 99), percentile(connect_ns, 100),
+	};
+}
+
+static void count_mads(struct result *result, const struct outcome *outcome)
+{
+	for (enum cm_message kind = 0; kind <= CM_DREP; kind++) {
+		result->mads.by_kind[kind] = (double)outcome->mads[kind];
+		result->mads.total += result->mads.by_kind[kind];
+	}
+	result->mads.dropped = (double)outcome->dropped;
+	result->retries.req = (double)outcome->retries[CM_REQ];
+	result->retries.rep = (double)outcome->retries[CM_REP];
+	result->retries.dreq = (double)outcome->retries[CM_DREQ];
+	result->retries.total = result->retries.req + result->retries.rep + result->retries.dreq;
+	result->sidr.req = (double)outcome->mads[CM_SIDR_REQ];
+	result->sidr.rep = (double)outcome->mads[CM_SIDR_REP];
+	result->sidr.retries = (double)outcome->retries[CM_SIDR_REQ];
+}
+
+static void count_host(struct result *result, const struct storm_host_stats *stats)
+{
+	for (enum pending_counter i = 0; i < PENDING_COUNTERS; i++) {
+		if (i == PENDING_PEAK || i == PENDING_MAX_WAIT_MS)
+			result->cm_pending[i] = MAX(result->cm_pending[i], (double)stats->counters[i]);
+		else
+			result->cm_pending[i] += (double)stats->counters[i];
+	}
+	result->queues.peak = MAX(result->queues.peak, stats->peak_queue);
+	result->queues.ring_drops += stats->ring_drops;
+	result->queues.refused += stats->refused;
+	result->connections.redelivered += stats->redelivered;
+	result->connections.double_ends += stats->double_ends;
+}
+
+static long long teardown_time(const struct plan *plan, const struct outcome *outcome)
+{
+	long long last_ns = STORM_NEVER;
+
+	for (unsigned int i = 0; i < plan->n_dials; i++)
+		last_ns = MAX(last_ns, outcome->fates[i].closed_ns);
+	for (unsigned int i = 0; i < plan->n_events && plan->events[i].at_ns <= last_ns; i++) {
+		enum storm_action action = plan->events[i].action;
+
+		if (action == STORM_DISCONNECT || action == STORM_ABORT || action == STORM_UNLOAD)
+			return last_ns - plan->events[i].at_ns;
+	}
+	return STORM_NEVER;
+}
+
+/* Without a path record, or with its client gone, a connection is no listener's fault. */
+static void charge_listener(struct result_host *host, const struct storm_fate *fate)
+{
+	host->requests++;
+	if (fate->outcome == STORM_FAILED &&
+	    (fate->cause == STORM_CAUSE_PATH || fate->cause == STORM_CAUSE_LOCAL))
+		return;
+	host->lost += fate->outcome != STORM_ESTABLISHED;
+	if (fate->dialled_ns != STORM_NEVER)
+		host->max_wait_s = MAX(host->max_wait_s, seconds(fate->answered_ns - fate->dialled_ns));
+}
+
+/* Where a host never had a queue, its clients waited for the fabric or for themselves. */
+static double own_wait_s(const struct result_host *host)
+{
+	return host->peak_queue ? host->max_wait_s : 0;
+}
+
+static int worst_first(const void *a, const void *b)
+{
+	const struct result_host *x = a, *y = b;
+
+	return COMPARE(y->lost, x->lost) ?: COMPARE(own_wait_s(y), own_wait_s(x)) ?:
+	       COMPARE(y->peak_queue, x->peak_queue) ?:
+	       COMPARE(y->max_wait_s, x->max_wait_s) ?: COMPARE(x->host, y->host);
+}
+
+static void rank_hosts(struct result *result, const struct plan *plan,
+		       const struct outcome *outcome, const struct topology *topology)
+{
+	g_autofree struct result_host *hosts = g_new(struct result_host, plan->n_hosts);
+
+	for (unsigned int i = 0; i < plan->n_hosts; i++)
+		hosts[i] = (struct result_host){
+			topology_host_name(topology, i), plan_module_names[plan->hosts[i].module], i,
+			.peak_queue = outcome->hosts[i].peak_queue,
+			.ring_drops = outcome->hosts[i].ring_drops,
+		};
+	for (unsigned int i = 0; i < plan->n_dials; i++)
+		charge_listener(&hosts[plan->dials[i].to / plan->job.ranks_per_host],
+				&outcome->fates[i]);
+	qsort(hosts, plan->n_hosts, sizeof(*hosts), worst_first);
+	for (unsigned int i = 0; i < MIN(plan->n_hosts, RESULT_WORST_HOSTS); i++) {
+		hosts[i].name = g_intern_string(hosts[i].name);
+		if (hosts[i].lost || hosts[i].peak_queue || hosts[i].max_wait_s)
+			result->worst_hosts[result->n_worst_hosts++] = hosts[i];
+	}
+}
+
+struct result *result_new(const struct plan *plan, const struct outcome *outcome,
+			  const struct topology *topology, enum fabric_carriage carriage,
+			  const char *routing)
+{
+	struct result *result = g_new(struct result, 1);
+
+	*result = (struct result){
+		.version = RESULT_VERSION,
+		.seed = (double)plan->job.seed,
+		.accept_limit_s = seconds(plan_accept_limit_ns(plan)),
+		.quiet_s = seconds(outcome->end_ns),
+		.fabric = { plan->n_hosts, topology_switches(topology), outcome->packet_life,
+			    carriage == FABRIC_IBSIM ? "ibsim" : "tables", g_intern_string(routing),
+			    plan_kernel_names[plan->kernel] },
+		.path_records = { (double)outcome->path_queries, seconds(outcome->path_wait_ns) },
+		.teardown.time_s = seconds(teardown_time(plan, outcome)),
+		.log = outcome->log ? g_ptr_array_ref(outcome->log) : NULL,
+	};
+	count_connections(result, plan, outcome->fates);
+	count_mads(result, outcome);
+	for (unsigned int i = 0; i < plan->n_hosts; i++)
+		count_host(result, &outcome->hosts[i]);
+	rank_hosts(result, plan, outcome, topology);
+	return result;
+}
+
+void result_free(struct result *result)
+{
+	if (!result)
+		return;
+	g_clear_pointer(&result->log, g_ptr_array_unref);
+	json_decref(result->stored);
+	g_free(result);
+}
+
+bool result_equal(const struct result *one, const struct result *other)
+{
+	return !memcmp(one, other, offsetof(struct result, n_worst_hosts));
+}

@@ -1,0 +1,252 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "engine/fabric/opensm.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "engine/fabric/daemon.h"
+#include "engine/progress/progress.h"
+
+#define CONFIG_FILE "opensm.conf"
+#define MAX_SWEEPS 3
+
+/**
+ * struct opensm - a running OpenSM
+ * @box: its sandbox
+ * @pid: its ID
+ * @console: a pipe to its standard input
+ * @log: its log, read as far as its last sweep
+ * @routing_used: the engine that the log last named
+ */
+struct opensm {
+	struct sandbox *box;
+	int pid;
+	int console[2];
+	FILE *log;
+	const char *routing_used;
+};
+
+static const char settings[] =
+	/* Sweep when the console says so, and only then. */
+	"console local\n"
+	"sweep_interval 0\n"
+	"sweep_on_trap FALSE\n"
+	/* A port that an earlier OpenSM ran on still claims to have one. */
+	"ignore_other_sm TRUE\n"
+	/* Answer every query, however busy this machine is. */
+	"max_msg_fifo_timeout 0\n"
+	/* These only save time. */
+	"max_wire_smps 64\n"
+	"max_wire_smps2 64\n"
+	"single_thread TRUE\n"
+	"disable_multicast TRUE\n"
+	"fsync_high_avail_files FALSE\n"
+	/* OpenSM tells the system log too that it is master. */
+	"log_prefix cmstorm\n"
+	/* Neither read nor write the files of an OpenSM that runs this machine's real fabric. */
+	"log_file stdout\n"
+	"force_log_flush TRUE\n"
+	"dump_files_dir .\n"
+	"partition_config_file none\n"
+	"qos_policy_file none\n"
+	"prefix_routes_file none\n"
+	"per_module_logging_file none\n"
+	"torus_config none\n";
+
+char *opensm_config(const char *routing)
+{
+	return g_strdup_printf("%srouting_engine %s\n", settings, routing);
+}
+
+/* Without this library OpenSM would take over the machine's real fabric. */
+static char *preload_setting(GError **error)
+{
+	char *setting = NULL;
+	glob_t found;
+
+	if (!glob("/usr/{lib/*,lib*,local/lib*}/umad2sim/libumad2sim.so", GLOB_BRACE, NULL, &found))
+		setting = g_strconcat("LD_PRELOAD=", found.gl_pathv[0], NULL);
+	else
+		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
+			    "cannot find libumad2sim.so; install the package libumad2sim0");
+	globfree(&found);
+	return setting;
+}
+
+static char *host_setting(const struct node *node)
+{
+	char name[IBSIM_NAME_SIZE];
+
+	ibsim_node_name(node, name);
+	return g_strconcat("SIM_HOST=", name, NULL);
+}
+
+static bool spawn(struct opensm *sm, const struct ibsim *sim, const struct node *node,
+		  GError **error)
+{
+	g_autofree char *program = daemon_find("opensm", "opensm", error);
+	g_autofree char *preload = program ? preload_setting(error) : NULL;
+	g_autofree char *sockets = g_strconcat("IBSIM_SOCKNAME=", sim->name, NULL);
+	g_autofree char *host = host_setting(node);
+	/* Were the library not loaded after all, no real port would have this GUID. */
+	g_autofree char *guid = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", ibsim_port_guid(node));
+	const char *const argv[] = { program, "-F", CONFIG_FILE, "-g", guid, NULL };
+	const char *const env[] = { preload, sockets, host, "IBSIM_SERVER_NAME=", "OSM_TMP_DIR=.",
+				    "OSM_CACHE_DIR=.", NULL };
+	const struct sandbox_command command = {
+		.name = "opensm", .argv = argv, .env = env, .stdin_fd = sm->console[0]
+	};
+
+	sm->pid = preload ? daemon_spawn(sm->box, &command, error) : -1;
+	return sm->pid > 0;
+}
+
+static FILE *open_file(const struct opensm *sm, const char *name, GError **error)
+{
+	g_autofree char *path = g_build_filename(sandbox_dir(sm->box), name, NULL);
+	g_autofree char *action = g_strconcat("read ", path, NULL);
+	FILE *file = fopen(path, "re");
+
+	if (!file)
+		daemon_fail_errno(action, error);
+	return file;
+}
+
+/* Reads the log's next whole line, waiting for it if need be. */
+static bool next_line(struct opensm *sm, struct daemon_watch *watch, GString *line, GError **error)
+{
+	int c;
+
+	g_string_truncate(line, 0);
+	while ((c = getc(sm->log)) != '\n') {
+		if (c != EOF) {
+			g_string_append_c(line, c);
+			continue;
+		}
+		clearerr(sm->log);
+		progress_show(0, 0, "OpenSM is routing the fabric, for %lld s so far",
+			      watch->waited_ms / 1000);
+		if (!daemon_pause(watch, error))
+			return false;
+	}
+	return true;
+}
+
+static void note_routing(struct opensm *sm, char *line)
+{
+	char *end = strstr(line, " tables configured on all switches");
+	const char *start;
+
+	if (!end)
+		return;
+	*end = '\0';
+	start = strrchr(line, ' ');
+	sm->routing_used = g_intern_string(start ? start + 1 : line);
+}
+
+static bool request_sweep(struct opensm *sm, GError **error)
+{
+	/* SIGHUP would do too, but can go unnoticed for ten seconds. */
+	return dprintf(sm->console[1], "resweep heavy\n") > 0 ||
+	       daemon_fail_errno("write to opensm's console", error);
+}
+
+static bool await_subnet_up(struct opensm *sm, GError **error)
+{
+	struct daemon_watch watch = { .box = sm->box, .name = "opensm", .pid = sm->pid };
+	g_autoptr(GString) line = g_string_new(NULL);
+	g_autofree char *tail = NULL;
+
+	for (int sweeps = 1; sweeps <= MAX_SWEEPS;) {
+		if (!next_line(sm, &watch, line, error))
+			return false;
+		if (strstr(line->str, "cmstorm: SUBNET UP"))
+			return true;
+		/* Left to itself, OpenSM would try again at its next periodic sweep. */
+		if (strstr(line->str, "cmstorm: Errors during initialization") &&
+		    sweeps++ < MAX_SWEEPS && !request_sweep(sm, error))
+			return false;
+		note_routing(sm, line->str);
+	}
+	tail = sandbox_log_tail(sm->box, "opensm");
+	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
+		    "opensm could not bring the subnet up in %d sweeps%s", MAX_SWEEPS, tail);
+	return false;
+}
+
+static bool start(struct opensm *sm, struct ibsim *sim, const struct node *node,
+		  const char *routing, GError **error)
+{
+	g_autofree char *config = opensm_config(routing);
+
+	sm->box = sandbox_new(error);
+	if (!sm->box || !daemon_write_file(sm->box, CONFIG_FILE, config, error))
+		return false;
+	if (pipe2(sm->console, O_CLOEXEC))
+		return daemon_fail_errno("make a pipe", error);
+	if (!ibsim_reserve_sm(sim, node, error) || !spawn(sm, sim, node, error))
+		return false;
+	sm->log = open_file(sm, "opensm.log", error);
+	return sm->log && await_subnet_up(sm, error);
+}
+
+struct opensm *opensm_start(struct ibsim *sim, const struct node *node, const char *routing,
+			    GError **error)
+{
+	struct opensm *sm = g_new0(struct opensm, 1);
+
+	sm->console[0] = -1;
+	if (start(sm, sim, node, routing, error))
+		return sm;
+	opensm_stop(sm);
+	return NULL;
+}
+
+void opensm_stop(struct opensm *sm)
+{
+	if (!sm)
+		return;
+	sandbox_free(sm->box);
+	if (sm->log)
+		fclose(sm->log);
+	if (sm->console[0] >= 0) {
+		close(sm->console[0]);
+		close(sm->console[1]);
+	}
+	g_free(sm);
+}
+
+bool opensm_sweep(struct opensm *sm, GError **error)
+{
+	return request_sweep(sm, error) && await_subnet_up(sm, error);
+}
+
+const char *opensm_routing_used(const struct opensm *sm)
+{
+	return sm->routing_used;
+}
+
+/* OpenSM keeps them in its cache, a line a port: GUID, lowest LID, highest LID. */
+GHashTable *opensm_read_lids(const struct opensm *sm, GError **error)
+{
+	FILE *file = open_file(sm, "guid2lid", error);
+	char line[80], *end;
+	GHashTable *lids;
+
+	if (!file)
+		return NULL;
+	lids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+	while (fgets(line, sizeof(line), file)) {
+		uint64_t guid = g_ascii_strtoull(line, &end, 16);
+
+		if (guid)
+			g_hash_table_insert(lids, g_memdup2(&guid, sizeof(guid)),
+					    GUINT_TO_POINTER(g_ascii_strtoull(end, NULL, 16)));
+	}
+	fclose(file);
+	return lids;
+}

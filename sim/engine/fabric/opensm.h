@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* A private OpenSM on a private ibsim. It sweeps only when told, so routes never move unseen. */
+#ifndef CMSTORM_OPENSM_H
+#define CMSTORM_OPENSM_H
+
+#include "engine/fabric/ibsim.h"
+
+struct opensm;
+
+/* The text of its configuration file, for g_free(). */
+char *opensm_config(const char *routing);
+
+/**
+ * opensm_start - start OpenSM and wait for SUBNET UP
+ * @sim: the ibsim that it manages, on which no other OpenSM runs
+ * @node: the switch or adapter that it runs on
+ * @routing: its routing engine
+ * @error: set on failure
+ *
+ * Ports that have a LID keep it.
+ *
+ * Return: OpenSM, or NULL.
+ */
+struct opensm *opensm_start(struct ibsim *sim, const struct node *node, const char *routing,
+			    GError **error);
+
+/* Ends it. @sm may be NULL. */
+void opensm_stop(struct opensm *sm);
+
+/* Has it discover and route the subnet again, and waits for SUBNET UP. */
+bool opensm_sweep(struct opensm *sm, GError **error);
+
+/* The engine that made the last routes, as a static string; NULL if there is no switch. */
+const char *opensm_routing_used(const struct opensm *sm);
+
+/* The LIDs that it gave out, as GUINT_TO_POINTER() by a pointer to the port's GUID; or NULL. */
+GHashTable *opensm_read_lids(const struct opensm *sm, GError **error);
+
+#endif /* CMSTORM_OPENSM_H */

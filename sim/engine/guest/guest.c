@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Takes a guest through a storm: from its boot, or its last storm, until it is ready again. */
+#include "base/value.h"
+#include "engine/guest/machine.h"
+#include "engine/guest/serve.h"
+#include "engine/progress/progress.h"
+#include "engine/sandbox/cores.h"
+#include "topology/cabling.h"
+
+/* Each host has lock classes of its own, and lockdep's table of them is fixed. */
+#define DEBUG_MAX_HOSTS 128
+
+/* A reusable guest says this only after it has taken the last storm apart. */
+static bool await_ready(struct guest *guest, GError **error)
+{
+	struct storm_header header;
+
+	if (guest->ready)
+		return true;
+	if (!machine_read(guest, &header, sizeof(header), error))
+		return false;
+	guest->ready = header.type == STORM_READY;
+	return guest->ready || out_of_turn(&header, error);
+}
+
+static bool send_setup(struct guest *guest, const struct storm_setup *setup, GError **error)
+{
+	if (!await_ready(guest, error))
+		return false;
+	guest->ready = false;
+	return machine_write(guest, setup, sizeof(*setup), error);
+}
+
+static bool dismantles(const struct guest *guest)
+{
+	return guest->options.reusable || guest->options.debug;
+}
+
+static bool send_plan(struct guest_run *run, GError **error)
+{
+	const struct plan *plan = run->plan;
+	struct storm_setup setup = {
+		.job = plan->job,
+		.n_hosts = plan->n_hosts,
+		.n_dials = plan->n_dials,
+		.n_events = plan->n_events,
+		.dismantle = dismantles(run->guest),
+		.inspect = !!run->observer->host,
+	};
+	g_autoptr(GByteArray) hosts = g_byte_array_new();
+	unsigned int i;
+
+	for (i = 0; i < plan->n_hosts; i++) {
+		const struct node *host = topology_host(run->topology, i);
+		const struct storm_port port = {
+			host->guid, host_port(host)->guid, bridge_retry_delay_ns(plan, i),
+		};
+
+		g_byte_array_append(hosts, (const guint8 *)&port, sizeof(port));
+		g_byte_array_append(hosts, (const guint8 *)&plan->hosts[i], sizeof(*plan->hosts));
+	}
+	core_bind(run->guest->pid, run->guest->core);
+	run->stage = STAGE_STORM;
+	return send_setup(run->guest, &setup, error) &&
+	       machine_write(run->guest, hosts->data, hosts->len, error) &&
+	       machine_write(run->guest, plan->dials, plan->n_dials * sizeof(*plan->dials),
+			     error) &&
+	       machine_write(run->guest, plan->events, plan->n_events * sizeof(*plan->events),
+			     error);
+}
+
+static bool take_ready(struct guest_run *run, GError **error)
+{
+	run->guest->ready = true;
+	if (run->stage == STAGE_BOOT)
+		return send_plan(run, error);
+	if (!run->guest->options.reusable && !guest_finish(run->guest, error))
+		return false;
+	run->stage = STAGE_OVER;
+	return true;
+}
+
+static bool serve(struct guest_run *run, GError **error)
+{
+	if (run->stage != STAGE_STORM)
+		return run->header.type == STORM_READY ? take_ready(run, error) :
+							 out_of_turn(&run->header, error);
+	if (!serve_message(run, error))
+		return false;
+	if (run->header.type == STORM_DONE)
+		run->stage = dismantles(run->guest) ? STAGE_DISMANTLE : STAGE_OVER;
+	return true;
+}
+
+static void report_progress(const struct guest_run *run)
+{
+	const struct guest_observer *observer = run->observer;
+	const struct storm_header *header = &run->header;
+	/* The storm's clock starts once every host is up. */
+	long long now_ns = header->type == STORM_PROGRESS || header->type == STORM_LOADED ?
+			   0 : header->now_ns;
+
+	if (header->type == STORM_READY || header->type == STORM_LOG || header->type == STORM_FILES)
+		return;
+	if (observer->progress)
+		observer->progress(observer->data, header->loaded, now_ns);
+	if (observer->shown && header->loaded < run->plan->n_hosts)
+		progress_show(header->loaded, run->plan->n_hosts, "hosts loaded");
+	else if (observer->shown)
+		progress_show(header->answered, run->plan->n_dials, "answered after %.0f s",
+			      (double)now_ns / NS_PER_S);
+}
+
+int guest_serve(struct guest_run *run, int timeout_ms, GError **error)
+{
+	if (machine_poll(run->guest, timeout_ms, error) < 0)
+		return -1;
+	while (run->stage != STAGE_OVER && machine_has_unread(run->guest)) {
+		if (!machine_read(run->guest, &run->header, sizeof(run->header), error) ||
+		    !serve(run, error))
+			return -1;
+		report_progress(run);
+	}
+	return run->stage != STAGE_OVER;
+}
+
+struct guest_run *guest_begin(struct guest *guest, const struct topology *topology,
+			      const struct plan *plan, const struct guest_observer *observer,
+			      GError **error)
+{
+	struct guest_run *run;
+
+	if (guest->options.debug && plan->n_hosts > DEBUG_MAX_HOSTS) {
+		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
+			    "the debug guest takes at most %d hosts, not %u", DEBUG_MAX_HOSTS,
+			    plan->n_hosts);
+		return NULL;
+	}
+	run = g_new(struct guest_run, 1);
+	*run = (struct guest_run){ guest, topology, plan, .observer = observer };
+	run->outcome = g_new0(struct outcome, 1);
+	run->outcome->samples = g_array_new(FALSE, FALSE, sizeof(struct storm_sample));
+	run->outcome->log = g_ptr_array_new_with_free_func(g_free);
+	if (!guest->ready || send_plan(run, error))
+		return run;
+	guest_end(run);
+	return NULL;
+}
+
+bool guest_load(struct guest_run *run, GError **error)
+{
+	return run->stage != STAGE_BOOT || (await_ready(run->guest, error) && send_plan(run, error));
+}
+
+void guest_connect(struct guest_run *run, struct fabric *fabric)
+{
+	run->fabric = fabric;
+	run->bridge = bridge_new(fabric, run->plan, run->observer, run->outcome);
+}
+
+struct outcome *guest_end(struct guest_run *run)
+{
+	struct outcome *outcome = run->outcome;
+
+	if (run->stage != STAGE_OVER)
+		g_clear_pointer(&outcome, outcome_free);
+	g_clear_pointer(&run->bridge, bridge_free);
+	g_free(run);
+	return outcome;
+}
+
+bool guest_finish(struct guest *guest, GError **error)
+{
+	const struct storm_setup no_storm = { 0 };
+
+	return !guest->options.debug ||
+	       (send_setup(guest, &no_storm, error) && await_ready(guest, error));
+}

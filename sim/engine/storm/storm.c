@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "input/scenario/expect.h"
+#include "engine/sandbox/memory.h"
+#include "input/scenario/planner.h"
+#include "engine/storm/storm.h"
+
+/* Past this many connections, carriage = auto takes the tables. */
+#define AUTO_IBSIM_DIALS 5000
+
+/* The plan, the outcome, and what the result sorts. */
+#define BYTES_PER_DIAL (sizeof(struct storm_dial) + sizeof(struct storm_fate) + sizeof(long long))
+#define GIB (1024.0 * 1024 * 1024)
+
+static bool fits(const struct plan *plan, uint64_t dials, double bytes, GError **error)
+{
+	double limit = (double)memory_limit();
+
+	return bytes <= limit ||
+	       error_refuse(error,
+			    "%u hosts with %llu connections need about %.1f GiB of memory, and %.1f GiB is the limit here; use fewer hosts or ranks, or a sparser pattern",
+			    plan->n_hosts, (unsigned long long)dials, bytes / GIB, limit / GIB);
+}
+
+static bool admit(void *data, const struct plan *outline, uint64_t dials, GError **error)
+{
+	struct storm *storm = data;
+	double fabric_bytes = (double)fabric_memory_estimate(storm->topology), bytes;
+	struct plan sized = *outline;
+
+	sized.n_dials = CLAMP(dials, 1, G_MAXINT);
+	bytes = (double)guest_memory_estimate(&sized, storm->options.debug_guest) +
+		(double)(sized.n_dials * BYTES_PER_DIAL);
+	bytes *= MAX((double)dials / sized.n_dials, 1);
+	if (!fits(outline, dials, MAX(bytes, fabric_bytes), error))
+		return false;
+	storm->memory = (uint64_t)(bytes + fabric_bytes);
+	return true;
+}
+
+struct storm *storm_prepare(const struct scenario *scenario, const struct storm_options *options,
+			    GError **error)
+{
+	struct storm *storm = g_new0(struct storm, 1);
+	struct planner planner = {
+		.scenario = scenario, .seed = options->seed, .admit = admit, .data = storm
+	};
+	struct settings settings;
+
+	storm->options = *options;
+	storm->notes = g_ptr_array_new_with_free_func(g_free);
+	if (expect_validate(scenario, error))
+		storm->topology = planner_topology(scenario, error);
+	planner.topology = storm->topology;
+	planner.notes = storm->notes;
+	if (storm->topology)
+		storm->plan = planner_plan(&planner, error);
+	if (storm->plan && options->debug_guest && storm->plan->kernel != PLAN_KERNEL_USUAL) {
+		error_refuse(error, "--debug-guest does not go with kernel = %s",
+			     plan_kernel_names[storm->plan->kernel]);
+		g_clear_pointer(&storm->plan, plan_free);
+	}
+	if (!storm->plan) {
+		storm_free(storm);
+		return NULL;
+	}
+
+	storm->most_memory = guest_memory_limit(storm->plan, options->debug_guest) + storm->memory -
+			     guest_memory_estimate(storm->plan, options->debug_guest);
+	planner_settings(scenario, &settings);
+	storm->routing = fabric_routing_engines[settings.routing];
+	if (settings.carriage == CARRIAGE_AUTO)
+		settings.carriage = storm->plan->n_dials > AUTO_IBSIM_DIALS ? CARRIAGE_TABLES :
+									      CARRIAGE_IBSIM;
+	storm->carriage = settings.carriage == CARRIAGE_TABLES ? FABRIC_TABLES : FABRIC_IBSIM;
+	if (storm_needs_live_fabric(storm, storm->carriage) &&
+	    !fits(storm->plan, storm->plan->n_dials, (double)storm->memory, error)) {
+		g_prefix_error(error, "%s: ", scenario_path(scenario));
+		g_clear_pointer(&storm, storm_free);
+	}
+	return storm;
+}
+
+struct storm *storm_of_text(const char *text, const struct storm_options *options, GError **error)
+{
+	struct scenario *scenario = scenario_parse(text, "a generated scenario", error);
+	struct storm *storm = scenario ? storm_prepare(scenario, options, error) : NULL;
+
+	scenario_free(scenario);
+	return storm;
+}
+
+bool storm_needs_live_fabric(const struct storm *storm, enum fabric_carriage carriage)
+{
+	return carriage == FABRIC_IBSIM || storm->plan->job.query_paths ||
+	       plan_moves_cables(storm->plan);
+}
+
+void storm_print_notes(const struct storm *storm)
+{
+	planner_print_notes(storm->notes);
+}
+
+void storm_free(struct storm *storm)
+{
+	if (!storm)
+		return;
+	result_free(storm->result);
+	outcome_free(storm->outcome);
+	plan_free(storm->plan);
+	g_clear_pointer(&storm->topology, topology_free);
+	g_ptr_array_unref(storm->notes);
+	g_free(storm);
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Turns a scenario into each of the three that a comparison runs. */
+#ifndef CMSTORM_VARIANT_H
+#define CMSTORM_VARIANT_H
+
+#include "render/comparison.h"
+#include "input/scenario/scenario.h"
+
+/* A changed copy of @scenario, for scenario_free(). Only VARIANT_PATCHED keeps [expect]. */
+struct scenario *variant_scenario(const struct scenario *scenario, enum variant variant);
+
+#endif /* CMSTORM_VARIANT_H */

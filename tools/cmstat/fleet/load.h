@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Reads what a job has left of its hosts. */
+#ifndef FLEET_LOAD_H
+#define FLEET_LOAD_H
+
+#include "advice/fleet/fleet.h"
+
+/* load.c */
+GPtrArray *members_load(const char *path, GError **error);
+struct fleet *fleet_load(const char *path, const char *since, GError **error);
+void fleet_free(struct fleet *fleet);
+
+/* names.c */
+bool names_load(GHashTable *names, const char *path, GError **error);
+
+#endif

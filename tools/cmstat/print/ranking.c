@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/table.h"
+#include "print/print.h"
+#include "print/ranking.h"
+
+#define MOST_ROWS 10
+
+/**
+ * struct listener - the passive side of some connections
+ * @address: as text
+ * @name: its host's, or NULL
+ * @requests: how many it got
+ * @lost: how many of those did not come up
+ * @slow: how many others have a cause
+ * @waited_us: the sum of the durations of both
+ * @signs: how often each sign occurs
+ * @sign: the most frequent
+ * @cause: what that points to
+ */
+struct listener {
+	char address[CM_ADDRESS_TEXT];
+	const char *name;
+	uint64_t requests;
+	uint64_t lost;
+	uint64_t slow;
+	double waited_us;
+	GHashTable *signs;
+	const char *sign;
+	enum cause cause;
+};
+
+/* @troubled has those of @by_address that have a cause. */
+struct ranking {
+	GHashTable *names;
+	GHashTable *by_address;
+	GPtrArray *troubled;
+};
+
+static void free_listener(void *data)
+{
+	struct listener *listener = data;
+
+	g_hash_table_unref(listener->signs);
+	g_free(listener);
+}
+
+/**
+ * ranking_new - begin a ranking
+ * @names: hosts' names by their addresses as text; it must outlive the result
+ *
+ * Return: the ranking, for ranking_free().
+ */
+struct ranking *ranking_new(GHashTable *names)
+{
+	struct ranking *ranking = g_new(struct ranking, 1);
+
+	*ranking = (struct ranking){
+		.names = names,
+		.by_address = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_listener),
+		.troubled = g_ptr_array_new(),
+	};
+	return ranking;
+}
+
+/**
+ * ranking_free - release a ranking
+ * @ranking: the ranking
+ */
+void ranking_free(struct ranking *ranking)
+{
+	g_ptr_array_unref(ranking->troubled);
+	g_hash_table_unref(ranking->by_address);
+	g_free(ranking);
+}
+
+static struct listener *find_listener(struct ranking *ranking, const struct cm_address *address)
+{
+	char text[CM_ADDRESS_TEXT];
+	struct listener *listener = g_hash_table_lookup(ranking->by_address,
+							cm_address_text(address, text));
+
+	if (listener)
+		return listener;
+	listener = g_new0(struct listener, 1);
+	memcpy(listener->address, text, sizeof(text));
+	listener->name = g_hash_table_lookup(ranking->names, text);
+	listener->signs = g_hash_table_new(g_str_hash, g_str_equal);
+	g_hash_table_insert(ranking->by_address, listener->address, listener);
+	return listener;
+}
+
+static size_t count_of(const struct listener *listener, const char *sign)
+{
+	return sign ? GPOINTER_TO_SIZE(g_hash_table_lookup(listener->signs, sign)) : 0;
+}
+
+/**
+ * ranking_add - charge a connection to its listener
+ * @ranking: the ranking
+ * @connection: the connection
+ * @verdict: what became of it
+ */
+void ranking_add(struct ranking *ranking, const struct connection *connection,
+		 const struct judgement *verdict)
+{
+	struct listener *listener = find_listener(ranking, &connection->key.passive);
+	size_t count = count_of(listener, verdict->sign) + 1;
+
+	listener->requests++;
+	if (!verdict->sign || !strcmp(verdict->sign, "slow-rtu"))
+		return;
+	if (!listener->sign)
+		g_ptr_array_add(ranking->troubled, listener);
+	if (count > count_of(listener, listener->sign)) {
+		listener->sign = verdict->sign;
+		listener->cause = verdict->cause;
+	}
+	g_hash_table_insert(listener->signs, (char *)verdict->sign, GSIZE_TO_POINTER(count));
+	if (verdict->outcome >= OUTCOME_FAILED && verdict->outcome <= OUTCOME_HALF_OPEN)
+		listener->lost++;
+	else
+		listener->slow++;
+	listener->waited_us += (double)MAX(verdict->duration_us, 0);
+}
+
+static int by_cost(const void *a, const void *b)
+{
+	const struct listener *one = *(struct listener *const *)a, *other = *(struct listener *const *)b;
+
+	if (one->lost != other->lost)
+		return one->lost < other->lost ? 1 : -1;
+	if (one->waited_us != other->waited_us)
+		return one->waited_us < other->waited_us ? 1 : -1;
+	return strverscmp(one->address, other->address);
+}
+
+static void add_row(struct table *table, const struct listener *listener)
+{
+	table_add(table, listener->name ? "%s (%s)" : "%s", listener->name ?: listener->address,
+		  listener->address);
+	table_add(table, "%s", listener->sign);
+	table_add(table, "%s", figure_count((double)listener->requests).text);
+	table_add(table, "%s", figure_count((double)listener->lost).text);
+	table_add(table, "%s", figure_count((double)listener->slow).text);
+	table_add(table, "%s", figure_seconds(listener->waited_us / G_USEC_PER_SEC).text);
+}
+
+/**
+ * ranking_print - print the worst listeners, if any has cost anything
+ * @ranking: the ranking
+ */
+void ranking_print(struct ranking *ranking)
+{
+	static const char *const headings[] = {
+		"Listener", "Main cause", "Requests", "Lost", "Slow", "Waited in all",
+	};
+	g_autoptr(GString) out = g_string_new("\n");
+	GPtrArray *troubled = ranking->troubled;
+	const struct listener *worst;
+	struct table *table;
+
+	if (!troubled->len)
+		return;
+	g_ptr_array_sort(troubled, by_cost);
+	table = table_new(G_N_ELEMENTS(headings), 2);
+	for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
+		table_add(table, "%s", headings[i]);
+	for (guint i = 0; i < MIN(troubled->len, MOST_ROWS); i++)
+		add_row(table, troubled->pdata[i]);
+	table_to_text(table, "", out);
+	table_free(table);
+	fputs(out->str, stdout);
+	if (troubled->len > MOST_ROWS)
+		printf("and %u more; --json has all\n", troubled->len - MOST_ROWS);
+	worst = troubled->pdata[0];
+	g_string_printf(out, "%s%s: ", causes[worst->cause].role == ROLE_VICTIM ? "Clients of " : "",
+			worst->name ?: worst->address);
+	cause_say(out, worst->cause);
+	putchar('\n');
+	cmstat_print_wrapped("", out->str);
+}
+
+/**
+ * ranking_json - describe every listener that has cost anything
+ * @ranking: the ranking
+ *
+ * Return: a new array, worst first.
+ */
+json_t *ranking_json(struct ranking *ranking)
+{
+	json_t *list = json_array();
+
+	g_ptr_array_sort(ranking->troubled, by_cost);
+	for (guint i = 0; i < ranking->troubled->len; i++) {
+		const struct listener *one = ranking->troubled->pdata[i];
+
+		json_array_append_new(list, json_pack("{ss ss? ss ss sI sI sI sf}", "address", one->address,
+						      "hostname", one->name, "cause", one->sign,
+						      "finding", causes[one->cause].id,
+						      "requests", (json_int_t)one->requests,
+						      "lost", (json_int_t)one->lost,
+						      "slow", (json_int_t)one->slow,
+						      "waited_s", one->waited_us / G_USEC_PER_SEC));
+	}
+	return list;
+}
