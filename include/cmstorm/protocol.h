@@ -27,6 +27,8 @@ enum storm_listener {
 	STORM_LISTENER_USER,
 };
 
+#define STORM_MAX_PORTS 256
+
 /**
  * struct storm_job - what holds for every rank
  * @seed: for communication IDs and failing allocations
@@ -38,7 +40,8 @@ enum storm_listener {
  * @redials: how often a rank dials again after a timeout or a REJ
  * @datagram: resolve a UD service (SIDR) in place of connecting
  * @query_paths: ask the SA for a path record before each dial
- * @port: the rdma_cm port of a host's first rank; 0 for service IDs that are no ports
+ * @ports: the rdma_cm ports of a host's first ranks. Its others count up from the last.
+ *	With none, the service IDs are no ports.
  */
 struct storm_job {
 	__u64 seed;
@@ -50,19 +53,27 @@ struct storm_job {
 	__u32 redials;
 	__u32 datagram;
 	__u32 query_paths;
-	__u32 port;
+	struct storm_ports {
+		__u32 count;
+		__u16 list[STORM_MAX_PORTS];
+	} ports;
 };
 
 /* The rdma_cm port on which a rank listens, or 0 for none. */
 static inline __u32 storm_rank_port(const struct storm_job *job, __u32 rank)
 {
-	return job->port ? job->port + rank % job->ranks_per_host : 0;
+	__u32 index = rank % job->ranks_per_host, count = job->ports.count;
+
+	if (index < count)
+		return job->ports.list[index];
+	return count ? job->ports.list[count - 1] + index - (count - 1) : 0;
 }
 
 /**
  * struct storm_host - one host
  * @rtu_ns: how long its ranks take from a REP to their RTU; 0 answers in the callback
  * @follow_up_ns: how long its listeners take to do what enum storm_follow_up says
+ * @listen_ns: when its ranks begin to listen
  * @module: enum storm_module
  * @listener: enum storm_listener
  * @backlog: for each rank of a user listener
@@ -76,6 +87,7 @@ static inline __u32 storm_rank_port(const struct storm_job *job, __u32 rank)
 struct storm_host {
 	__s64 rtu_ns;
 	__s64 follow_up_ns;
+	__s64 listen_ns;
 	__u32 module;
 	__u32 listener;
 	__u32 backlog;

@@ -10,7 +10,7 @@ static inline __u64 storm_service_id(const struct storm_job *job, __u32 rank)
 {
 	__u64 port_space = job->datagram ? RDMA_PS_UDP : RDMA_PS_TCP;
 
-	if (!job->port)
+	if (!job->ports.count)
 		return 0x1000000000000000ULL | rank;
 	return port_space << 16 | storm_rank_port(job, rank);
 }

@@ -99,6 +99,10 @@ static void judge_rejected(const struct connection *connection, struct judgement
 	verdict->duration_us = connection->seen[CM_REJ].first_us - connection->req.time_us;
 	if (!connection->rej_by_active && came_too_late(connection, connection->seen[CM_REJ].first_us))
 		judge_late(connection, "REJ", connection->seen[CM_REJ].first_us, verdict);
+	else if (code == REJ_STALE_CONNECTION && connection->shares_guid)
+		rule(verdict, OUTCOME_REJECTED, "rejected",
+		     "REJ %u from the %s side: another address has used the same node GUID and queue pair number",
+		     code, side);
 	else if (code == REJ_TIMEOUT)
 		rule(verdict, OUTCOME_FAILED, "abandoned", "the %s side stopped waiting (REJ %u)",
 		     side, code);
@@ -131,6 +135,14 @@ static void judge_unanswered(const struct connection *connection, int64_t end_us
 		     mras, plural(mras));
 }
 
+/* A REP stops its REQ's retries, even if the program is slow to confirm it. */
+static bool hears_no_rep(const struct connection *connection)
+{
+	const struct sightings *seen = connection->seen;
+
+	return seen[CM_REQ].last_us - seen[CM_REP].first_us > wait_us(connection, CM_ABOUT_REQ);
+}
+
 static void judge_unconfirmed(const struct connection *connection, int64_t end_us,
 			      struct judgement *verdict)
 {
@@ -139,6 +151,10 @@ static void judge_unconfirmed(const struct connection *connection, int64_t end_u
 	verdict->duration_us = rep->last_us - req->first_us;
 	if (came_too_late(connection, rep->first_us))
 		judge_late(connection, "REP", rep->first_us, verdict);
+	else if (hears_no_rep(connection) && gave_up(connection, CM_ABOUT_REP, end_us))
+		rule(verdict, OUTCOME_FAILED, "no-rtu",
+		     "timed out: the REQs went on after %u REP%s, so the active side hears nothing",
+		     rep->count, plural(rep->count));
 	else if (gave_up(connection, CM_ABOUT_REP, end_us))
 		rule(verdict, OUTCOME_FAILED, "no-rtu", "timed out: no RTU for %u REP%s",
 		     rep->count, plural(rep->count));
@@ -247,11 +263,16 @@ static enum cause find_cause(const struct connection *connection, const char *si
 	if (g_str_equal(sign, "late-answer"))
 		return connection->sidr ? CAUSE_HOST_SLOW_NO_MRA_EXISTS :
 		       connection->mras[CM_ABOUT_REQ] ? CAUSE_HOST_SLOW_WITH_MRAS : CAUSE_HOST_SLOW;
+	if (g_str_equal(sign, "no-rtu") && hears_no_rep(connection))
+		return CAUSE_ONE_WAY;
 	if (g_str_equal(sign, "abandoned") && connection->rej_by_active)
 		return CAUSE_DEADLINE;
 	if (g_str_equal(sign, "rejected") && !connection->sidr &&
 	    connection->rej_reason == REJ_STALE_CONNECTION)
-		return CAUSE_STALE;
+		return connection->shares_guid ? CAUSE_SHARED_GUID : CAUSE_STALE;
+	if (g_str_equal(sign, "rejected") && !connection->sidr &&
+	    connection->rej_reason == REJ_INVALID_SERVICE_ID)
+		return CAUSE_NOT_LISTENING;
 	if (g_str_equal(sign, "rejected"))
 		return connection->rej_by_active ? CAUSE_REPLIES_REJECTED : CAUSE_HOST_REJECTS;
 	for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)

@@ -6,6 +6,8 @@
  */
 #define TAKE_A_SNAPSHOT \
 	"That may be stray loss over months, or one launch that failed. Only --since can tell: run \"cmstat --json > FILE\" before a launch, and \"cmstat check --since FILE\" after it."
+#define GIVE_A_GUID \
+	"A CM tells its peers apart by node GUID and QP number, so it rejects new connections as stale and ends live ones. Give each adapter or VF a GUID of its own; for a VF: ip link set PF vf N node_guid GUID."
 #define NOTHING_LISTENS \
 	"No timeout helps. Most often nothing listens on that port yet, or the program refuses the client."
 
@@ -13,7 +15,7 @@
 CAUSE(HOST_SLOW, "host-slow", PROBLEM, CULPRIT, "this host is too slow for its peers",
 	"Fixes that need no module: have the program take CM events in a thread of its own, or start fewer connections at once. The patched ib_cm asks for more time (MRA) while a request waits, unless auto_mra is off. If only the clients can have it, raise cm_response_timeout there.")
 CAUSE(HOST_SLOW_WITH_MRAS, "host-slow", PROBLEM, CULPRIT, "this host is too slow for its peers",
-	"Find out what delays the listener.")
+	"The patched ib_cm keeps peers waiting, but shortens no accept. Find out what delays the listener, spread the connections over more listeners, or connect fewer peers at launch.")
 CAUSE(HOST_SLOW_NO_MRA_EXISTS, "host-slow", PROBLEM, CULPRIT, "this host is too slow for its peers",
 	"SIDR and DREQ have no MRA, so only a longer cm_response_timeout on the clients gives it more time. Or start fewer connections at once.")
 CAUSE(LISTENER_HUNG, "listener-hung", PROBLEM, CULPRIT,
@@ -21,10 +23,16 @@ CAUSE(LISTENER_HUNG, "listener-hung", PROBLEM, CULPRIT,
 	"If it hangs, no setting helps: find the program, and see why it takes no CM events. If it is only slow, raise mra_service_timeout.")
 CAUSE(BACKLOG, "backlog-overflow", PROBLEM, CULPRIT, "a listener's backlog overflows",
 	"Raise net.rdma_ucm.max_backlog before the program listens. It must also ask rdma_listen() for that much, or for 0. If it asks for less, the patched ib_cm parks such requests until there is room.")
+CAUSE(BACKLOG_AND_DEADLINE, "backlog-overflow", PROBLEM, CULPRIT, "a listener's backlog overflows",
+	"Do not raise the backlog: clients have a deadline, and behind a longer queue more of them miss it. Make the listener accept faster, or start fewer clients at once.")
+CAUSE(DROPPED, "requests-dropped", PROBLEM, CULPRIT, "requests reach this host, and its CM does not answer them",
+	"Either the CM drops them in silence, as it does when it cannot resolve the way back (ARP, route, GID, VLAN): ping a client from here. Or a listener in the kernel blocks the CM's queue: \"ps -eo stat,comm\" then shows an ib_cm worker in state D. No sysctl helps.")
 CAUSE(MAX_PENDING, "pending-overflow", PROBLEM, CULPRIT, "a listener's queue overflows",
 	"A REQ that is dropped past max_pending earns no MRA, so its sender may give up. Raise max_pending.")
 CAUSE(RING, "ring-drops", PROBLEM, CULPRIT, "its port's receive queue overflows",
 	"A dropped message earns no MRA, and a longer timeout makes it wait longer. Start fewer connections at once, or raise ib_core's recv_queue_size if the host takes hundreds of MADs a second.")
+CAUSE(LOST_HERE, "mads-lost", PROBLEM, CULPRIT, "messages to or from this host are lost",
+	"Either its port's receive queue overflows, or its link is bad. ibqueryerrors shows a bad link. If there is none, start fewer connections at once, or raise ib_core's recv_queue_size.")
 CAUSE(FAILOVER_SILENT, "failover-silent", PROBLEM, CULPRIT,
 	"a listener here accepted nothing for all of its clients' tries",
 	"Its port is one of failover_services, so it did not ask for more time (MRA), as on stock. If it is only slow, raise failover_timeout on the clients.")
@@ -40,6 +48,12 @@ CAUSE(LINK_FLAPPED, "link-flapped", NOTE, UNCLEAR, "the link was down for a time
 	"Check its cable and its switch port.")
 CAUSE(CM_UNLOADED, "cm-unloaded", PROBLEM, CULPRIT,
 	"ib_cm is not loaded, so the host answers no request", NULL)
+CAUSE(ZERO_GUID, "node-guid", PROBLEM, NONE, "an adapter's node GUID is 0",
+	GIVE_A_GUID)
+CAUSE(SHARED_GUID, "node-guid", PROBLEM, NONE, "two hosts have one node GUID",
+	GIVE_A_GUID)
+CAUSE(ONE_WAY, "one-way", PROBLEM, CULPRIT, "its replies do not reach the client, which goes on asking",
+	"Check the way from the listener to the client: ARP, route, VLAN, and a firewall for UDP port 4791. Or the client's CM queue is blocked: \"cmstat check\" there then shows REPs received.")
 CAUSE(SEND_FAILED, "send-failed", PROBLEM, CULPRIT, "this host could not send its requests", NULL)
 
 /* A host that waits */
@@ -49,6 +63,8 @@ CAUSE(PEERS_SLOW, "peers-slow", PROBLEM, VICTIM, "peers are alive but slow to an
 	"\"cmstat fleet\" names the hosts that cause it.")
 CAUSE(TEARDOWN_SLOW, "teardown-slow", PROBLEM, VICTIM, "peers are slow to confirm disconnections",
 	"No connection is lost by that, and there is no MRA for a DREQ.")
+CAUSE(TEARDOWN_UNANSWERED, "teardown-slow", PROBLEM, VICTIM, "peers are gone, and did not confirm disconnections",
+	"No connection is lost by that, but each disconnect waits for all of its tries.")
 CAUSE(PEERS_WERE_SLOW, "needs-since", UNKNOWN, VICTIM,
 	"peers were slow at some time since the boot", TAKE_A_SNAPSHOT)
 CAUSE(HOST_WAS_SLOW, "needs-since", UNKNOWN, UNCLEAR,
@@ -57,6 +73,8 @@ CAUSE(HOST_WAS_SLOW, "needs-since", UNKNOWN, UNCLEAR,
 /* Rejections */
 CAUSE(HOST_REJECTS, "host-rejects", PROBLEM, CULPRIT, "this host rejects requests",
 	"No timeout helps. See whether the program was listening, and what its log says.")
+CAUSE(NOT_LISTENING, "host-rejects", PROBLEM, CULPRIT, "this host rejects requests, as nothing listens on their port yet",
+	"No timeout helps. Start the listener before its clients, or have them connect again.")
 CAUSE(LISTENER_REFUSES, "listener-refuses", PROBLEM, CULPRIT,
 	"a listener here refused requests with -ENOMEM each time", NULL)
 CAUSE(REJECTED, "requests-rejected", PROBLEM, VICTIM, "peers reject requests", NOTHING_LISTENS)
@@ -71,6 +89,8 @@ CAUSE(WITHDRAWN, "requests-withdrawn", PROBLEM, UNCLEAR, "a program here withdra
 	"The program has a deadline of its own, or it exited, or it refused the replies. No CM timeout and no MRA helps: raise that deadline, or make the listener faster.")
 CAUSE(DEADLINE, "clients-withdrew", PROBLEM, UNCLEAR, "clients give up on this host",
 	"The listener is slower than the clients' own deadline, or they exited. No CM timeout and no MRA helps: make it accept faster, start fewer clients at once, or raise their deadline.")
+CAUSE(SMB_PORTS, "smb-second-port", NOTE, NONE, "some requests were rejected, as is usual for an SMB client",
+	"It tries port 5445 and then 445, so each of its connections follows a REJ.")
 CAUSE(CROSSED, "requests-crossed", NOTE, UNCLEAR,
 	"some requests were rejected, as is usual where they cross",
 	"libfabric's ofi_rxm and Lustre keep one of two requests that cross. If the job uses neither, they are lost connections.")
@@ -96,14 +116,18 @@ CAUSE(SIDR_UNSEEN, "sidr-unseen", UNKNOWN, NONE,
 	"all SIDR requests were answered, perhaps with a refusal",
 	"No counter holds the answer. \"cmstat capture\" shows it.")
 CAUSE(CM_UNUSED, "cm-unused", PROBLEM, NONE, "nothing here uses the CM, so no CM setting can help",
-	"MPI over UCX, SMC-R and iWARP connect without ib_cm, and a job that fails to resolve addresses or routes never gets to it. A REQ to a silent peer is counted only after its last try: check again once the job has failed.")
+	"MPI over UCX, SMC-R and iWARP connect without ib_cm, and a job that fails to resolve addresses or routes never gets to it. If this is a server, requests may not reach it: see to a firewall on UDP port 4791, RoCE v1 against v2, the VLAN and the P_Key. A REQ to a silent peer is counted only after its last try: check again once the job has failed.")
 
 /* What could not be seen */
 CAUSE(NO_PORTS, "no-ports", UNKNOWN, NONE, "there are no CM counters to judge", NULL)
+CAUSE(OTHER_NAMESPACE, "other-namespace", UNKNOWN, NONE, "ib_cm is loaded, but no port here shows its counters",
+	"They cannot be seen from a container or another network namespace: run cmstat on the host. If this is the host, its adapters do not use the CM, as EFA and usNIC do not.")
 CAUSE(COUNTERS_MISSING, "counters-missing", UNKNOWN, NONE, "CM counters are missing", NULL)
 CAUSE(SNAPSHOT_DAMAGED, "snapshot-damaged", UNKNOWN, NONE, "its snapshot is cut off or damaged",
 	NULL)
 CAUSE(SNAPSHOT_MISSING, "snapshot-missing", UNKNOWN, NONE, "it left no snapshot", NULL)
+CAUSE(NO_EARLIER_SNAPSHOT, "no-earlier-snapshot", UNKNOWN, NONE, "it has no snapshot from before the job",
+	"Its counters may be of any time since the boot, so they were not judged.")
 CAUSE(HOST_REBOOTED, "host-rebooted", UNKNOWN, NONE, "it has rebooted", NULL)
 CAUSE(COUNTERS_RESTARTED, "counters-restarted", UNKNOWN, NONE,
 	"its ib_cm or its driver was unloaded", NULL)
@@ -130,6 +154,8 @@ CAUSE(UNKNOWN_OPTION, "bad-option", PROBLEM, NONE, "ib_cm ignores an option that
 CAUSE(COMMENTED_OPTION, "bad-option", PROBLEM, NONE,
 	"an option in a comment is passed to ib_cm all the same",
 	"modprobe has no comments at the end of a line, and a bad value there keeps the patched ib_cm from loading. Put the comment on a line of its own.")
+CAUSE(IGNORED_LINE, "bad-option", PROBLEM, NONE, "modprobe ignores a line of options",
+	"Write \"options\" in lower case, and save the file without a byte order mark.")
 CAUSE(NOT_IN_FORCE, "option-not-in-force", NOTE, NONE, "an option differs from the value in force",
 	NULL)
 

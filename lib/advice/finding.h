@@ -27,6 +27,7 @@ enum cmstat_exit {
  * @doubt: why this host alone cannot tell that, or NULL
  * @role: whose fault it is
  * @blame: how much of the trouble is this host's doing, in repeated messages
+ * @shared: how much of @blame a slow peer, or a lost message, would cause just as well
  * @evidence: sentences with the figures that show it
  * @advice: what to do, or NULL
  * @lines: struct fix_line: the fix, and then what it needs to take effect
@@ -42,6 +43,7 @@ struct finding {
 	const char *doubt;
 	enum finding_role role;
 	double blame;
+	double shared;
 	GPtrArray *evidence;
 	char *advice;
 	GArray *lines;
@@ -55,11 +57,13 @@ struct finding {
  * @host: the patient, or NULL for findings that are of no one host
  * @since: whether its counters are differences from a snapshot
  * @findings: struct finding
+ * @lossless: its job is known to have lost no message, so one repeat means something
  */
 struct diagnosis {
 	struct cm_host *host;
 	bool since;
 	GPtrArray *findings;
+	bool lossless;
 };
 
 static inline bool finding_is(const struct finding *finding, enum cause cause)

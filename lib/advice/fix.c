@@ -42,8 +42,9 @@ GArray *fix_lines_new(void)
 
 void fix_lines_add(GArray *lines, const char *where, char *text)
 {
-	const struct fix_line line = { where, text };
+	struct fix_line line = { .where = where };
 
+	line.text = text;
 	g_array_append_val(lines, line);
 }
 

@@ -17,6 +17,13 @@
 #define MODULE_COST \
 	"A listener that hangs is noticed after 19 minutes, not 2, unless its port is in failover_services, as all up to 32767 are by default."
 
+/* What shortens the wait for a peer that is gone to a few seconds */
+#define QUICK_TEARDOWN_EXP 18
+#define QUICK_TEARDOWN_RETRIES 3
+#define QUICK_TEARDOWN \
+	"cm_response_timeout=" G_STRINGIFY(QUICK_TEARDOWN_EXP) \
+	" max_cm_retries=" G_STRINGIFY(QUICK_TEARDOWN_RETRIES)
+
 /* The module's parameters that can save a connection, and then the stock kernel's settings. */
 enum fix {
 	FIX_RESPONSE_TIMEOUT,

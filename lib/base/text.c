@@ -88,6 +88,7 @@ struct text *text_decode(const char *name, const void *bytes, size_t size, GErro
 	text = g_new0(struct text, 1);
 	text->name = g_strdup(name);
 	text->storage = g_utf8_make_valid(size ? bytes : "", (gssize)size);
+	text->marked = starts(text->storage, BYTE_ORDER_MARK);
 	split_lines(text);
 	return text;
 }

@@ -13,6 +13,7 @@
  * @lines: valid UTF-8 without line ends, then NULL; line N is at N - 1. They may be edited.
  * @n_lines: how many
  * @unterminated: the last line has no line end, so the file may have been cut off
+ * @marked: it began with a byte order mark, which @lines do not have
  * @storage: what @lines point into
  */
 struct text {
@@ -20,6 +21,7 @@ struct text {
 	char **lines;
 	unsigned int n_lines;
 	bool unterminated;
+	bool marked;
 	char *storage;
 };
 

@@ -41,6 +41,7 @@ const struct field port_fields[] = {
 	{ "lid", FIELD_NUMBER, PORT(lid) },
 	{ "lmc", FIELD_NUMBER, PORT(lmc) },
 	{ "guid", FIELD_TEXT, PORT(guid) },
+	{ "node_guid", FIELD_TEXT, PORT(node_guid) },
 	{ "addresses", FIELD_TEXTS, PORT(addresses) },
 	{ "link_downed", FIELD_NUMBER, PORT(link_downed) },
 	{ "interface", FIELD_TEXT, PORT(interface) },
@@ -59,6 +60,7 @@ const struct field option_fields[] = {
 	{ "value", FIELD_TEXT, OPTION(value) },
 	{ "bare", FIELD_FLAG, OPTION(bare) },
 	{ "place", FIELD_TEXT, OPTION(place) },
+	{ "ignored", FIELD_FLAG, OPTION(ignored) },
 	{ "commented", FIELD_FLAG, OPTION(commented) },
 	{}
 };

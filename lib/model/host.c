@@ -24,6 +24,7 @@ static void free_port(void *data)
 	g_free(port->name);
 	g_free(port->state);
 	g_free(port->guid);
+	g_free(port->node_guid);
 	g_ptr_array_unref(port->addresses);
 	g_free(port->interface);
 	g_free(port->mr_error);
@@ -223,9 +224,28 @@ struct cm_waits cm_port_waits(const struct cm_host *host, const struct cm_port *
 		.packet_life_exp = OPENSM_PACKET_LIFE_EXP,
 	};
 
-	if (port->link == LINK_ROCE && (!host->release || strverscmp(host->release, "6.2") >= 0))
+	if (port->packet_life_exp)
+		waits.packet_life_exp = port->packet_life_exp;
+	else if (port->link == LINK_ROCE && (!host->release ||
+					     strverscmp(host->release, "6.2") >= 0))
 		waits.packet_life_exp = ROCE_PACKET_LIFE_EXP;
 	waits.try_s = iba_req_try_ms(waits.timeout_exp, waits.packet_life_exp) / 1e3;
 	waits.total_s = waits.tries * waits.try_s;
 	return waits;
+}
+
+/**
+ * cm_port_made_connections - whether a port has asked for a connection, or been asked
+ * @port: the port
+ *
+ * Return: true if so. Disconnections do not count: they may be of those from before a snapshot.
+ */
+bool cm_port_made_connections(const struct cm_port *port)
+{
+	static const enum cm_message signs[] = { CM_REQ, CM_MRA, CM_REP, CM_RTU, CM_SIDR_REQ };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+		if (port->count[CM_SENT][signs[i]] || port->count[CM_RECEIVED][signs[i]])
+			return true;
+	return false;
 }

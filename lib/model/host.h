@@ -55,9 +55,11 @@ extern const char *const port_link_names[];
  * @missing: counters that a copy lacks, which read as 0
  * @count: stock's counters, with each message counted once
  * @pending: the patched module's
+ * @packet_life_exp: of its paths, or 0 where the usual one is assumed
  * @lid: on InfiniBand, the first of its LIDs
  * @lmc: it has 2 to this power of them
  * @guid: on InfiniBand, its own
+ * @node_guid: its adapter's, as sysfs writes it
  * @addresses: its IP addresses, as strings
  * @link_downed: how often its link has gone down
  * @interface: on RoCE, its network interface
@@ -81,9 +83,11 @@ struct cm_port {
 	unsigned int missing;
 	uint64_t count[CM_GROUPS][CM_MESSAGES];
 	uint64_t pending[PENDING_COUNTERS];
+	int packet_life_exp;
 	int64_t lid;
 	int64_t lmc;
 	char *guid;
+	char *node_guid;
 	GPtrArray *addresses;
 	int64_t link_downed;
 	char *interface;
@@ -102,6 +106,7 @@ struct cm_port {
  * @value: without quotes
  * @bare: it has no "=", and @value is empty
  * @place: "FILE:LINE"
+ * @ignored: modprobe does not take its line for one of options
  * @commented: it follows a # on its line. kmod passes it on all the same.
  */
 struct module_option {
@@ -110,6 +115,7 @@ struct module_option {
 	char *value;
 	bool bare;
 	char *place;
+	bool ignored;
 	bool commented;
 };
 
@@ -213,6 +219,7 @@ static inline uint64_t excess(uint64_t value, uint64_t over)
 struct cm_host *cm_host_new(void);
 struct cm_port *cm_host_add_port(struct cm_host *host, const char *device, unsigned int number);
 void cm_port_count_once(struct cm_port *port);
+bool cm_port_made_connections(const struct cm_port *port);
 void cm_host_free(struct cm_host *host);
 bool cm_host_require_ports(const struct cm_host *host, GError **error);
 bool cm_host_set_parameter(struct cm_host *host, enum cm_param_id id, const char *text);

@@ -63,12 +63,16 @@ static void count_connections(struct result *result, const struct plan *plan,
 			      const struct storm_fate *fates)
 {
 	g_autoptr(GArray) connect_ns = g_array_new(false, false, sizeof(long long));
+	g_autoptr(GArray) waits = g_array_new(false, false, sizeof(struct wait));
 	long long last_answer_ns = 0, last_up_ns = 0;
 
 	for (const struct storm_fate *fate = fates; fate < fates + plan->n_dials; fate++) {
 		long long took_ns = fate->up_ns - fate->dialled_ns;
+		const struct wait wait = { seconds(fate->dialled_ns), seconds(fate->answered_ns) };
 
 		count_outcome(result, fate);
+		if (wait.to_s >= wait.from_s)
+			g_array_append_val(waits, wait);
 		if (fate->rej_reason)
 			count_rejection(result, fate->rej_reason);
 		last_answer_ns = MAX(last_answer_ns, fate->answered_ns);
@@ -78,6 +82,7 @@ static void count_connections(struct result *result, const struct plan *plan,
 		}
 	}
 	g_array_sort(connect_ns, by_time);
+	result->waits = waits_sum_up(waits);
 	result->connections.requested = plan->n_dials;
 	result->time_s = seconds(last_answer_ns);
 	result->all_connected_s = result_lost(result) ? NAN : seconds(last_up_ns);

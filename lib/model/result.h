@@ -6,6 +6,7 @@
 #include <jansson.h>
 
 #include "model/outcome.h"
+#include "model/waits.h"
 #include "topology/routing.h"
 
 /* Keys may be added under a version; none changes its meaning. */
@@ -48,6 +49,7 @@ struct result {
 	double cm_pending[PENDING_COUNTERS];
 	struct result_host worst_hosts[RESULT_WORST_HOSTS];
 	unsigned int n_worst_hosts;
+	struct waits waits;	/* not stored */
 
 	/* Of a run of cmload. What only the simulator can know is then unknown. */
 	struct {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include "advice/storm/delay.h"
 #include "render/comparison.h"
 
 #include <math.h>
@@ -195,6 +196,7 @@ char *verdict_text(struct result *const results[VARIANTS], unsigned int patched_
 	}
 	verdict_say_cause(text, loss);
 	say_long_timeout(text, results);
+	delay_say_accepts(text, results[VARIANT_PATCHED]);
 	if (loss.timed_out)
 		g_string_append(text, " \"cmstorm tune\" looks for settings that lose nothing.");
 	return g_string_free(text, false);

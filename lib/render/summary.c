@@ -164,7 +164,7 @@ static void print_causes(const struct summary *summary)
 {
 	g_autoptr(GArray) losses = losses_find(summary->plan, summary->topology, summary->outcome);
 	g_auto(GStrv) delays = delay_explain(summary->plan, summary->topology, summary->outcome,
-					     summary->result->time_s);
+					     summary->result);
 	const struct result *result = summary->result;
 	const char *label = "Why";
 
@@ -179,12 +179,11 @@ static void print_causes(const struct summary *summary)
 	for (char **delay = delays; *delay; delay++, label = "")
 		summary_paragraph(summary->out, label, *delay);
 
-	if (!losses->len && result->mads.by_kind[CM_MRA]) {
+	if (!losses->len && result->mads.by_kind[CM_MRA])
 		say(summary, "Slow hosts asked for more time (MRA), and their peers waited.");
-		if (result->accept_limit_s >= 1) {
-			say_time(summary, " The accepts alone take ", result->accept_limit_s);
-			say(summary, ".");
-		}
+	if (!losses->len)
+		delay_say_accepts(summary->text, result);
+	if (summary->text->len) {
 		end_paragraph(summary, label);
 		label = "";
 	}

@@ -75,6 +75,7 @@ struct cable {
  * @n_switches: how many of @nodes are switches
  * @n_hosts: and how many are hosts
  * @n_lids: LIDs that the subnet needs
+ * @inactive_line: the first line of its dump with a port that has no LID, and is left out; or 0
  */
 struct topology {
 	GPtrArray *nodes;
@@ -82,6 +83,7 @@ struct topology {
 	unsigned int n_switches;
 	unsigned int n_hosts;
 	unsigned int n_lids;
+	unsigned int inactive_line;
 };
 
 /* Makes a topology without nodes. */

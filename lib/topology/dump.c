@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 /* The dump of a full subnet of 49,151 LIDs, with long descriptions, is about 50 MiB. */
@@ -192,7 +193,10 @@ static bool refuse_empty(const struct dump *dump, GError **error)
 		{ "START_NODES", "ibdiagnet's db_csv" },
 		{ "Unicast lids", "a dump of forwarding tables" },
 		{ "SwitchName=", "Slurm's topology.conf" },
+		{ "BlockName=", "Slurm's topology.conf" },
+		{ "- topology:", "Slurm's topology.yaml" },
 		{ "Physical state:", "the output of ibstat" },
+		{ " devid 0x", "the list of nodes of \"ibnetdiscover -l\"" },
 		{ "\t: 0x", "the output of ibhosts, ibswitches or ibnodes" },
 	};
 	static const char advice[] =
@@ -288,7 +292,14 @@ struct topology *topology_read(const char *path, GError **error)
 {
 	struct text *text = text_read(path, MAX_DUMP_BYTES, error);
 	struct topology *topology = text ? dump_parse(text, error) : NULL;
+	static unsigned int noted_line;
 
 	text_free(text);
+	/* A search reads its dump for every storm. */
+	if (topology && topology->inactive_line && topology->inactive_line != noted_line) {
+		noted_line = topology->inactive_line;
+		fprintf(stderr, "note: %s:%u: this port has no LID yet; such ports are left out\n", path,
+			noted_line);
+	}
 	return topology;
 }

@@ -11,6 +11,9 @@
 #include "base/text.h"
 #include "topology/cabling.h"
 
+/* A neighbour with a higher port is a switch, so the file should list it. */
+#define MAX_ADAPTER_PORT 4
+
 /**
  * struct dump - a dump being read
  * @text: its lines

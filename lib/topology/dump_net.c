@@ -12,9 +12,6 @@
 
 #include "topology/dump.h"
 
-/* A neighbour with a higher port is a switch, so the file should list it. */
-#define MAX_ADAPTER_PORT 4
-
 enum column { LABEL, PORT, PEER_GUID, PEER_LABEL, PEER_LID, PEER_NAME, COLUMNS };
 
 static const char *const column_names[COLUMNS] = {
@@ -116,7 +113,9 @@ static bool read_line(struct reader *reader, unsigned int line, GError **error)
 		return read_switch(reader, line, text, error);
 	if (*text == '#' && strcasestr(text, column_names[PEER_GUID]))
 		return read_columns(reader, line, text, error);
-	if (!g_ascii_isdigit(*text) || !strchr(text, ':') || !reader->places[PEER_NAME] || !reader->node)
+	/* A port's label is "1", "1/1/1" or "sw1p1". */
+	if (!g_ascii_isdigit(text[g_str_has_prefix(text, "sw") ? 2 : 0]) || !strchr(text, ':') ||
+	    !reader->places[PEER_NAME] || !reader->node)
 		return true;
 	return read_row(reader, line, text, error);
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Hosts by their names. A name is the first word of a description, so several may share one. */
+/*
+ * Hosts by their names. A name is the first word of a description, so several may share one.
+ * The GUID of its port names one adapter.
+ */
 #include <string.h>
 
 #include "base/error.h"
@@ -13,17 +16,28 @@ static char *key_of(const char *name)
 	return g_ascii_strdown(word, -1);
 }
 
+static void add_name(GHashTable *index, char *key, unsigned int host)
+{
+	GArray *hosts = g_hash_table_lookup(index, key);
+
+	hosts = hosts ? g_array_ref(hosts) : g_array_new(false, false, sizeof(host));
+	g_hash_table_insert(index, key, g_array_append_val(hosts, host));
+}
+
+char *topology_host_guid(const struct topology *topology, unsigned int host)
+{
+	return g_strdup_printf("0x%016" G_GINT64_MODIFIER "x",
+			       (guint64)host_port(topology_host(topology, host))->guid);
+}
+
 GHashTable *topology_index_names(const struct topology *topology, unsigned int n_hosts)
 {
 	GHashTable *index =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
 
 	for (unsigned int host = 0; host < n_hosts; host++) {
-		char *key = key_of(topology_host_name(topology, host));
-		GArray *hosts = g_hash_table_lookup(index, key);
-
-		hosts = hosts ? g_array_ref(hosts) : g_array_new(false, false, sizeof(host));
-		g_hash_table_insert(index, key, g_array_append_val(hosts, host));
+		add_name(index, key_of(topology_host_name(topology, host)), host);
+		add_name(index, topology_host_guid(topology, host), host);
 	}
 	return index;
 }
@@ -52,6 +66,8 @@ bool topology_put_first(struct topology *topology, char *const *names, GError **
 
 		if (!hosts)
 			return false;
+		while (hosts->len && taken[g_array_index(hosts, unsigned int, 0)])
+			g_array_remove_index(hosts, 0);
 		if (!hosts->len)
 			return error_refuse(error, "\"%s\" is named more often than it has adapters",
 					    *names);

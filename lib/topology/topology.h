@@ -75,4 +75,7 @@ GArray *topology_switch_cables(const struct topology *topology, const char *name
 /* Prints its counts, and with @list its hosts and switches. */
 void topology_print(const struct topology *topology, bool list, bool as_json);
 
+/* Its port's GUID, as a name; for g_free(). */
+char *topology_host_guid(const struct topology *topology, unsigned int host);
+
 #endif /* CMSTORM_TOPOLOGY_H */

@@ -15,6 +15,7 @@ int cmd_import(int argc, char **argv, GError **error)
 		  "the scenario; its pairs go into FILE.pairs", .letter = 'o' },
 		{ "topology", OPTION_TEXT, &request.topology, "DUMP",
 		  .help = "the fabric's dump, for its cables and the hosts' names" },
+		{ "force", OPTION_FLAG, &request.force, .help = "overwrite a file that was edited" },
 		SCENARIO_OPTION_JSON(&request.json),
 		{}
 	};

@@ -67,7 +67,7 @@ static bool simulate(struct run *run, GError **error)
 			return false;
 	}
 	if (run->snapshots_path) {
-		run->snapshots = snapshots_open(run->snapshots_path, run->storm, error);
+		run->snapshots = snapshots_open(run->snapshots_path, run->storm, false, error);
 		if (!run->snapshots)
 			return false;
 	}
@@ -108,7 +108,7 @@ int cmd_run(int argc, char **argv, GError **error)
 		      entries, &run.args, error) && simulate(&run, error))
 		status = report(&run);
 	capture_close(run.capture, !*error, error);
-	snapshots_close(run.snapshots, *error ? NULL : error);
+	snapshots_close(run.snapshots, !*error, *error ? NULL : error);
 	if (run.page && !*error) {
 		page_storm(run.page, run.storm, run.log);
 		page_save(run.page, error);

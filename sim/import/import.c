@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "advice/fix.h"
 #include "base/json.h"
 #include "base/output.h"
 #include "base/paragraph.h"
@@ -11,6 +12,7 @@
 #include "render/comparison.h"
 
 #define IMPORT_VERSION 1
+#define SEAL "\n# cmstorm import overwrites this file only while it has the checksum "
 #define TOLERANCE 0.1
 #define TOLERANCE_S 0.1
 
@@ -29,6 +31,36 @@ static bool spares_inputs(const struct import_request *request, const char *path
 	       error_refuse(error, "a scenario cannot name %s; leave out the quotation mark", path);
 }
 
+/* The last line of a scenario, by which a later import knows that nobody has edited it. */
+static char *seal_of(const char *scenario, size_t length, const char *pairs)
+{
+	g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+
+	g_checksum_update(sum, (const guchar *)scenario, (gssize)length);
+	g_checksum_update(sum, (const guchar *)pairs, -1);
+	return g_strdup_printf(SEAL "%.16s\n", g_checksum_get_string(sum));
+}
+
+static bool spares_edits(const struct import_request *request, const char *pairs, GError **error)
+{
+	g_autofree char *scenario = NULL;
+	g_autofree char *list = NULL;
+	g_autofree char *seal = NULL;
+	const char *end;
+
+	if (g_file_test(request->output, G_FILE_TEST_IS_REGULAR))
+		g_file_get_contents(request->output, &scenario, NULL, NULL);
+	if (g_file_test(pairs, G_FILE_TEST_IS_REGULAR))
+		g_file_get_contents(pairs, &list, NULL, NULL);
+	if (request->force || ((!scenario || !*scenario) && !list))
+		return true;
+	end = scenario ? g_strrstr(scenario, SEAL) : NULL;
+	seal = end ? seal_of(scenario, end - scenario, list ?: "") : NULL;
+	return (seal && g_str_equal(seal, end)) ||
+	       error_refuse(error, "%s or %s is not as import left it; name another file, or give --force",
+			    request->output, pairs);
+}
+
 /* Neither file replaces an older one unless both are written. */
 static bool write_files(const struct seen_storm *storm, const struct import_request *request,
 			const char *pairs, GError **error)
@@ -36,38 +68,80 @@ static bool write_files(const struct seen_storm *storm, const struct import_requ
 	g_autofree char *name = g_path_get_basename(pairs);
 	g_autofree char *scenario = write_scenario(storm, request, name);
 	g_autofree char *list = write_pairs(storm);
+	g_autofree char *seal = seal_of(scenario, strlen(scenario), list);
 	struct output *output = output_open(request->output, error);
 
 	if (!output)
 		return false;
-	fputs(scenario, output_file(output));
+	fprintf(output_file(output), "%s%s", scenario, seal);
 	if (fflush(output_file(output)) || output_write(pairs, list, error))
 		return output_commit(output, error);
 	output_discard(output);
 	return false;
 }
 
-static bool agrees(const struct seen_storm *seen, const struct result *result)
+static bool is_close(double simulated_s, double seen_s)
+{
+	return fabs(simulated_s - seen_s) <= MAX(TOLERANCE * seen_s, TOLERANCE_S);
+}
+
+static bool figures_agree(const struct seen_storm *seen, const struct result *result)
 {
 	return fabs(result_lost(result) - seen->lost) <= TOLERANCE * seen->lost &&
-	       fabs(result->time_s - seen->time_s) <=
-	       MAX(TOLERANCE * seen->time_s, TOLERANCE_S);
+	       is_close(result->time_s, seen->time_s) &&
+	       is_close(result->waits.busy_s, seen->waits.busy_s) &&
+	       is_close(result->waits.mean_s, seen->waits.mean_s);
+}
+
+/* A host for which two causes fit, or NULL. */
+static const struct seen_host *find_doubt(const struct seen_storm *seen)
+{
+	for (guint i = 0; i < seen->hosts->len; i++)
+		if (((const struct seen_host *)seen->hosts->pdata[i])->may_be_ring)
+			return seen->hosts->pdata[i];
+	return NULL;
+}
+
+static bool agrees(const struct seen_storm *seen, const struct result *result)
+{
+	return figures_agree(seen, result) && !find_doubt(seen);
+}
+
+static void say_doubt(GString *text, const struct seen_host *host)
+{
+	g_string_append_printf(text,
+			       " Two causes fit the requests that %s dropped: a full backlog, which the scenario assumes, or a full receive ring. \"cmstat fleet\" tells them apart. To mend both, raise %s there to %u, and ib_core's %s to %d.",
+			       host->name, fix_name(FIX_BACKLOG),
+			       MAX(1U << g_bit_storage(host->served->len - 1), DEFAULT_BACKLOG),
+			       fix_name(FIX_RING), MAX_RECV_QUEUE_SIZE);
 }
 
 static bool any_fell_silent(const struct seen_storm *seen)
 {
-	for (guint i = 0; i < seen->hosts->len; i++)
-		if (((const struct seen_host *)seen->hosts->pdata[i])->crash_us != NEVER_US)
+	for (guint i = 0; i < seen->hosts->len; i++) {
+		const struct seen_host *host = seen->hosts->pdata[i];
+
+		if (host->crash_us != NEVER_US || host->last_sent_us < 0)
 			return true;
+	}
 	return false;
 }
 
-static char *summarize(const struct seen_storm *seen, const struct result *result)
+static char *summarize(const struct seen_storm *seen, const struct result *result, bool with_dump)
 {
+	g_autofree char *nodes = write_nodes(seen);
 	GString *text = g_string_new(agrees(seen, result) ?
 		"The simulation agrees with the capture within 10 %." :
+		figures_agree(seen, result) ?
+		"The figures match, but the cause is NOT certain, so do not tune on this as it is." :
 		"The simulation does NOT agree with the capture within 10 %, so do not tune on it as it is. Check the lines marked \"assumed\". A capture does not show dropped MADs, so loss, mad_rate and ring_size are left for you to add.");
 
+	if (find_doubt(seen))
+		say_doubt(text, find_doubt(seen));
+	if (with_dump && !nodes)
+		g_string_append(text, " The dump is NOT used, as its hosts make too long a list: the cables are a fat tree's.");
+	if (seen->ports_lost)
+		g_string_append(text, " There are too many ports to keep each listener's own.");
 	if (any_fell_silent(seen))
 		g_string_append(text, " A host fell silent. It may have lost more than a capture shows: RTUs that it never read, and requests that it never sent.");
 	if (seen->unfinished)
@@ -99,6 +173,9 @@ static void print_text(const struct seen_storm *seen, const struct result *resul
 	table_add(table, "Last request ended after");
 	table_add(table, "%s", figure_seconds(seen->time_s).text);
 	table_add(table, "%s", figure_seconds(result->time_s).text);
+	table_add(table, "Mean wait of a request");
+	table_add(table, "%s", figure_seconds(seen->waits.mean_s).text);
+	table_add(table, "%s", figure_seconds(result->waits.mean_s).text);
 	table_to_text(table, "", out);
 	table_free(table);
 	g_string_append_c(out, '\n');
@@ -106,16 +183,17 @@ static void print_text(const struct seen_storm *seen, const struct result *resul
 	fputs(out->str, stdout);
 }
 
-static void print(const struct seen_storm *seen, const struct result *result, bool as_json)
+static void print(const struct seen_storm *seen, const struct result *result,
+		  const struct import_request *request)
 {
-	g_autofree char *summary = summarize(seen, result);
+	g_autofree char *summary = summarize(seen, result, request->topology);
 	json_auto_t *root = json_pack("{si sb ss s{si si si sf} so}", "version", IMPORT_VERSION,
 				      "agrees", agrees(seen, result), "summary", summary,
 				      "capture", "requested", seen->requests->len, "lost", seen->lost,
 				      "unfinished", seen->unfinished, "time_s", seen->time_s,
 				      "result", result_json(result));
 
-	if (as_json)
+	if (request->json)
 		json_print(stdout, root, false);
 	else
 		print_text(seen, result, summary);
@@ -131,7 +209,8 @@ bool import_capture(const struct import_request *request, GError **error)
 	bool ran;
 
 	if (spares_inputs(request, request->output, error) && spares_inputs(request, pairs, error) &&
-	    seen_read(&seen, request, error) && write_files(&seen, request, pairs, error))
+	    spares_edits(request, pairs, error) && seen_read(&seen, request, error) &&
+	    write_files(&seen, request, pairs, error))
 		scenario = scenario_read(request->output, error);
 	if (scenario)
 		storm = storm_run(scenario, &options, error);
@@ -139,7 +218,7 @@ bool import_capture(const struct import_request *request, GError **error)
 	if (ran && !request->json)
 		printf("Wrote %s and %s.\n\n", request->output, pairs);
 	if (ran)
-		print(&seen, storm->result, request->json);
+		print(&seen, storm->result, request);
 	storm_free(storm);
 	scenario_free(scenario);
 	seen_clear(&seen);

@@ -5,6 +5,10 @@
 
 #include "advice/capture.h"
 #include "engine/storm/storm.h"
+#include "model/waits.h"
+
+#define RDMA_CM_PREFIX(service_id) ((service_id) >> 24 == 1)
+#define FIRST_FREE_PORT 32768
 
 #define NEVER_US INT64_MAX
 
@@ -43,13 +47,15 @@ struct stall {
  * @address: as text
  * @name: for the scenario
  * @number: in the scenario
- * @services: uint64_t, the service IDs that it was asked for, rising
+ * @services: int64_t, the service IDs that it was asked for, rising, but for fixed ports
  * @served: struct request *, those that it got
  * @made: struct request *, those that it sent
  * @last_sent_us: its last message; negative if it sent none
  * @module: enum storm_module, or -1 if nothing shows it
  * @listener: enum storm_listener, or -1
  * @backlog: or 0, if it was never seen full
+ * @may_be_ring: a full receive ring would have dropped the same requests
+ * @listen_us: until when it had no listener, or 0
  * @accepts: how many were timed
  * @accept_us: their mean
  * @least_us: the shortest
@@ -71,6 +77,8 @@ struct seen_host {
 	int module;
 	int listener;
 	unsigned int backlog;
+	bool may_be_ring;
+	int64_t listen_us;
 	unsigned int accepts;
 	int64_t accept_us;
 	int64_t least_us;
@@ -90,10 +98,13 @@ struct seen_host {
  * @hosts: struct seen_host *, by name
  * @left_out: connections of a host to itself, or of the rarer transport
  * @datagram: the requests are SIDR's
- * @ranks: the most listeners on one host
+ * @ports: the fixed ports that any host listens on, rising. Each is a rank of every host.
+ * @ports_lost: there are more than a scenario can list
+ * @ranks: those, and the most other listeners on one host
  * @lost: requests that did not come up
  * @unfinished: those that still wait when the capture ends
  * @time_s: when the last client had its answer or gave up
+ * @waits: of the requests
  */
 struct seen_storm {
 	struct cm_trace *trace;
@@ -102,10 +113,13 @@ struct seen_storm {
 	GPtrArray *hosts;
 	unsigned int left_out;
 	bool datagram;
+	GArray *ports;
+	bool ports_lost;
 	unsigned int ranks;
 	unsigned int lost;
 	unsigned int unfinished;
 	double time_s;
+	struct waits waits;
 };
 
 /**
@@ -113,12 +127,14 @@ struct seen_storm {
  * @capture: its path
  * @output: the scenario's; its list of pairs goes beside it
  * @topology: that of the fabric's dump, or NULL
+ * @force: overwrite files that were edited
  * @json: print JSON
  */
 struct import_request {
 	const char *capture;
 	const char *output;
 	const char *topology;
+	bool force;
 	bool json;
 };
 
@@ -132,7 +148,8 @@ int64_t median_of(GArray *values);
 /* infer.c: fills in a host's members from @module on. */
 void infer_host(const struct seen_storm *storm, struct seen_host *host);
 
-/* write.c: each returns a file's text, for g_free(). */
+/* write.c: each returns text for g_free(). The first is NULL if no host list can name the hosts. */
+char *write_nodes(const struct seen_storm *storm);
 char *write_scenario(const struct seen_storm *storm, const struct import_request *request,
 		     const char *pairs_name);
 char *write_pairs(const struct seen_storm *storm);

@@ -125,13 +125,13 @@ static GArray *time_accepts(const struct seen_storm *storm, const struct seen_ho
 			    enum storm_listener kind)
 {
 	GArray *accepts = g_array_new(false, false, sizeof(struct accept));
-	g_autofree int64_t *free_us = g_new0(int64_t, host->services->len + 1);
+	g_autofree int64_t *free_us = g_new0(int64_t, storm->ranks);
 
 	for (guint i = 0; i < host->served->len; i++) {
 		const struct request *request = host->served->pdata[i];
 		struct accept accept = { request, request->rank, request->start_us, request->answer_us };
 
-		if (request->answer_us == NEVER_US)
+		if (request->answer_us == NEVER_US || request->answer_us < host->listen_us)
 			continue;
 		if (kind == STORM_LISTENER_USER)
 			accept.start_us = MIN(kept_us(storm, request), accept.end_us);
@@ -199,7 +199,7 @@ static int infer_kind(const struct seen_storm *storm, const struct seen_host *ho
 		return STORM_LISTENER_KERNEL;
 	if (retried)
 		return STORM_LISTENER_DEFERRED;
-	return host->services->len > 1 && by_rank < unevenness(storm, host, STORM_LISTENER_KERNEL) ?
+	return storm->ranks > 1 && by_rank < unevenness(storm, host, STORM_LISTENER_KERNEL) ?
 	       STORM_LISTENER_USER : -1;
 }
 
@@ -267,7 +267,7 @@ static unsigned int full_queue(const struct seen_storm *storm, const struct seen
 				  const GArray *accepts)
 {
 	g_autoptr(GArray) changes = g_array_new(false, false, sizeof(struct change));
-	g_autofree int64_t *waiting = g_new0(int64_t, host->services->len);
+	g_autofree int64_t *waiting = g_new0(int64_t, storm->ranks);
 	g_autoptr(GArray) lengths = g_array_new(false, false, sizeof(int64_t));
 
 	for (guint i = 0; i < host->served->len; i++) {
@@ -298,6 +298,24 @@ static unsigned int full_queue(const struct seen_storm *storm, const struct seen
 	return MAX(median_of(lengths), 1);
 }
 
+/* Where nothing listens, the CM itself rejects. A listener may begin at any time up to the next request. */
+static void infer_late_start(struct seen_host *host)
+{
+	int64_t last_us = -1;
+
+	for (guint i = 0; i < host->served->len && !host->listen_us; i++) {
+		const struct request *request = host->served->pdata[i];
+
+		if (request->outcome == OUTCOME_REJECTED &&
+		    request->seen->rej_reason == REJ_INVALID_SERVICE_ID)
+			last_us = request->answer_us;
+		else if (last_us >= 0)
+			host->listen_us = MAX(request->start_us - 1, last_us + 1);
+		else
+			return;
+	}
+}
+
 /* A host that falls silent while requests still come is down, or as good as. */
 static void infer_silence(const struct seen_storm *storm, struct seen_host *host)
 {
@@ -306,6 +324,8 @@ static void infer_silence(const struct seen_storm *storm, struct seen_host *host
 		const struct request *request = host->served->pdata[i];
 		const struct connection *seen = request->seen;
 
+		if (request->answer_us < host->listen_us)
+			continue;
 		host->answered += request->answer_us != NEVER_US;
 		host->rejected += request->outcome == OUTCOME_REJECTED && !seen->rej_by_active;
 		if (request->answer_us == NEVER_US && seen->asks > 1 && !seen->seen[CM_REJ].count &&
@@ -361,6 +381,7 @@ void infer_host(const struct seen_storm *storm, struct seen_host *host)
 	g_autoptr(GArray) accepts = NULL;
 	struct signs signs;
 
+	infer_late_start(host);
 	infer_silence(storm, host);
 	signs = read_signs(host);
 	host->module = infer_module(storm, host, signs);
@@ -372,7 +393,10 @@ void infer_host(const struct seen_storm *storm, struct seen_host *host)
 	if (!accepts->len && host->served->len && (signs.any_mra || host->crash_us == NEVER_US))
 		add_stall(host, (struct stall){ 0, storm->trace->end_us - storm->origin_us +
 						   (int64_t)(storm->time_s * G_USEC_PER_SEC) });
-	if (host->listener == STORM_LISTENER_USER && signs.retry_without_mra)
+	if (host->listener == STORM_LISTENER_USER && signs.retry_without_mra) {
 		host->backlog = full_queue(storm, host, accepts);
+		/* Only an MRA shows that requests reached the CM, and waited there. */
+		host->may_be_ring = !signs.any_mra;
+	}
 	infer_rtu_time(host);
 }

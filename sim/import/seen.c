@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Sorts a capture's connections by host and listener, and sums it up as a result does. */
+#include <cmstorm/protocol.h>
 #include <rdma/iba_time.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 #include "advice/capture.h"
 #include "base/hostlist.h"
 #include "import/import.h"
+#include "topology/cabling.h"
 
 static int by_value(const void *a, const void *b)
 {
@@ -103,6 +105,14 @@ static void note_senders(const struct seen_storm *storm, const struct request *r
 				seen->seen[CM_REP].last_us - storm->origin_us);
 }
 
+/* The kernel picks a port from FIRST_FREE_PORT on, and the module treats all those alike. */
+static int64_t fixed_port(const struct connection *seen)
+{
+	uint16_t port = (uint16_t)seen->req.service_id;
+
+	return RDMA_CM_PREFIX(seen->req.service_id) && port < FIRST_FREE_PORT ? port : 0;
+}
+
 static void add_request(struct seen_storm *storm, GHashTable *index, const struct connection *seen)
 {
 	int64_t answer_us = first_answer_us(seen);
@@ -123,7 +133,6 @@ static void add_request(struct seen_storm *storm, GHashTable *index, const struc
 	request.end_us = request.end_us == NEVER_US ? request.start_us :
 						      request.end_us - storm->origin_us;
 	note_senders(storm, &request);
-	g_array_append_val(request.to->services, seen->req.service_id);
 	g_array_append_val(storm->requests, request);
 
 	storm->unfinished += verdict.outcome == OUTCOME_UNFINISHED;
@@ -172,51 +181,103 @@ static int by_name(const void *a, const void *b)
 	return strverscmp((*(struct seen_host *const *)a)->name, (*(struct seen_host *const *)b)->name);
 }
 
+static void list_services(struct seen_storm *storm)
+{
+	for (guint i = 0; i < storm->requests->len; i++) {
+		const struct request *request = &g_array_index(storm->requests, struct request, i);
+		int64_t port = storm->ports_lost ? 0 : fixed_port(request->seen);
+
+		if (port)
+			g_array_append_val(storm->ports, port);
+		else
+			g_array_append_val(request->to->services, request->seen->req.service_id);
+	}
+	keep_each_once(storm->ports);
+}
+
 static void number_ranks(struct seen_storm *storm)
 {
+	g_autoptr(GArray) waits = g_array_new(false, false, sizeof(struct wait));
+
+	list_services(storm);
+	storm->ports_lost = storm->ports->len >= STORM_MAX_PORTS;
+	if (storm->ports_lost) {
+		g_array_set_size(storm->ports, 0);
+		list_services(storm);
+	}
 	g_ptr_array_sort(storm->hosts, by_name);
 	for (guint i = 0; i < storm->hosts->len; i++) {
 		struct seen_host *host = storm->hosts->pdata[i];
 
 		host->number = i;
 		keep_each_once(host->services);
-		storm->ranks = MAX(storm->ranks, host->services->len);
+		storm->ranks = MAX(storm->ranks, storm->ports->len + host->services->len);
 	}
 	for (guint i = 0; i < storm->requests->len; i++) {
 		struct request *request = &g_array_index(storm->requests, struct request, i);
+		const struct wait wait = { (double)request->start_us / 1e6, (double)request->end_us / 1e6 };
+		int64_t port = fixed_port(request->seen);
 
-		g_array_binary_search(request->to->services, &request->seen->req.service_id, by_value,
-				      &request->rank);
+		if (!g_array_binary_search(storm->ports, &port, by_value, &request->rank)) {
+			g_array_binary_search(request->to->services, &request->seen->req.service_id,
+					      by_value, &request->rank);
+			request->rank += storm->ports->len;
+		}
 		g_ptr_array_add(request->to->served, request);
 		g_ptr_array_add(request->from->made, request);
+		g_array_append_val(waits, wait);
 	}
+	storm->waits = waits_sum_up(waits);
 }
 
-static bool name_hosts(struct seen_storm *storm, const char *path, GError **error)
+/* An adapter that shares its host's name with another is called by its GUID. */
+static char *name_adapter(const struct topology *topology, GHashTable *index, unsigned int host)
+{
+	g_autofree char *name = host_short_name(topology_host_name(topology, host));
+	const GArray *namesakes = topology_find_name(topology, index, name, NULL);
+	g_auto(GStrv) listed = hostlist_expand(name, NULL);
+
+	if (namesakes && namesakes->len == 1 && listed && !g_strcmp0(*listed, name))
+		return g_steal_pointer(&name);
+	return topology_host_guid(topology, host);
+}
+
+static bool name_hosts(struct seen_storm *storm, const struct topology *topology, const char *path,
+		       GError **error)
+{
+	g_autoptr(GHashTable) index = topology_index_names(topology, topology_hosts(topology));
+	g_autoptr(GHashTable) by_address = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	for (unsigned int i = 0; i < topology_hosts(topology); i++)
+		g_hash_table_insert(by_address,
+				    g_strdup_printf("lid:%u", host_port(topology_host(topology, i))->lid),
+				    GUINT_TO_POINTER(i + 1));
+	for (guint i = 0; i < storm->hosts->len; i++) {
+		struct seen_host *host = storm->hosts->pdata[i];
+		unsigned int found = GPOINTER_TO_UINT(g_hash_table_lookup(by_address, host->address));
+
+		if (!found)
+			return error_refuse(error, "%s has no host with the address %s; is it of the same fabric and time?",
+					    path, host->address);
+		g_free(host->name);
+		host->name = name_adapter(topology, index, found - 1);
+	}
+	return true;
+}
+
+static bool read_names(struct seen_storm *storm, const char *path, GError **error)
 {
 	struct topology *topology = topology_read(path, error);
-	g_autoptr(GHashTable) names = topology ? topology_names_by_lid(topology) : NULL;
-	bool named = topology;
+	bool named = topology && name_hosts(storm, topology, path, error);
 
-	for (guint i = 0; named && i < storm->hosts->len; i++) {
-		struct seen_host *host = storm->hosts->pdata[i];
-		unsigned int lid = g_str_has_prefix(host->name, "lid") ? atoi(host->name + strlen("lid")) : 0;
-		const char *description = g_hash_table_lookup(names, GUINT_TO_POINTER(lid));
-
-		named = description;
-		if (!named)
-			error_refuse(error, "%s has no host with the address %s; is it of the same fabric and time?",
-				     path, host->address);
-		g_free(host->name);
-		host->name = named ? host_short_name(description) : NULL;
-	}
-	topology_free(topology);
+	g_clear_pointer(&topology, topology_free);
 	return named;
 }
 
 bool seen_read(struct seen_storm *storm, const struct import_request *request, GError **error)
 {
 	storm->requests = g_array_new(false, false, sizeof(struct request));
+	storm->ports = g_array_new(false, false, sizeof(int64_t));
 	storm->hosts = g_ptr_array_new_with_free_func(free_host);
 	storm->trace = cm_trace_read(request->capture, error);
 	if (!storm->trace)
@@ -225,7 +286,7 @@ bool seen_read(struct seen_storm *storm, const struct import_request *request, G
 	if (!storm->requests->len)
 		return error_refuse(error, "%s has no request from one host to another; see \"cmstat capture\"",
 				    request->capture);
-	if (request->topology && !name_hosts(storm, request->topology, error))
+	if (request->topology && !read_names(storm, request->topology, error))
 		return false;
 	number_ranks(storm);
 	for (guint i = 0; i < storm->hosts->len; i++)
@@ -236,6 +297,7 @@ bool seen_read(struct seen_storm *storm, const struct import_request *request, G
 void seen_clear(struct seen_storm *storm)
 {
 	g_clear_pointer(&storm->hosts, g_ptr_array_unref);
+	g_clear_pointer(&storm->ports, g_array_unref);
 	g_clear_pointer(&storm->requests, g_array_unref);
 	g_clear_pointer(&storm->trace, cm_trace_free);
 }

@@ -10,10 +10,12 @@
 
 #define COMMENT_COLUMN 32
 #define LONGEST_NODES 8000
-#define RDMA_CM_PREFIX(service_id) ((service_id) >> 24 == 1)
 
 /* An accept under this, on a host with nothing else to say, is left to [hosts]. */
 #define PROMPT_US 1000
+
+/* With more, sections name their hosts by number, which is faster to look up. */
+#define MOST_NAMED 256
 
 #define MEASURED "measured"
 #define ASSUMED "assumed"
@@ -57,8 +59,7 @@ static const struct seen_host *host_at(const struct seen_storm *storm, guint ind
 	return storm->hosts->pdata[index];
 }
 
-/* NULL if a host list cannot give them in their order. */
-static char *list_nodes(const struct seen_storm *storm)
+char *write_nodes(const struct seen_storm *storm)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 	g_autofree char *list = NULL;
@@ -68,9 +69,13 @@ static char *list_nodes(const struct seen_storm *storm)
 		g_ptr_array_add(names, host_at(storm, i)->name);
 	list = hostlist_fold(names);
 	again = hostlist_expand(list, NULL);
-	if (!again || g_strv_length(again) != names->len || strlen(list) > LONGEST_NODES)
-		return NULL;
-	return g_steal_pointer(&list);
+	/* GUIDs are too long for a range. */
+	if (!again || g_strv_length(again) != names->len) {
+		g_free(list);
+		g_ptr_array_add(names, NULL);
+		list = g_strjoinv(",", (char **)names->pdata);
+	}
+	return strlen(list) > LONGEST_NODES ? NULL : g_steal_pointer(&list);
 }
 
 /* The median of a field over all requests, of which @get passes over some with a value under 0. */
@@ -110,16 +115,33 @@ static int64_t get_deadline(const struct request *request)
 	       seen->seen[CM_REJ].first_us - seen->req.time_us : -1;
 }
 
-static int64_t get_first_port(const struct request *request)
+static int64_t get_free_port(const struct request *request)
 {
 	uint64_t service_id = request->seen->req.service_id;
 
-	return !request->rank && RDMA_CM_PREFIX(service_id) ? (uint16_t)service_id : -1;
+	return RDMA_CM_PREFIX(service_id) && request->to->services->len &&
+	       service_id == g_array_index(request->to->services, uint64_t, 0) ? (uint16_t)service_id : -1;
+}
+
+static void write_ports(const struct draft *draft)
+{
+	const struct seen_storm *storm = draft->storm;
+	unsigned int others = storm->ranks - storm->ports->len;
+	int64_t first_free = usual(storm, get_free_port) ?: storm->ports->len ? FIRST_FREE_PORT : 0;
+	g_autoptr(GString) list = g_string_new(NULL);
+
+	for (guint i = 0; i < storm->ports->len; i++)
+		g_string_append_printf(list, ",%d", (int)g_array_index(storm->ports, int64_t, i));
+	if (others && first_free)
+		g_string_append_printf(list, ",%d", (int)MIN(first_free, UINT16_MAX + 1 - others));
+	if (list->len)
+		put(draft, others ? ASSUMED " for the last, which stands for those that differ by host" :
+				    MEASURED, "port = %s", list->str + 1);
 }
 
 static void write_fabric(struct draft *draft, const char *topology)
 {
-	g_autofree char *nodes = list_nodes(draft->storm);
+	g_autofree char *nodes = write_nodes(draft->storm);
 	g_autofree char *dump = topology && nodes ? realpath(topology, NULL) : NULL;
 	int64_t life = usual(draft->storm, get_life);
 
@@ -128,7 +150,7 @@ static void write_fabric(struct draft *draft, const char *topology)
 		put(draft, MEASURED ": the given dump", "topology = \"%s\"", dump);
 	else
 		put(draft, ASSUMED ": routes change no time", "topology = fat-tree");
-	draft->by_name = nodes;
+	draft->by_name = nodes && draft->storm->hosts->len <= MOST_NAMED;
 	if (nodes)
 		put(draft, MEASURED, "nodes = %s", nodes);
 	else
@@ -141,13 +163,12 @@ static void write_job(const struct draft *draft, const char *pairs_name)
 {
 	const struct seen_storm *storm = draft->storm;
 	const char *source = storm->datagram ? ASSUMED ": a SIDR REQ does not state it" : MEASURED;
-	int64_t port = usual(storm, get_first_port), deadline_us = usual(storm, get_deadline);
+	int64_t deadline_us = usual(storm, get_deadline);
 
 	g_string_append(draft->text, "\n[job]\n");
 	put(draft, MEASURED ": who connected to whom, and when", "pairs = \"%s\"", pairs_name);
-	put(draft, MEASURED ": the most listeners on one host", "ranks_per_host = %u", storm->ranks);
-	if (port && port + storm->ranks <= UINT16_MAX + 1)
-		put(draft, MEASURED, "port = %d", (int)port);
+	put(draft, MEASURED ": one for each listener", "ranks_per_host = %u", storm->ranks);
+	write_ports(draft);
 	if (storm->datagram)
 		put(draft, MEASURED, "transport = datagram");
 	put(draft, source, "response_timeout = %d", (int)MAX(usual(storm, get_timeout), 8));
@@ -160,7 +181,7 @@ static void write_job(const struct draft *draft, const char *pairs_name)
 static bool is_remarkable(const struct seen_host *host, int module)
 {
 	return (host->module >= 0 && host->module != module) || host->listener >= 0 ||
-	       host->accept_us >= PROMPT_US || host->rtu_us || host->rejected;
+	       host->accept_us >= PROMPT_US || host->rtu_us || host->rejected || host->listen_us;
 }
 
 static void name_host(const struct draft *draft, const struct seen_host *host, char *text, size_t size)
@@ -185,10 +206,15 @@ static void write_host(const struct draft *draft, const struct seen_host *host, 
 		put(draft, MEASURED ": from its MRAs and retries", "module = %s",
 		    plan_module_names[host->module]);
 	if (host->listener >= 0)
-		put(draft, MEASURED ": from its MRAs and the order of its answers", "listener = %s",
+		put(draft, ASSUMED ": it best fits its MRAs and the order of its answers", "listener = %s",
 		    listener_names[host->listener]);
+	if (host->listen_us)
+		put(draft, MEASURED ": at the latest; it rejected all before", "listen_at = %s",
+		    duration(host->listen_us).text);
 	if (host->backlog)
-		put(draft, MEASURED ": so many waited when it dropped one", "backlog = %u", host->backlog);
+		put(draft, host->may_be_ring ? ASSUMED ": a full receive ring fits too" :
+					       MEASURED ": so many waited when it dropped one",
+		    "backlog = %u", host->backlog);
 	if (host->accepts)
 		put(draft, range, "accept_time = %s", duration(host->accept_us).text);
 	if (host->rtu_us)

@@ -37,7 +37,7 @@ static char *say_causes(const struct storm *storm)
 {
 	g_autoptr(GArray) losses = losses_find(storm->plan, storm->topology, storm->outcome);
 	g_auto(GStrv) delays = delay_explain(storm->plan, storm->topology, storm->outcome,
-					     storm->result->time_s);
+					     storm->result);
 	GString *text = g_string_new(NULL);
 
 	for (unsigned int i = 0; i < MIN(losses->len, MOST_CAUSES); i++) {
@@ -49,6 +49,8 @@ static char *say_causes(const struct storm *storm)
 	}
 	for (char **delay = delays; *delay; delay++)
 		g_string_append_printf(text, "%s ", *delay);
+	if (!losses->len)
+		delay_say_accepts(text, storm->result);
 	return g_strchomp(g_string_free(text, false));
 }
 

@@ -9,12 +9,16 @@
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_"
 #define MAX_NAME 64
+#define DRAFT ".draft"
 
 /**
  * struct snapshots - a directory that is being written
  * @storm: whose hosts it gets
  * @path: the directory
- * @before: where the hosts go before the storm, or NULL
+ * @before: where the hosts go before the storm
+ * @with_before: they do go there
+ * @earlier: the files of the set that this one replaces
+ * @written: its own, under hidden names that end in DRAFT
  * @names: the hosts', each different
  * @error: the first failure
  */
@@ -22,6 +26,8 @@ struct snapshots {
 	const struct storm *storm;
 	char *path;
 	char *before;
+	bool with_before;
+	GPtrArray *earlier, *written;
 	GPtrArray *names;
 	GError *error;
 };
@@ -85,20 +91,17 @@ static bool needs_before(const struct plan *plan)
 	return false;
 }
 
-struct snapshots *snapshots_open(const char *path, const struct storm *storm, GError **error)
+struct snapshots *snapshots_open(const char *path, const struct storm *storm, bool with_before,
+				 GError **error)
 {
 	g_autofree char *before = g_build_filename(path, SNAPSHOTS_BEFORE, NULL);
 	g_autoptr(GPtrArray) earlier = g_ptr_array_new_with_free_func(g_free);
 	struct snapshots *snapshots;
 
+	with_before |= needs_before(storm->plan);
 	if (!list_earlier(path, earlier, error) || !list_earlier(before, earlier, error))
 		return NULL;
-	for (guint i = 0; i < earlier->len; i++)
-		g_unlink(earlier->pdata[i]);
-	g_rmdir(before);
-	if (!needs_before(storm->plan))
-		g_clear_pointer(&before, g_free);
-	if (!*path || g_mkdir_with_parents(before ?: path, 0777)) {
+	if (!*path || g_mkdir_with_parents(with_before ? before : path, 0777)) {
 		error_refuse(error, "--snapshots %s: %s", path, g_strerror(*path ? errno : ENOENT));
 		return NULL;
 	}
@@ -107,6 +110,9 @@ struct snapshots *snapshots_open(const char *path, const struct storm *storm, GE
 		.storm = storm,
 		.path = g_strdup(path),
 		.before = g_steal_pointer(&before),
+		.with_before = with_before,
+		.earlier = g_steal_pointer(&earlier),
+		.written = g_ptr_array_new_with_free_func(g_free),
 		.names = name_hosts(storm),
 	};
 	return snapshots;
@@ -136,12 +142,13 @@ void snapshots_add(struct snapshots *snapshots, unsigned int index, bool after,
 {
 	const char *directory = after ? snapshots->path : snapshots->before;
 	const char *name = snapshots->names->pdata[index];
-	g_autofree char *path = NULL;
+	char *path;
 	FILE *file;
 
-	if (!directory || snapshots->error)
+	if ((!after && !snapshots->with_before) || snapshots->error)
 		return;
-	path = g_strdup_printf("%s/%s.json", directory, name);
+	path = g_strdup_printf("%s/.%s" DRAFT, directory, name);
+	g_ptr_array_add(snapshots->written, path);
 	file = fopen(path, "we");
 	if (file && host) {
 		json_auto_t *json = NULL;
@@ -152,17 +159,40 @@ void snapshots_add(struct snapshots *snapshots, unsigned int index, bool after,
 		json_print(file, json, false);
 	}
 	if (!file || (ferror(file) | fclose(file)))
+		error_broken(&snapshots->error, "%s: %s", directory, g_strerror(errno));
+}
+
+static void publish(struct snapshots *snapshots, const char *draft)
+{
+	const char *name = strrchr(draft, '/') + 2;
+	g_autofree char *path = g_strdup_printf("%.*s%.*s.json", (int)(name - 1 - draft), draft,
+						(int)(strlen(name) - strlen(DRAFT)), name);
+
+	if (g_rename(draft, path) && !snapshots->error)
 		error_broken(&snapshots->error, "%s: %s", path, g_strerror(errno));
 }
 
-bool snapshots_close(struct snapshots *snapshots, GError **error)
+bool snapshots_close(struct snapshots *snapshots, bool keep, GError **error)
 {
-	bool written = !snapshots || !snapshots->error;
+	bool written;
 
 	if (!snapshots)
 		return true;
+	keep = keep && !snapshots->error;
+	for (guint i = 0; keep && i < snapshots->earlier->len; i++)
+		g_unlink(snapshots->earlier->pdata[i]);
+	for (guint i = 0; i < snapshots->written->len; i++) {
+		if (keep)
+			publish(snapshots, snapshots->written->pdata[i]);
+		else
+			g_unlink(snapshots->written->pdata[i]);
+	}
+	g_rmdir(snapshots->before);
+	written = !snapshots->error;
 	if (!written)
 		g_propagate_error(error, snapshots->error);
+	g_ptr_array_unref(snapshots->earlier);
+	g_ptr_array_unref(snapshots->written);
 	g_ptr_array_unref(snapshots->names);
 	g_free(snapshots->before);
 	g_free(snapshots->path);

@@ -46,7 +46,7 @@ static struct storm *prepare_probe(struct tuning *tuning, const struct probe *pr
 		return NULL;
 	plan->job.response_timeout = probe->job.response_timeout;
 	plan->job.retries = probe->job.retries;
-	plan->job.port = probe->job.port;
+	plan->job.ports = probe->job.ports;
 	plan->sa.packet_life = probe->packet_life;
 	plan->dials[0].accept_ns = NS_PER_S * 60 * 5000;
 	plan->hosts[0].listener = probe->listener;
@@ -76,14 +76,33 @@ static double measure_waits(struct tuning *tuning, const struct probe *probe, do
 	return longest_s;
 }
 
-static bool is_storage(const struct tuning *tuning)
+/* The first of the busiest host's ports that is a failover service, or 0. */
+static unsigned int storage_port(const struct tuning *tuning)
 {
 	const struct plan *plan = tuning->storm->plan;
 
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		if (plan->dials[i].to / plan->job.ranks_per_host == tuning->busiest)
-			return plan_fails_over(plan, tuning->busiest, &plan->dials[i]);
-	return false;
+	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++)
+		if (dial->to / plan->job.ranks_per_host == tuning->busiest &&
+		    plan_fails_over(plan, tuning->busiest, dial))
+			return storm_rank_port(&plan->job, dial->to);
+	return 0;
+}
+
+/* rdma_cm asks the same for every program of a host. */
+unsigned int tune_storage_timeout(const struct tuning *tuning)
+{
+	unsigned int own = tuning->storm->plan->job.response_timeout;
+
+	return storage_port(tuning) ? own : MAX(own, RDMA_CM_TIMEOUT_EXP);
+}
+
+double tune_failover_s(const struct tuning *tuning, const struct tune_attempt *attempt)
+{
+	bool all_patched = attempt->setting.module && tuning->n_changeable == tuning->storm->plan->n_hosts;
+	const double *cost_s = attempt->cost_s;
+
+	return all_patched ? cost_s[TUNE_STORAGE] :
+			     MAX(cost_s[TUNE_STORAGE], cost_s[TUNE_STORAGE_STOCK_CLIENT]);
 }
 
 static struct storm *prepare_crash(struct tuning *tuning, const struct tune_setting *setting,
@@ -123,17 +142,19 @@ static double wait_in_storm_s(struct tuning *tuning, const struct tune_attempt *
 	return longest_s;
 }
 
-/* Storage uses rdma_cm's timeouts, and accepts in the kernel. */
+/* Storage is the storm's own service, or else NVMe beside it, which accepts in the kernel. */
 static void cost_storage(struct tuning *tuning, struct tune_attempt *attempt, struct probe probe)
 {
 	const unsigned int *values = attempt->setting.values;
 	double *cost_s = attempt->cost_s, waits_s[TUNE_PEERS];
+	unsigned int port = storage_port(tuning);
 
-	probe.job = (struct storm_job){
-		.response_timeout = RDMA_CM_TIMEOUT_EXP, .retries = IBA_CM_MAX_RETRIES,
-		.port = NVME_PORT,
-	};
-	probe.listener = STORM_LISTENER_KERNEL;
+	probe.job.ports = (struct storm_ports){ 1, { port ?: NVME_PORT } };
+	probe.job.response_timeout = tune_storage_timeout(tuning);
+	if (!port) {
+		probe.job.retries = IBA_CM_MAX_RETRIES;
+		probe.listener = STORM_LISTENER_KERNEL;
+	}
 	probe.server_patched = attempt->setting.module;
 	probe.timeout_exp = values[FIX_FAILOVER_TIMEOUT] ?: values[FIX_RESPONSE_TIMEOUT];
 	cost_s[TUNE_STORAGE] = measure_waits(tuning, &probe, waits_s);
@@ -141,7 +162,7 @@ static void cost_storage(struct tuning *tuning, struct tune_attempt *attempt, st
 	probe.timeout_exp = 0;
 	cost_s[TUNE_STORAGE_STOCK_CLIENT] = measure_waits(tuning, &probe, waits_s);
 
-	for (enum tune_peer peer = TUNE_STORAGE; is_storage(tuning) && peer < TUNE_PEERS; peer++) {
+	for (enum tune_peer peer = TUNE_STORAGE; port && peer < TUNE_PEERS; peer++) {
 		double its_s = wait_in_storm_s(tuning, attempt, peer == TUNE_STORAGE_STOCK_CLIENT);
 
 		cost_s[peer] = MAX(cost_s[peer], its_s);
@@ -150,7 +171,7 @@ static void cost_storage(struct tuning *tuning, struct tune_attempt *attempt, st
 
 void tune_measure_cost(struct tuning *tuning, struct tune_attempt *attempt)
 {
-	g_autofree char *options = tune_options(&attempt->setting);
+	g_autofree char *options = tune_options(tuning, &attempt->setting);
 	const struct plan *plan = tuning->storm->plan;
 	const struct probe probe = {
 		.job = plan->job,

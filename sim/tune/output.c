@@ -45,7 +45,6 @@ static void print_cost(const struct tuning *tuning, const struct tune_attempt *c
 {
 	g_autofree char *cost = tune_say_cost(tuning, cure);
 	struct table *table = cost_table(tuning, cure);
-	const unsigned int *values = cure->setting.values;
 
 	if (cure->setting.module) {
 		g_string_append(out, "#\n");
@@ -54,16 +53,12 @@ static void print_cost(const struct tuning *tuning, const struct tune_attempt *c
 		paragraph_hanging(cost, "# The cost: ", "# ", out);
 	}
 	table_free(table);
-	if (values[FIX_RESPONSE_TIMEOUT] > RDMA_CM_TIMEOUT_EXP && !values[FIX_FAILOVER_TIMEOUT])
-		g_string_append_printf(out,
-				       "#\n# If these hosts mount storage beside this job, add failover_timeout=%d.\n",
-				       RDMA_CM_TIMEOUT_EXP);
 }
 
 /* Only the options of the answer's own fix are no comments. */
 static void print_lines(const struct tuning *tuning, const struct tune_attempt *cure, GString *out)
 {
-	g_autoptr(GArray) lines = tune_lines(cure);
+	g_autoptr(GArray) lines = tune_lines(tuning, cure);
 
 	for (guint i = 0; i < lines->len; i++) {
 		const char *line = line_at(lines, i)->text;
@@ -120,7 +115,7 @@ static json_t *cure_json(const struct tuning *tuning, const struct tune_attempt 
 	g_autofree char *fix = tune_say_fix(tuning, cure);
 	g_autofree char *cost = tune_say_cost(tuning, cure);
 	g_autofree char *hosts = tune_say_hosts(tuning, cure);
-	g_autoptr(GArray) lines = tune_lines(cure);
+	g_autoptr(GArray) lines = tune_lines(tuning, cure);
 	json_t *list = json_array();
 
 	for (guint i = 0; i < lines->len; i++)
@@ -147,15 +142,18 @@ static void print_json(const struct tuning *tuning)
 	bool module = tuning->answer == TUNE_DEFAULTS || tuning->answer == TUNE_SETTINGS;
 	bool stock = tuning->answer == TUNE_STOCK || tuning->answer == TUNE_NO_MODULE || tuning->no_module;
 	g_autofree char *summary = tune_summary(tuning);
-	g_autoptr(GArray) lines = tune_lines(tuning->chosen);
+	g_autoptr(GArray) lines = tune_lines(tuning, tuning->chosen);
+	const char *modprobe = module ? "# ib_cm needs no option" : NULL;
 	json_t *cures = json_array();
 	json_auto_t *root = NULL;
 
+	if (module && lines->len && g_str_equal(line_at(lines, 0)->where, IB_CM_CONF))
+		modprobe = line_at(lines, 0)->text;
 	for (guint i = 0; i < tuning->cures->len; i++)
 		json_array_append_new(cures, cure_json(tuning, tuning->cures->pdata[i]));
 	root = json_pack("{si ss ss ss? so sf si si so? so? so so}", "version", TUNE_VERSION,
 			 "answer", answers[tuning->answer], "summary", summary,
-			 "modprobe", module ? line_at(lines, 0)->text : NULL,
+			 "modprobe", modprobe,
 			 "settings", settings_json(&tuning->chosen->setting, module ? FIX_PARAMETERS : 0),
 			 "margin", tuning->margin, "seeds", tuning->seeds,
 			 "patched_hosts", stock ? 0 : tuning->n_changeable,
@@ -181,7 +179,7 @@ static void add_cure(const struct tuning *tuning, guint index, struct page *page
 	g_autofree char *cost = tune_say_cost(tuning, cure);
 	g_autoptr(GString) text = g_string_new(NULL);
 	struct table *table = cost_table(tuning, cure);
-	g_autoptr(GArray) lines = tune_lines(cure);
+	g_autoptr(GArray) lines = tune_lines(tuning, cure);
 
 	for (guint i = 0; i < lines->len; i++)
 		g_string_append_printf(text, "# %s\n%s\n", line_at(lines, i)->where,

@@ -17,9 +17,12 @@
 #define SLOW_FACTOR 1.25
 #define SLOW_S 7
 
+/* Below this, the packet lifetime is most of a try. */
+#define LEAST_FAILOVER_EXP 14
+
 static bool is_slow(const struct tune_attempt *attempt, double best_s)
 {
-	return attempt->time_s > MAX(SLOW_FACTOR * best_s, best_s + SLOW_S);
+	return attempt->busy_s > MAX(SLOW_FACTOR * best_s, best_s + SLOW_S);
 }
 
 /* No other setting can be much better. */
@@ -32,7 +35,7 @@ static bool is_better(const struct tune_attempt *one, const struct tune_attempt 
 {
 	if (one->only_slowed != other->only_slowed && one->lost && other->lost)
 		return one->only_slowed;
-	return one->lost != other->lost ? one->lost < other->lost : is_slow(other, one->time_s);
+	return one->lost != other->lost ? one->lost < other->lost : is_slow(other, one->busy_s);
 }
 
 /* Tries each larger ring on top of @best, and returns the best of all. */
@@ -187,30 +190,51 @@ static bool includes_a_cure(const struct tuning *tuning, const struct tune_setti
 
 static bool keeps_limit(const struct tuning *tuning, const struct tune_attempt *attempt)
 {
-	return !tuning->failover_limit_s ||
-	       MAX(attempt->cost_s[TUNE_STORAGE], attempt->cost_s[TUNE_STORAGE_STOCK_CLIENT]) <=
-	       tuning->failover_limit_s;
+	return !tuning->failover_limit_s || tune_failover_s(tuning, attempt) <= tuning->failover_limit_s;
 }
 
+/* @attempt with a failover_timeout, if that holds too; else NULL. */
+static struct tune_attempt *try_failover(struct tuning *tuning, const struct tune_attempt *attempt,
+					 unsigned int exp)
+{
+	struct tune_setting setting = attempt->setting;
+	struct tune_attempt *other;
+
+	setting.values[FIX_FAILOVER_TIMEOUT] = exp;
+	other = tune_attempt(tuning, setting);
+	if (other->lost || is_slow(other, attempt->busy_s))
+		return NULL;
+	tune_measure_cost(tuning, other);
+	return other;
+}
+
+/* A longer timeout leaves storage as it was, where it can. A limit may call for less than that. */
 static void admit(struct tuning *tuning, struct tune_attempt *attempt)
 {
-	struct tune_setting guarded = attempt->setting;
+	unsigned int exp = tune_storage_timeout(tuning);
+	struct tune_attempt *other = attempt;
 
+	if (attempt->setting.values[FIX_RESPONSE_TIMEOUT] > exp)
+		other = try_failover(tuning, attempt, exp);
+	attempt = other ?: attempt;
 	tune_measure_cost(tuning, attempt);
-	if (!keeps_limit(tuning, attempt) && guarded.values[FIX_RESPONSE_TIMEOUT] > RDMA_CM_TIMEOUT_EXP) {
-		struct tune_attempt *other;
-
-		guarded.values[FIX_FAILOVER_TIMEOUT] = RDMA_CM_TIMEOUT_EXP;
-		other = tune_attempt(tuning, guarded);
-		if (!other->lost) {
-			attempt = other;
-			tune_measure_cost(tuning, attempt);
-		}
-	}
+	while (other && other->setting.module && !keeps_limit(tuning, other))
+		other = --exp < LEAST_FAILOVER_EXP ? NULL : try_failover(tuning, other, exp);
+	attempt = other ?: attempt;
 	if (keeps_limit(tuning, attempt))
 		g_ptr_array_add(tuning->cures, attempt);
 	else if (!tuning->over_limit)
 		tuning->over_limit = attempt;
+}
+
+/* A peer that is gone loses no connection, but holds up each disconnect. */
+static void try_quick_teardown(struct tuning *tuning)
+{
+	tuning->quick_teardown = tune_prepare(tuning, &(struct tune_setting){}, 0);
+	if (!tuning->quick_teardown)
+		return;
+	plan_set_modules(tuning->quick_teardown->plan, QUICK_TEARDOWN);
+	runner_run(tuning->runner, &tuning->quick_teardown, 1, NULL, &tuning->error);
 }
 
 static double best_time_s(const GPtrArray *attempts, bool with_module)
@@ -221,7 +245,7 @@ static double best_time_s(const GPtrArray *attempts, bool with_module)
 		const struct tune_attempt *attempt = attempts->pdata[i];
 
 		if (!attempt->lost && (with_module || !attempt->setting.module))
-			best_s = MIN(best_s, attempt->time_s);
+			best_s = MIN(best_s, attempt->busy_s);
 	}
 	return best_s;
 }
@@ -293,9 +317,11 @@ bool tune_search(struct tuning *tuning, GError **error)
 	stock = tune_attempt(tuning, (struct tune_setting){});
 	if (!is_perfect(tuning, stock))
 		try_stock_knobs(tuning, stock);
-	if (!is_perfect(tuning, stock) && !tuning->no_module)
-		try_module(tuning);
 	tune_measure_cost(tuning, stock);
+	if ((!is_perfect(tuning, stock) || !keeps_limit(tuning, stock)) && !tuning->no_module)
+		try_module(tuning);
+	if (stock->result->teardown.timed_out && !tuning->no_module)
+		try_quick_teardown(tuning);
 	choose_cures(tuning, true);
 	/* A slower launch is better than one that breaks the limit. */
 	if (!tuning->cures->len && tuning->over_limit)

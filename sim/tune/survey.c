@@ -18,11 +18,16 @@ static void choose_hosts(struct tuning *tuning, const struct plan *plan)
 	for (unsigned int i = 0; i < plan->n_dials; i++)
 		dials[plan->dials[i].from / plan->job.ranks_per_host] = true;
 	for (unsigned int i = 0; i < plan->n_hosts; i++) {
+		const char *services = g_strrstr(plan->hosts[i].options, "failover_services=");
+
 		any_patched |= plan->hosts[i].module == STORM_PATCHED;
 		any_options |= *plan->hosts[i].options;
+		if (services && !tuning->services)
+			tuning->services = g_strndup(services, strcspn(services, " "));
 	}
 	if (any_options)
-		fprintf(stderr, "note: tune sets the scenario's own module options aside\n");
+		fprintf(stderr,
+			"note: tune sets the scenario's own module options aside, except failover_services\n");
 
 	tuning->changeable = g_new(bool, plan->n_hosts);
 	for (unsigned int i = 0; i < plan->n_hosts; i++) {
@@ -120,6 +125,8 @@ void tune_clear(struct tuning *tuning)
 	runner_free(tuning->probe_runner);
 	runner_free(tuning->runner);
 	storm_free(tuning->storm);
+	storm_free(tuning->quick_teardown);
+	g_free(tuning->services);
 	g_free(tuning->changeable);
 	g_clear_pointer(&tuning->cures, g_ptr_array_unref);
 	g_clear_pointer(&tuning->attempts, g_ptr_array_unref);

@@ -17,9 +17,9 @@ static char *list_knobs(const struct tune_setting *setting, enum fix end, const 
 	return g_string_free(text, false);
 }
 
-char *tune_options(const struct tune_setting *setting)
+char *tune_options(const struct tuning *tuning, const struct tune_setting *setting)
 {
-	return list_knobs(setting, FIX_PARAMETERS, "");
+	return list_knobs(setting, FIX_PARAMETERS, tuning->services);
 }
 
 /* Makes the hosts slower. Returns whether there was anything to slow down. */
@@ -55,7 +55,7 @@ bool tune_changes(const struct tuning *tuning, const struct tune_setting *settin
 /* The scenario's own options, and its script's, give way. */
 static void install(const struct tuning *tuning, struct plan *plan, const struct tune_setting *setting)
 {
-	g_autofree char *options = tune_options(setting);
+	g_autofree char *options = tune_options(tuning, setting);
 
 	plan_set_modules(plan, NULL);
 	for (unsigned int i = 0; i < plan->n_hosts; i++) {
@@ -100,8 +100,10 @@ static void take_trial(const struct tuning *tuning, struct tune_attempt *attempt
 {
 	attempt->lost = result_lost(storm->result);
 	attempt->only_slowed = slowed && attempt->lost;
-	if (!slowed)
+	if (!slowed) {
 		attempt->time_s += storm->result->time_s / tuning->seeds;
+		attempt->busy_s += storm->result->waits.busy_s / tuning->seeds;
+	}
 	if (!attempt->result || (attempt->lost && !slowed)) {
 		result_free(attempt->result);
 		attempt->result = g_steal_pointer(&storm->result);

@@ -39,6 +39,7 @@ enum tune_peer {
  * @lost: in the first run that lost any; 0 if the setting holds
  * @only_slowed: that run was the slower storm
  * @time_s: if it holds, the mean over the seeds
+ * @busy_s: likewise, the time for which anything waited
  * @result: of that run; if it holds, of the storm as written
  * @loss: the main one of that run's losses
  * @cost_s: once measured, how long a client waits for each kind of peer
@@ -48,6 +49,7 @@ struct tune_attempt {
 	double lost;
 	bool only_slowed;
 	double time_s;
+	double busy_s;
 	struct result *result;
 	struct loss loss;
 	double cost_s[TUNE_PEERS];
@@ -72,6 +74,8 @@ struct tune_attempt {
  * @backlog: the one that has room for all requests; 0 if every backlog has
  * @own_backlog: the least of those that are too small, if that is the program's own choice
  * @ring: the least ring that can overflow, or 0
+ * @services: the scenario's own failover_services, as an option; or NULL
+ * @quick_teardown: where disconnections time out on stock, the storm under QUICK_TEARDOWN
  * @attempts: struct tune_attempt; the first is stock
  * @cures: those that fix the storm, the cheapest first
  * @over_limit: the cheapest that would, but for @failover_limit_s; or NULL
@@ -99,6 +103,8 @@ struct tuning {
 	unsigned int own_backlog;
 	unsigned int ring;
 
+	char *services;
+	struct storm *quick_teardown;
 	GPtrArray *attempts;
 	GPtrArray *cures;
 	const struct tune_attempt *over_limit;
@@ -112,12 +118,12 @@ static inline struct tune_attempt *tune_stock(const struct tuning *tuning)
 	return tuning->attempts->pdata[0];
 }
 
-/* survey.c: fills in the members from @storm to @ring. False, with @error set, on bad input. */
+/* survey.c: fills in the members from @storm to @services. False, with @error set, on bad input. */
 bool tune_survey(struct tuning *tuning, GError **error);
 void tune_clear(struct tuning *tuning);
 
 /* "NAME=VALUE NAME=VALUE" for the module's knobs that are not 0, for g_free(). */
-char *tune_options(const struct tune_setting *setting);
+char *tune_options(const struct tuning *tuning, const struct tune_setting *setting);
 
 /* Whether a setting of the stock kernel changes a host. */
 bool tune_changes(const struct tuning *tuning, const struct tune_setting *setting, unsigned int host);
@@ -129,7 +135,15 @@ struct storm *tune_prepare(struct tuning *tuning, const struct tune_setting *set
 /* Tries a setting under every seed, with the margin and without. The tuning owns the result. */
 struct tune_attempt *tune_attempt(struct tuning *tuning, struct tune_setting setting);
 
-/* cost.c: fills in an attempt's @cost_s. */
+/* cost.c */
+
+/* The response timeout that the hosts' storage asks for. */
+unsigned int tune_storage_timeout(const struct tuning *tuning);
+
+/* The longest that storage takes to fail over under an attempt whose cost is known. */
+double tune_failover_s(const struct tuning *tuning, const struct tune_attempt *attempt);
+
+/* Fills in an attempt's @cost_s. */
 void tune_measure_cost(struct tuning *tuning, struct tune_attempt *attempt);
 
 /* search.c: fills in the members from @attempts on. False, with @error set, if it could not. */
@@ -142,7 +156,7 @@ char *tune_say_cost(const struct tuning *tuning, const struct tune_attempt *cure
 char *tune_say_hosts(const struct tuning *tuning, const struct tune_attempt *cure);
 
 /* A fix's lines, as a new array of struct fix_line. */
-GArray *tune_lines(const struct tune_attempt *cure);
+GArray *tune_lines(const struct tuning *tuning, const struct tune_attempt *cure);
 
 /* output.c */
 void tune_print(const struct tuning *tuning, bool as_json);

@@ -1,20 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A tuning in sentences, and its fixes as lines for files. */
+#include "advice/storm/delay.h"
 #include "base/hostlist.h"
 #include "model/result.h"
 #include "render/comparison.h"
 #include "tune/tune.h"
 
-GArray *tune_lines(const struct tune_attempt *cure)
+GArray *tune_lines(const struct tuning *tuning, const struct tune_attempt *cure)
 {
-	g_autofree char *options = tune_options(&cure->setting);
+	g_autofree char *options = tune_options(tuning, &cure->setting);
 	const unsigned int *values = cure->setting.values;
 	GArray *lines = fix_lines_new();
 
-	/* modprobe complains of an options line with no option, so a default is given as one. */
-	if (cure->setting.module)
-		fix_lines_add(lines, IB_CM_CONF,
-			      g_strconcat("options ib_cm ", *options ? options : "auto_mra=Y", NULL));
+	if (cure->setting.module && *options)
+		fix_lines_add(lines, IB_CM_CONF, g_strconcat("options ib_cm ", options, NULL));
 	if (values[FIX_RING])
 		fix_lines_of_setting(lines, FIX_RING, (int)values[FIX_RING]);
 	if (values[FIX_BACKLOG] > DEFAULT_BACKLOG)
@@ -77,7 +76,7 @@ static void say_backlog(const struct tuning *tuning, unsigned int backlog, GStri
 
 char *tune_say_fix(const struct tuning *tuning, const struct tune_attempt *cure)
 {
-	g_autofree char *options = tune_options(&cure->setting);
+	g_autofree char *options = tune_options(tuning, &cure->setting);
 	const unsigned int *values = cure->setting.values;
 	bool plain = !*options && !values[FIX_RING] && !values[FIX_BACKLOG];
 	GString *text = g_string_new(NULL);
@@ -118,8 +117,7 @@ char *tune_say_cost(const struct tuning *tuning, const struct tune_attempt *cure
 		if (cure->setting.values[fix] && fix_cost(fix))
 			g_string_append_printf(text, "%s ", fix_cost(fix));
 	g_string_append_printf(text, "Storage fails over within %s; it takes %s today.",
-			       figure_seconds(MAX(cost_s[TUNE_STORAGE],
-						  cost_s[TUNE_STORAGE_STOCK_CLIENT])).text,
+			       figure_seconds(tune_failover_s(tuning, cure)).text,
 			       figure_seconds(stock_s[TUNE_STORAGE]).text);
 	return g_string_free(text, false);
 }
@@ -147,14 +145,29 @@ static void say_hopeless(const struct tuning *tuning, GString *text)
 	verdict_say_cause(text, tuning->chosen->loss);
 }
 
+static void say_teardown(const struct tuning *tuning, GString *text)
+{
+	const struct result *stock = tune_stock(tuning)->result, *quick = tuning->quick_teardown->result;
+
+	g_string_append_printf(text,
+			       " %s disconnections get no answer, as their peer is gone, and take %s. The module with " QUICK_TEARDOWN " makes that %s. The cost: a request to a slow peer then fails as soon, unless the peer sends an MRA; in this storm, %s are then lost.",
+			       figure_count(stock->teardown.timed_out).text,
+			       figure_seconds(stock->teardown.time_s).text,
+			       figure_seconds(quick->teardown.time_s).text,
+			       figure_count(result_lost(quick)).text);
+}
+
 char *tune_summary(const struct tuning *tuning)
 {
 	const struct tune_attempt *stock = tune_stock(tuning);
 	GString *text = g_string_new(NULL);
 
-	if (tuning->cures->len && !stock->lost)
+	if (tuning->cures->len && !stock->lost && tuning->over_limit == stock)
+		g_string_printf(text, "Stock loses no connection, but fails over after %s. ",
+				figure_seconds(tune_failover_s(tuning, stock)).text);
+	else if (tuning->cures->len && !stock->lost)
 		g_string_printf(text, "Stock loses no connection, but is slow: %s. ",
-				figure_seconds(stock->time_s).text);
+				figure_seconds(stock->busy_s).text);
 	if (tuning->cures->len > 1)
 		g_string_append_printf(text, "%u fixes work. The cheapest: ", tuning->cures->len);
 	if (tuning->cures->len) {
@@ -162,7 +175,8 @@ char *tune_summary(const struct tuning *tuning)
 
 		g_string_append(text, fix);
 	} else if (tuning->answer == TUNE_STOCK) {
-		g_string_append(text, "Nothing needs to be set or installed: stock loses");
+		g_string_append(text, tuning->quick_teardown ? "Stock loses" :
+				"Nothing needs to be set or installed: stock loses");
 		say_margin(tuning, text);
 	} else if (tuning->over_limit) {
 		say_over_limit(tuning, text);
@@ -173,5 +187,9 @@ char *tune_summary(const struct tuning *tuning)
 	} else {
 		say_hopeless(tuning, text);
 	}
+	if (tuning->quick_teardown)
+		say_teardown(tuning, text);
+	if (tuning->answer < TUNE_NO_MARGIN)
+		delay_say_accepts(text, tuning->chosen->result);
 	return g_string_free(text, false);
 }

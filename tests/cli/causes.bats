@@ -91,7 +91,7 @@ edit() {
 	cmstorm run storm.ini --set job.transport=datagram --snapshots job
 	says sidr-unseen cmstat fleet job
 	cmstorm run storm.ini --snapshots job
-	edit node1 '.ports[0] |= (.sent.req += 15 | .retries.req += 15)'
+	edit node1 '.ports[0] |= (.sent.req += 5 | .retries.req += 5)'
 	says no-culprit cmstat fleet job
 	edit node2 '.module = "absent" | .ports[0] |= del(.req_wait, .pending)'
 	says cm-unloaded cmstat fleet job

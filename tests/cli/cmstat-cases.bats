@@ -68,7 +68,7 @@ setup() {
 	host doca 1 host-slow
 	# shellcheck disable=SC2016
 	is '.findings[0] | (.advice | test("^Fixes that need no module.*make install-ofed")) and
-	    [.also[].line] == ["make install-ofed",
+	    [.line, .also[].line] == ["make install-ofed",
 		"dracut --force --rebuild /boot/initramfs-$(uname -r).img"]'
 }
 

@@ -89,10 +89,10 @@ setup() {
 @test "duplicates show a slow host, and the fix depends on its module" {
 	count rx_msgs/req=400 rx_duplicates/req=300
 	finds 1 host-slow
-	is '.findings[0] | .line == "options ib_cm auto_mra=Y" and (.advice | test("Install"))'
+	is '.findings[0] | .needs_module and .where == "shell" and (.advice | test("Install.*no option"))'
 	patch_host auto_mra=N
 	finds 1 host-slow
-	is '.findings[0].advice | test("auto_mra is off")'
+	is '.findings[0].advice | test("Take auto_mra=N out")'
 	patch_host
 	count pending/max_wait_ms=120000
 	finds 1 host-slow
@@ -360,7 +360,7 @@ setup() {
 @test "a module that is switched off is named, also on a healthy host" {
 	patch_host auto_mra=N
 	finds 0 ''
-	is '.notes[0] | .id == "module-off" and .line == "options ib_cm auto_mra=Y"'
+	is '.notes[0] | .id == "module-off" and .line == "echo 1 > /sys/module/ib_cm/parameters/auto_mra"'
 }
 
 @test "a misspelt parameter is named" {
@@ -372,7 +372,7 @@ setup() {
 
 @test "a healthy verdict names the causes of UNREACHABLE outside the CM" {
 	run -0 cmstat check --root "$ROOT"
-	[[ $output == *UNREACHABLE*"path record"*P_Key*firewall* ]]
+	[[ $output == *ADDR_ERROR*ROUTE_ERROR*UNREACHABLE*P_Key*firewall* ]]
 }
 
 @test "a snapshot is judged as its host is, and one of the first release opens" {

@@ -84,7 +84,7 @@ has_line() {
 	[[ $output == *"cannot write x.pairs: it is an input"* ]]
 	cmp cm.pcap x.pairs
 	echo '0 1 2 DREQ 1 2' | cm-pcap ibdump >cm.pcap
-	run -2 cmstorm import cm.pcap -o slow.ini
+	run -2 cmstorm import cm.pcap -o slow.ini --force
 	[[ $output == *"has no request"* ]]
 	grep 120s slow.ini
 	run -2 cmstorm import cm.pcap

@@ -24,14 +24,14 @@ established() {
 
 @test "the margin rules out stock where it only just holds" {
 	run -0 --separate-stderr cmstorm tune slow.ini --json --set 'hosts 0.accept_time=90s'
-	holds '.answer == "defaults" and .settings == {} and .modprobe == "options ib_cm auto_mra=Y"'
+	holds '.answer == "defaults" and .settings == {} and .modprobe == "# ib_cm needs no option"'
 	holds '.price.dead_peer_s - .stock_price.dead_peer_s | . >= 0 and . <= 6.4'
 	holds '.price.hung_listener_s > 1000 and .stock_price.hung_listener_s < 110'
 }
 
 @test "where only diallers can be changed, tune finds the least timeout, and its price" {
 	run -0 --separate-stderr cmstorm tune slow.ini --diallers-only --margin 1.6
-	[[ $(grep -v '^#' <<<"$output") == "options ib_cm cm_response_timeout=22" ]]
+	[[ $(grep -v '^#' <<<"$output") == "options ib_cm cm_response_timeout=22 failover_timeout=20" ]]
 	[[ $(prose) == *"on 1 of 2 hosts (the clients)"* ]]
 	# 16 tries of 18.4 s and of 6.1 s, and more from jitter and the timer wheel.
 	grep -E 'is dead from the start +(29[5-9]|3[0-3].)\.. s +(9[89]|10.|110)\.. s$' <<<"$output"
@@ -64,7 +64,7 @@ tune_case() {
 		--set 'script.at 0s=stall hosts 0 for 2min')
 	run -0 --separate-stderr cmstorm tune slow.ini --json "${sets[@]}"
 	holds '[.cures[] | .needs_module, .lines[0].line] ==
-	       [false, "net.rdma_ucm.max_backlog = 2048", true, "options ib_cm auto_mra=Y"]'
+	       [false, "net.rdma_ucm.max_backlog = 2048", true, null]'
 	holds '.answer == "defaults" and .cures[0].hosts == "node[0-1]" and
 	       .cures[0].price == .stock_price'
 	run -0 --separate-stderr cmstorm tune slow.ini --json --no-module "${sets[@]}"

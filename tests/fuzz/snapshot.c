@@ -10,10 +10,10 @@
 static void check_host(struct cm_host *host)
 {
 	g_autoptr(GPtrArray) findings = findings_new();
-	struct diagnosis diagnosis = { host, false, findings };
+	struct diagnosis diagnosis = { host, false, .findings = findings };
 	json_auto_t *json = snapshot_take(host);
 	char *text = json_dumps(json, JSON_PRINT_FLAGS);
-	struct cm_host *again = snapshot_parse("again", text, NULL);
+	struct cm_host *again = snapshot_parse("again", 1, text, NULL);
 
 	diagnose(&diagnosis);
 	g_assert(again && again->ports->len == host->ports->len);
@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	g_autofree char *text = g_utf8_make_valid(size ? (const char *)bytes : "", (gssize)size);
 	GError *error = NULL;
-	struct cm_host *host = snapshot_parse("snapshot", text, &error);
+	struct cm_host *host = snapshot_parse("snapshot", 1, text, &error);
 
 	if (host)
 		check_host(host);

@@ -1,25 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * Captures random storms and imports them again. In 90 %, the lost connections and the time
- * must be within 10 % of the original's. Where they are not, cmstorm import must say so.
+ * must be within 10 % of the original's. Where they are not, cmstorm import must say so. Where it
+ * agrees, the first fix of cmstorm tune must do to the original what it has promised.
  */
 #include <math.h>
 #include <stdio.h>
 
+#include "base/hostlist.h"
 #include "base/options.h"
 #include "base/output.h"
+#include "engine/storm/runner.h"
 #include "input/scenario/generator.h"
 #include "model/result_fields.h"
 #include "render/comparison.h"
 
 #define LEAST_PERCENT 90
+#define LEAST_KEPT_PERCENT 98
+#define MOST_HOSTS 12
+
+static unsigned int promises, broken;
+static struct runner *runner;
 
 static const struct generator_choice choices[] = {
 	{ "fabric", "hosts", 100, "{3..12..1}" },
 	{ "fabric", "loss", 3, "5%" },
 	{ "job", "pattern", 100, "incast|incast|incast|mesh|client-server\nservers = 2|ring|tree" },
 	{ "job", "ranks_per_host", 100, "1|2|4|8" },
-	{ "job", "port", 25, "7000|7000|4420" },
+	{ "job", "port", 25, "7000|4420|445,20049|987,40000" },
 	{ "job", "dial", 15, "both" },
 	{ "job", "skew", 35, "1s|20s" },
 	{ "job", "max_in_flight", 10, "1|4" },
@@ -32,7 +40,8 @@ static const struct generator_choice choices[] = {
 	{ "hosts 0", "accept_time", 85, "20ms|200ms|1s|5s|30s|100ms..2s|exponential 1s" },
 	{ "hosts 0", "backlog", 50, "1|4|16" },
 	{ "hosts 0", "module", 15, "stock|patched" },
-	{ "hosts 0", "mad_rate", 3, "100\nring_size = 16" },
+	{ "hosts 0", "mad_rate", 8, "{20|100}\nring_size = {8|16}" },
+	{ "hosts 0", "listen_at", 3, "5s" },
 	{ "hosts 0", "reject", 3, "100%|20%" },
 	{ "hosts 2", "accept_time", 15, "500ms|3s" },
 	{ "hosts 1", "rtu_time", 5, "10s" },
@@ -43,8 +52,10 @@ static const struct generator_choice choices[] = {
 
 static void check(GError *error)
 {
-	if (error)
-		exit(error_report("import-truth", error));
+	if (!error)
+		return;
+	runner_free(runner);
+	exit(error_report("import-truth", error));
 }
 
 static json_t *cmstorm(const char *command, const char *file, const char *option, const char *value)
@@ -70,6 +81,60 @@ static bool is_close(const struct result *original, const struct result *importe
 
 	return fabs(result_lost(imported) - result_lost(original)) <= 0.1 * result_lost(original) &&
 	       fabs(imported->time_s - time_s) <= MAX(0.1 * time_s, 0.1);
+}
+
+static void note_lid(void *lids, const struct mad_record *record)
+{
+	((uint16_t *)lids)[record->from] = record->slid;
+	((uint16_t *)lids)[record->to] = record->dlid;
+}
+
+/* Changes the hosts that @cure names, by their LIDs, as an administrator would. */
+static void follow(struct plan *plan, const uint16_t *lids, const json_t *cure)
+{
+	g_auto(GStrv) names = hostlist_expand(json_string_value(json_object_get(cure, "hosts")), NULL);
+	const json_t *first = json_array_get(json_object_get(cure, "lines"), 0);
+	const char *line = json_string_value(json_object_get(first, "line")) ?: "";
+	const json_t *settings = json_object_get(cure, "settings");
+
+	for (unsigned int i = 0; i < plan->n_hosts; i++) {
+		g_autofree char *name = g_strdup_printf("lid%u", lids[i]);
+		struct storm_host *host = &plan->hosts[i];
+
+		if (!names || !g_strv_contains((const char *const *)names, name))
+			continue;
+		if (json_is_true(json_object_get(cure, "needs_module")))
+			plan_set_module(host, g_str_has_prefix(line, "options ib_cm ") ?
+					      line + strlen("options ib_cm ") : "");
+		host->backlog = MAX(host->backlog, json_integer_value(json_object_get(settings, "max_backlog")));
+		host->ring_size = MAX(host->ring_size,
+				      json_integer_value(json_object_get(settings, "recv_queue_size")));
+	}
+}
+
+static void check_promise(unsigned int seed, const char *text, const char *imported)
+{
+	json_auto_t *tuned = cmstorm("tune", imported, "--seed", "1");
+	const json_t *cure = json_array_get(json_object_get(tuned, "cures"), 0);
+	double time_s = json_number_value(json_object_get(cure, "time_s"));
+	uint16_t lids[MOST_HOSTS] = {};
+	const struct storm_options options = { .seed = 1, .observer = { note_lid, .data = lids } };
+	GError *error = NULL;
+	struct storm *storm = cure ? storm_of_text(text, &options, &error) : NULL;
+
+	if (storm && runner_run(runner, &storm, 1, NULL, &error)) {
+		follow(storm->plan, lids, cure);
+		runner_run(runner, &storm, 1, NULL, &error);
+	}
+	check(error);
+	promises += !!storm;
+	if (storm && (result_lost(storm->result) ||
+		      fabs(storm->result->time_s - time_s) > MAX(0.1 * time_s, 0.1))) {
+		printf("seed %u: tune promised %.1f s, and the storm lost %.0f in %.1f s\n", seed, time_s,
+		       result_lost(storm->result), storm->result->time_s);
+		broken++;
+	}
+	storm_free(storm);
 }
 
 /* Returns whether the import is close; counts one that is not, and does not say so. */
@@ -103,6 +168,8 @@ static bool round_trip(const char *directory, unsigned int seed, unsigned int *s
 		printf("seed %u: %.0f lost in %.1f s became %.0f in %.1f s%s\n", seed,
 		       result_lost(original), original->time_s, result_lost(result), result->time_s,
 		       said ? "" : ", and import did not say so");
+	if (json_is_true(json_object_get(import, "agrees")))
+		check_promise(seed, text, again);
 	result_free(original);
 	result_free(result);
 	return close;
@@ -124,9 +191,13 @@ int main(int argc, char **argv)
 	if (operands && !*operands)
 		error_refuse(&error, "give a directory for the scenarios");
 	check(error);
+	runner = runner_of_fat_tree(MOST_HOSTS);
 	for (unsigned int seed = first; seed < first + count; seed++)
 		close += round_trip(*operands, seed, &silent);
+	runner_free(runner);
+	printf("%u of %u fixes did what tune had promised\n", promises - broken, promises);
 	printf("%u of %d storms are within 10 %%; import kept silent on %u of the others\n", close,
 	       (int)count, silent);
-	return silent || 100LL * close < LEAST_PERCENT * count;
+	return silent || 100 * (promises - broken) < LEAST_KEPT_PERCENT * promises ||
+	       100LL * close < LEAST_PERCENT * count;
 }

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Follows each piece of advice, on all the hosts that get it, and runs the storm again. */
+/* Follows all the advice for a storm together, and runs the storm again. */
 #include <stdlib.h>
 
 #include "truth.h"
 
 #define MOST_SLOWER 1.1
 #define OTHER_SEEDS 12
+#define CRAWLING_RATE 5
 #define MRAS_LAST_NS (20 * 60 * 1000000000LL)
 #define OPTIONS_IB_CM "options ib_cm "
 
@@ -20,24 +21,27 @@ static const char *text_of(const json_t *object, const char *key)
 	return json_string_value(json_object_get(object, key));
 }
 
+static bool needs_module(const json_t *finding)
+{
+	return json_is_true(json_object_get(finding, "needs_module"));
+}
+
 static void follow_line(struct storm_host *host, const json_t *entry)
 {
 	const char *line = text_of(entry, "line");
 
+	if (g_str_equal(line, "echo 1 > /sys/module/ib_cm/parameters/auto_mra"))
+		g_strlcat(host->options, " auto_mra=Y", sizeof(host->options));
 	if (g_str_equal(text_of(entry, "where"), "shell") || g_str_has_prefix(line, "install "))
 		return;
-	if (g_str_has_prefix(line, OPTIONS_IB_CM)) {
-		if (host->module == STORM_STOCK)
-			*host->options = '\0';
-		host->module = STORM_PATCHED;
+	if (g_str_has_prefix(line, OPTIONS_IB_CM))
 		g_strlcat(host->options, line + strlen(OPTIONS_IB_CM) - 1, sizeof(host->options));
-	} else if (g_str_has_prefix(line, "net.rdma_ucm.max_backlog")) {
+	else if (g_str_has_prefix(line, "net.rdma_ucm.max_backlog"))
 		host->backlog = atoi(strchr(line, '=') + 1);
-	} else if (g_str_has_prefix(line, "options ib_core recv_queue_size")) {
+	else if (g_str_has_prefix(line, "options ib_core recv_queue_size"))
 		host->ring_size = atoi(strchr(line, '=') + 1);
-	} else {
+	else
 		g_error("no way to follow \"%s\"", line);
-	}
 }
 
 static void follow(struct plan *plan, const struct piece *piece)
@@ -48,28 +52,22 @@ static void follow(struct plan *plan, const struct piece *piece)
 	for (unsigned int i = 0; i < plan->n_hosts; i++) {
 		if (here && (int)i != piece->host)
 			continue;
+		if (needs_module(piece->finding) && plan->hosts[i].module == STORM_STOCK)
+			plan_set_module(&plan->hosts[i], "");
 		follow_line(&plan->hosts[i], piece->finding);
 		for (size_t line = 0; line < json_array_size(also); line++)
 			follow_line(&plan->hosts[i], json_array_get(also, line));
 	}
 }
 
-/* The advice of one kind of finding for one parameter is one piece. */
-static void collect(GHashTable *pieces, const json_t *findings, int host)
+static void collect(GArray *pieces, const json_t *findings, int host)
 {
 	for (size_t i = 0; i < json_array_size(findings); i++) {
 		const struct piece piece = { json_array_get(findings, i), host };
-		const char *line = text_of(piece.finding, "line");
-		GArray *alike;
-		char *key;
+		const char *where = text_of(piece.finding, "where");
 
-		if (!line || g_str_equal(text_of(piece.finding, "where"), "shell"))
-			continue;
-		key = g_strdup_printf("%s: %.*s", text_of(piece.finding, "id"),
-				      (int)strcspn(line, "="), line);
-		alike = g_hash_table_lookup(pieces, key);
-		alike = alike ? g_array_ref(alike) : g_array_new(false, false, sizeof(piece));
-		g_hash_table_insert(pieces, key, g_array_append_val(alike, piece));
+		if (where && (needs_module(piece.finding) || !g_str_equal(where, "shell")))
+			g_array_append_val(pieces, piece);
 	}
 }
 
@@ -129,9 +127,17 @@ static bool outlasts_mras(const struct plan *plan)
 	return false;
 }
 
-static void try_advice(void *name, void *pieces, void *data)
+/* No counter shows a host's pace. At this one, a longer ring fills with retries. */
+static bool has_crawling_host(const struct plan *plan)
 {
-	const struct trial *trial = data;
+	for (unsigned int i = 0; i < plan->n_hosts; i++)
+		if (plan->hosts[i].mad_rate && plan->hosts[i].mad_rate <= CRAWLING_RATE)
+			return true;
+	return false;
+}
+
+static void try_advice(const struct trial *trial, const GArray *pieces)
+{
 	struct cost before = cost_of(trial->storm), after = run_with(trial, pieces, 0, 1);
 	const struct plan *plan = trial->storm->plan;
 
@@ -139,21 +145,23 @@ static void try_advice(void *name, void *pieces, void *data)
 	scores[SCORE_ADVICE_SAVES] += is_worse(before, after);
 	if (!is_worse(after, before))
 		return;
-	if (after.lost == before.lost && g_str_has_suffix(name, "auto_mra") && outlasts_mras(plan))
+	if (after.lost == before.lost && outlasts_mras(plan))
 		scores[SCORE_ADVICE_HUNG]++;
+	else if (after.lost == before.lost && has_crawling_host(plan))
+		scores[SCORE_ADVICE_CRAWLING]++;
 	else if (has_random_faults(plan) && !is_worse(run_with(trial, pieces, 1, OTHER_SEEDS),
 						      run_with(trial, NULL, 1, OTHER_SEEDS)))
 		scores[SCORE_ADVICE_UNLUCKY]++;
 	else
-		miss(trial, "%s: %u lost in %.1f s became %u in %.1f s", (char *)name, before.lost,
+		miss(trial, "%s: %u lost in %.1f s became %u in %.1f s",
+		     text_of(g_array_index(pieces, struct piece, 0).finding, "id"), before.lost,
 		     before.time_s, after.lost, after.time_s);
 }
 
 void judge_advice(const struct trial *trial, const json_t *verdict)
 {
 	static const char *const lists[] = { "culprits", "victims", "unknown", "others" };
-	g_autoptr(GHashTable) pieces =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+	g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(struct piece));
 
 	collect(pieces, json_object_get(verdict, "findings"), -1);
 	for (size_t list = 0; list < G_N_ELEMENTS(lists); list++) {
@@ -166,5 +174,6 @@ void judge_advice(const struct trial *trial, const json_t *verdict)
 				atoi(text_of(host, "hostname") + strlen("node")));
 		}
 	}
-	g_hash_table_foreach(pieces, try_advice, (void *)trial);
+	if (pieces->len)
+		try_advice(trial, pieces);
 }

@@ -26,10 +26,17 @@ static bool may_drop(const struct trial *trial, unsigned int host)
 static bool shows_on_the_wire(const struct trial *trial, unsigned int dial, const json_t *seen)
 {
 	const struct plan *plan = trial->storm->plan;
+	const struct storm_host *client = &plan->hosts[host_of_rank(plan, plan->dials[dial].from)];
 
 	/* A deadline that ends as the REP arrives draws the REJ of a program that refuses it. */
 	if (trial->storm->outcome->fates[dial].cause == STORM_CAUSE_DEADLINE &&
 	    json_integer_value(json_object_get(seen, "rej_reason")) == REJ_CONSUMER)
+		return false;
+	/* A SIDR client sends nothing when it gives up, or when its blocked queue reads a reply late. */
+	if (plan->job.datagram && trial->storm->outcome->fates[dial].outcome == STORM_FAILED &&
+	    (trial->storm->outcome->fates[dial].cause == STORM_CAUSE_DEADLINE ||
+	     (client->module == STORM_STOCK && client->listener == STORM_LISTENER_KERNEL &&
+	      trial->faulty[client - plan->hosts])))
 		return false;
 	/* A patched host repeats no REP while the RTU waits in its queue, even if that is too long. */
 	if (trial->storm->outcome->fates[dial].outcome == STORM_HALF_OPEN &&

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The verdict, and the first culprit. */
+/* The verdict, and the culprits. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -68,29 +68,35 @@ static bool has_seen_culprit(const struct trial *trial, const json_t *unknown)
 	bool seen[MOST_HOSTS] = {};
 
 	for (unsigned int host = 0; host < trial->storm->plan->n_hosts; host++)
-		seen[host] = is_culprit(trial, host);
+		seen[host] = is_culprit(trial, host) && !trial->unseen[host];
 	for (size_t i = 0; i < json_array_size(unknown); i++)
 		seen[host_number(json_array_get(unknown, i))] = false;
 	return memchr(seen, true, sizeof(seen));
 }
 
-static void judge_culprit(const struct trial *trial, const json_t *verdict)
+static void judge_culprits(const struct trial *trial, const json_t *verdict, bool healthy)
 {
-	const json_t *culprit = json_array_get(json_object_get(verdict, "culprits"), 0);
+	const json_t *culprits = json_object_get(verdict, "culprits");
 	const json_t *doubt = json_array_get(json_object_get(verdict, "findings"), 0);
 	const json_t *unknown = json_object_get(verdict, "unknown");
+	bool seen = !healthy && has_seen_culprit(trial, unknown), named = false;
 
-	if (culprit && is_culprit(trial, host_number(culprit))) {
-		scores[SCORE_CULPRIT_RIGHT]++;
-	} else if (culprit) {
-		scores[SCORE_CULPRIT_WRONG]++;
-		printf("seed %u: node%u is no culprit\n", trial->seed, host_number(culprit));
-	} else if (json_is_string(json_object_get(doubt, "advice")) || json_array_size(unknown)) {
-		scores[SCORE_CANNOT_TELL]++;
-		scores[SCORE_CANNOT_TELL_HOST] += has_seen_culprit(trial, unknown);
-	} else if (json_array_size(json_object_get(verdict, "victims"))) {
-		miss(trial, "there are victims, and no word on the culprit");
+	for (size_t i = 0; i < json_array_size(culprits); i++) {
+		unsigned int host = host_number(json_array_get(culprits, i));
+		bool right = is_culprit(trial, host);
+
+		scores[right ? SCORE_CULPRIT_RIGHT : SCORE_CULPRIT_WRONG]++;
+		named |= right;
+		if (!right)
+			printf("seed %u: node%u is no culprit\n", trial->seed, host);
 	}
+	scores[SCORE_CULPRIT_SEEN] += seen;
+	scores[SCORE_CULPRIT_MISSED] += seen && !named;
+	if (seen && !named)
+		printf("seed %u: its culprit is not named\n", trial->seed);
+	if (json_array_size(json_object_get(verdict, "victims")) && !json_array_size(culprits) &&
+	    !json_is_string(json_object_get(doubt, "advice")) && !json_array_size(unknown))
+		miss(trial, "there are victims, and no word on the culprit");
 }
 
 void judge_fleet(const struct trial *trial, const json_t *verdict)
@@ -106,6 +112,5 @@ void judge_fleet(const struct trial *trial, const json_t *verdict)
 		miss(trial, "a storm that lost connections is called healthy");
 	else if (lossy && g_str_equal(word, "healthy"))
 		scores[SCORE_UNCOUNTED]++;
-	if (!healthy)
-		judge_culprit(trial, verdict);
+	judge_culprits(trial, verdict, healthy);
 }

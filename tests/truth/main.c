@@ -8,7 +8,8 @@
 #include "report/snapshots.h"
 #include "truth.h"
 
-#define LEAST_RIGHT_PERCENT 95
+
+#define FULL_COUNT 1000
 
 /* Offsets in a MAD. */
 #define LOCAL_ID 24
@@ -19,14 +20,15 @@ static const char *const score_names[SCORES] = {
 	[SCORE_LOSSY] = "storms lost connections",
 	[SCORE_HEALTHY] = "storms were healthy",
 	[SCORE_UNCOUNTED] = "storms lost only requests that never reached a CM",
-	[SCORE_CULPRIT_RIGHT] = "times the first culprit was a true one",
-	[SCORE_CULPRIT_WRONG] = "times it was not",
-	[SCORE_CANNOT_TELL] = "times cmstat named no culprit, and said what would show one",
-	[SCORE_CANNOT_TELL_HOST] = "of those had one that left a snapshot",
-	[SCORE_ADVICE] = "pieces of advice were followed",
+	[SCORE_CULPRIT_RIGHT] = "named culprits were true ones",
+	[SCORE_CULPRIT_WRONG] = "were not",
+	[SCORE_CULPRIT_SEEN] = "storms had a culprit that left a snapshot",
+	[SCORE_CULPRIT_MISSED] = "of those had no true one named",
+	[SCORE_ADVICE] = "storms had advice, which was followed",
 	[SCORE_ADVICE_SAVES] = "of those saved connections, or a tenth of the time",
 	[SCORE_ADVICE_UNLUCKY] = "of those met random faults, and did worse with one seed but not with 12 others",
 	[SCORE_ADVICE_HUNG] = "of those made clients wait for a listener that hung for 30 minutes",
+	[SCORE_ADVICE_CRAWLING] = "of those lost no more, but took longer on a host that takes 5 MADs a second",
 	[SCORE_CAPTURED] = "connections were compared with their capture",
 	[SCORE_OFF_THE_WIRE] = "others differ from it for a reason that is not on the wire",
 	[SCORE_FAILURES] = "misses",
@@ -38,7 +40,7 @@ char *work_directory;
 static int64_t first = 1, count = 1;
 static bool print;
 
-static struct runner *runner;
+static struct runner *small, *runner;
 
 struct recorder {
 	struct trial *trial;
@@ -51,7 +53,9 @@ static void check(GError *error)
 {
 	if (!error)
 		return;
-	runner_free(runner);
+	if (runner != small)
+		runner_free(runner);
+	runner_free(small);
 	exit(error_report("cmstat-truth", error));
 }
 
@@ -131,7 +135,10 @@ static void on_mad(void *data, const struct mad_record *record)
 
 static void on_host(void *data, unsigned int index, bool after, struct cm_host *host)
 {
-	snapshots_add(((struct recorder *)data)->snapshots, index, after, host);
+	const struct recorder *recorder = data;
+
+	add_stray_traffic(recorder->trial, index, after, host);
+	snapshots_add(recorder->snapshots, index, after, host);
 }
 
 static void record(struct trial *trial, const char *pcap, const char *directory)
@@ -143,13 +150,23 @@ static void record(struct trial *trial, const char *pcap, const char *directory)
 
 	recorder.capture = capture_open(pcap, &error);
 	check(error);
-	recorder.snapshots = snapshots_open(directory, trial->storm, &error);
+	recorder.snapshots = snapshots_open(directory, trial->storm, trial->stray, &error);
 	check(error);
 	trial->storm->options.observer = observer;
 	trial_run(&trial->storm, 1);
 	if (capture_close(recorder.capture, true, &error))
-		snapshots_close(recorder.snapshots, &error);
+		snapshots_close(recorder.snapshots, true, &error);
 	check(error);
+}
+
+/* cmstorm would not take a file that is cut off for one of its own. */
+static void remove_snapshots(const char *directory, unsigned int host)
+{
+	g_autofree char *after = g_strdup_printf("%s/node%u.json", directory, host);
+	g_autofree char *before = g_strdup_printf("%s/before/node%u.json", directory, host);
+
+	remove(after);
+	remove(before);
 }
 
 static void try_storm(unsigned int seed)
@@ -168,7 +185,9 @@ static void try_storm(unsigned int seed)
 	trial.hidden = g_new0(bool, dials);
 	trial.active_ids = g_new0(uint32_t, dials);
 	trial.attempts = g_new0(uint32_t, dials);
+	runner = trial.storm->plan->n_hosts > SMALL_HOSTS ? runner_new(trial.storm) : small;
 	record(&trial, pcap, directory);
+	spoil_snapshots(&trial, directory);
 
 	fleet = ask_cmstat("fleet", directory, NULL);
 	judge_fleet(&trial, fleet);
@@ -176,6 +195,11 @@ static void try_storm(unsigned int seed)
 	capture = ask_cmstat("capture", pcap, "--all");
 	judge_capture(&trial, capture);
 
+	if (runner != small)
+		g_clear_pointer(&runner, runner_free);
+	for (unsigned int i = 0; i < trial.storm->plan->n_hosts; i++)
+		if (trial.unseen[i] && seed + 1 < first + count)
+			remove_snapshots(directory, i);
 	storm_free(trial.storm);
 	g_free(trial.text);
 	g_free(trial.repeats);
@@ -187,7 +211,7 @@ static void try_storm(unsigned int seed)
 /* An excuse must stay rare. A small sample may have two more. */
 static bool is_rare(const char *what, unsigned int part, unsigned int whole, double most_percent)
 {
-	bool rare = part <= 2 + whole * most_percent / 100;
+	bool rare = part <= (count < FULL_COUNT ? 2 : 0) + whole * most_percent / 100;
 
 	if (!rare)
 		printf("%s: %u of %u is over %g %%\n", what, part, whole, most_percent);
@@ -202,12 +226,11 @@ static int report(void)
 	printf("%7d storms\n", (int)count);
 	for (int i = 0; i < SCORES; i++)
 		printf("%7u %s\n", scores[i], score_names[i]);
-	held &= 100 * scores[SCORE_CULPRIT_RIGHT] >= LEAST_RIGHT_PERCENT * named;
+	held &= is_rare("false culprits", scores[SCORE_CULPRIT_WRONG], named, 2);
 	held &= is_rare("losses that no counter shows", scores[SCORE_UNCOUNTED], scores[SCORE_LOSSY], 4);
-	held &= is_rare("culprits not named", scores[SCORE_CANNOT_TELL_HOST],
-			named + scores[SCORE_CANNOT_TELL], 15);
-	held &= is_rare("advice excused", scores[SCORE_ADVICE_HUNG] + scores[SCORE_ADVICE_UNLUCKY],
-			scores[SCORE_ADVICE], 3);
+	held &= is_rare("culprits not named", scores[SCORE_CULPRIT_MISSED], scores[SCORE_CULPRIT_SEEN], 15);
+	held &= is_rare("advice excused", scores[SCORE_ADVICE_HUNG] + scores[SCORE_ADVICE_UNLUCKY] +
+			scores[SCORE_ADVICE_CRAWLING], scores[SCORE_ADVICE], 3);
 	held &= is_rare("connections excused", scores[SCORE_OFF_THE_WIRE], scores[SCORE_CAPTURED], 0.5);
 	return !held;
 }
@@ -234,9 +257,9 @@ int main(int argc, char **argv)
 	if (!work_directory)
 		error_refuse(&error, "give a directory to work in");
 	check(error);
-	runner = runner_of_fat_tree(MOST_HOSTS);
+	small = runner_of_fat_tree(SMALL_HOSTS);
 	for (unsigned int seed = first; seed < first + count; seed++)
 		try_storm(seed);
-	runner_free(runner);
+	runner_free(small);
 	return report();
 }

@@ -5,13 +5,17 @@
 
 #include "engine/storm/storm.h"
 
-#define MOST_HOSTS 16
+#define MOST_HOSTS 256
+/* Up to so many, all hosts are on one switch. */
+#define SMALL_HOSTS 16
 
 /**
  * struct trial - one random storm
  * @seed: of its scenario and of its run
  * @text: the scenario
  * @faulty: the hosts that it gives a fault
+ * @unseen: those whose snapshot, from before or after, is spoilt
+ * @stray: the hosts had other traffic before the storm, and some have after it
  * @storm: the storm, once it has run
  * @repeats: for each dial, how many of its REQs, REPs and DREQs were repeated
  * @hidden: for each dial, whether the fabric lost one of its MADs
@@ -23,6 +27,8 @@ struct trial {
 	unsigned int seed;
 	char *text;
 	bool faulty[MOST_HOSTS];
+	bool unseen[MOST_HOSTS];
+	bool stray;
 	struct storm *storm;
 	unsigned int *repeats;
 	bool *hidden;
@@ -38,12 +44,13 @@ enum score {
 	SCORE_UNCOUNTED,
 	SCORE_CULPRIT_RIGHT,
 	SCORE_CULPRIT_WRONG,
-	SCORE_CANNOT_TELL,
-	SCORE_CANNOT_TELL_HOST,
+	SCORE_CULPRIT_SEEN,
+	SCORE_CULPRIT_MISSED,
 	SCORE_ADVICE,
 	SCORE_ADVICE_SAVES,
 	SCORE_ADVICE_UNLUCKY,
 	SCORE_ADVICE_HUNG,
+	SCORE_ADVICE_CRAWLING,
 	SCORE_CAPTURED,
 	SCORE_OFF_THE_WIRE,
 	SCORE_FAILURES,
@@ -69,6 +76,9 @@ static inline unsigned int host_of_rank(const struct plan *plan, unsigned int ra
 }
 
 void draw_scenario(struct trial *trial);
+void add_stray_traffic(const struct trial *trial, unsigned int index, bool after,
+		       struct cm_host *host);
+void spoil_snapshots(struct trial *trial, const char *directory);
 unsigned int count_lost(const struct storm *storm);
 void judge_fleet(const struct trial *trial, const json_t *verdict);
 void judge_advice(const struct trial *trial, const json_t *verdict);

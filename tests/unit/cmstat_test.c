@@ -68,7 +68,7 @@ static void fallbacks_since_a_snapshot_have_their_reasons(void **state G_GNUC_UN
 	};
 	struct cm_host *host = cm_host_new(), *before = cm_host_new();
 	g_autoptr(GPtrArray) findings = findings_new();
-	struct diagnosis diagnosis = { host, true, findings };
+	struct diagnosis diagnosis = { host, true, .findings = findings };
 	const struct finding *finding;
 
 	before->smc_fallbacks = g_array_new(FALSE, FALSE, sizeof(*counts));

@@ -7,6 +7,9 @@
 #include "advice/host/counts.h"
 #include "advice/fleet/fleet.h"
 
+#define LEAST_REPEATS 8
+#define STANDS_OUT 1.8
+
 static void add_host(struct cm_port *sum, const struct cm_host *host)
 {
 	for (guint i = 0; host && i < host->ports->len; i++) {
@@ -27,22 +30,55 @@ static uint64_t total(const struct cm_port *sum, enum cm_group group)
 	return count;
 }
 
+static uint64_t repeats_of(const struct cm_port *sum)
+{
+	const uint64_t *retries = sum->count[CM_RETRIES];
+
+	return retries[CM_REQ] + retries[CM_REP] + retries[CM_DREQ] + retries[CM_SIDR_REQ];
+}
+
 /**
- * fleet_balance - add up all hosts' counters
+ * member_sum - add up a host's ports
+ * @member: the host
+ *
+ * Return: a port that has only counts.
+ */
+struct cm_port member_sum(const struct member *member)
+{
+	struct cm_port sum = {};
+
+	add_host(&sum, member->diagnosis.host);
+	return sum;
+}
+
+/**
+ * fleet_sum - add up all hosts' ports
+ * @fleet: the hosts
+ *
+ * Return: a port that has only counts.
+ */
+struct cm_port fleet_sum(const struct fleet *fleet)
+{
+	struct cm_port sum = {};
+
+	for (guint i = 0; i < fleet->members->len; i++)
+		add_host(&sum, ((struct member *)fleet->members->pdata[i])->diagnosis.host);
+	return sum;
+}
+
+/**
+ * fleet_balance - set what all hosts sent against what they received
  * @fleet: the hosts
  *
  * Return: what does not add up.
  */
 struct balance fleet_balance(const struct fleet *fleet)
 {
-	struct cm_port sum = {};
+	const struct cm_port sum = fleet_sum(fleet);
 	const uint64_t *sent = sum.count[CM_SENT], *received = sum.count[CM_RECEIVED];
 	const uint64_t *retries = sum.count[CM_RETRIES], *duplicates = sum.count[CM_DUPLICATES];
 	uint64_t missing = 0, to_outside, from_outside;
 	struct balance balance = {};
-
-	for (guint i = 0; i < fleet->members->len; i++)
-		add_host(&sum, ((struct member *)fleet->members->pdata[i])->diagnosis.host);
 
 	/* A connection to a host elsewhere leaves a REQ and an RTU over; one from there, its answers. */
 	to_outside = excess(first_sent(&sum, CM_RTU), first_sent(&sum, CM_REP));
@@ -56,11 +92,14 @@ struct balance fleet_balance(const struct fleet *fleet)
 
 	balance.outside = to_outside || from_outside;
 	balance.lost = MIN(missing, total(&sum, CM_RETRIES) + port_tally(&sum).lost);
+	balance.lost_in_setup = MIN(excess(missing, excess(sent[CM_DREQ], received[CM_DREQ])),
+				    retries[CM_REQ] + retries[CM_REP] + retries[CM_SIDR_REQ] +
+				    port_tally(&sum).lost);
 	balance.lost_rejs = MIN(balance.lost, excess(sent[CM_REJ], received[CM_REJ]));
 	balance.only_requests_lost = sent[CM_REP] && 100 * excess(sent[CM_REP], received[CM_REP]) <=
 						     excess(sent[CM_REQ], received[CM_REQ]);
 	balance.sent = total(&sum, CM_SENT);
-	balance.retries = retries[CM_REQ] + retries[CM_REP] + retries[CM_DREQ] + retries[CM_SIDR_REQ];
+	balance.retries = repeats_of(&sum);
 
 	/* Where most requests have no sender here, nor need their duplicates have one. */
 	if (received[CM_REQ] + received[CM_SIDR_REQ] <= 2 * (sent[CM_REQ] + sent[CM_SIDR_REQ]))
@@ -105,11 +144,38 @@ static void blame_ring(struct member *member, const struct balance *balance)
 		advise_recv_queue(finding, member->diagnosis.host, "this host");
 }
 
+/*
+ * A host that loses what it is sent repeats many of its own messages, while each of its peers
+ * repeats only those for that host. Returns NULL unless one host stands out so.
+ */
+static struct member *find_loser(const struct fleet *fleet, const struct balance *balance)
+{
+	struct member *worst = NULL;
+	double most = 0, second = 0, its_sent = 0;
+
+	for (guint i = 0; i < fleet->members->len; i++) {
+		const struct cm_port sum = member_sum(fleet->members->pdata[i]);
+		double repeats = (double)excess(repeats_of(&sum), sum.count[CM_RECEIVED][CM_MRA]);
+
+		second = MAX(second, MIN(repeats, most));
+		if (repeats > most) {
+			most = repeats;
+			its_sent = (double)total(&sum, CM_SENT);
+			worst = fleet->members->pdata[i];
+		}
+	}
+	if (most < LEAST_REPEATS || most < STANDS_OUT * second || 2 * (double)balance->lost < most ||
+	    most / its_sent < STANDS_OUT * ((double)balance->retries - most) /
+			      ((double)balance->sent - its_sent))
+		return NULL;
+	return worst;
+}
+
 static void report_lost(struct fleet *fleet, const struct balance *balance)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 	g_autofree char *folded = NULL;
-	struct member *suspect = NULL;
+	struct member *suspect = NULL, *loser = find_loser(fleet, balance);
 	struct finding *finding;
 	bool slow = !balance->only_requests_lost;
 
@@ -124,6 +190,13 @@ static void report_lost(struct fleet *fleet, const struct balance *balance)
 	}
 	if (suspect && names->len == 1 && balance->only_requests_lost && !balance->outside) {
 		blame_ring(suspect, balance);
+		return;
+	}
+	if (loser) {
+		finding = finding_add(&loser->diagnosis, CAUSE_LOST_HERE, NULL);
+		finding->blame = (double)(BLAME_FOR_LOSS * balance->lost);
+		cite_lost(finding, balance);
+		finding_evidence(finding, "It has repeated far more of its messages than any other host.");
 		return;
 	}
 	finding = finding_add(&fleet->diagnosis, CAUSE_MADS_LOST, NULL);

@@ -46,6 +46,7 @@ struct fleet {
 /**
  * struct balance - what all hosts sent, against what all received
  * @lost: messages that reached none of them, and that had to be repeated
+ * @lost_in_setup: those of them that are no part of a teardown
  * @only_requests_lost: of what is lost, at most a hundredth is listeners' REPs
  * @lost_rejs: the REJs among them
  * @retries: REQs, REPs and DREQs that were sent again
@@ -55,6 +56,7 @@ struct fleet {
  */
 struct balance {
 	uint64_t lost;
+	uint64_t lost_in_setup;
 	bool only_requests_lost;
 	uint64_t lost_rejs;
 	uint64_t retries;
@@ -64,6 +66,8 @@ struct balance {
 };
 
 /* balance.c */
+struct cm_port fleet_sum(const struct fleet *fleet);
+struct cm_port member_sum(const struct member *member);
 struct balance fleet_balance(const struct fleet *fleet);
 void fleet_check_balance(struct fleet *fleet, const struct balance *balance);
 

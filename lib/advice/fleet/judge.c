@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Tells the hosts that caused the trouble from those that suffered it. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,8 +10,8 @@
 
 /* A victim of one slow host has a small part of the repeats that this host has. */
 #define SHARE_OF_THE_WORST 0.6
-#define TIMES_THE_MEDIAN 8
-#define LEAST_SHARE_OF_THE_WORST 0.1
+#define MOST_OF_ALL 0.75
+#define FAR_ABOVE 4
 
 static struct member *member_at(const struct fleet *fleet, guint index)
 {
@@ -42,7 +43,7 @@ static enum finding_role role_of(const struct member *member)
 }
 
 /* A host that the job did not use is no finding, unless it used none. */
-static void diagnose_members(struct fleet *fleet)
+static void diagnose_members(struct fleet *fleet, bool lossless)
 {
 	bool used = false, seen = false;
 
@@ -51,6 +52,7 @@ static void diagnose_members(struct fleet *fleet)
 
 		if (member->interrupted)
 			continue;
+		member->diagnosis.lossless = lossless;
 		diagnose(&member->diagnosis);
 		seen = true;
 		used |= !find_cause(member, CAUSE_CM_UNUSED);
@@ -88,11 +90,13 @@ static void withdraw_fixes(struct member *member, const struct balance *balance)
 	for (guint i = 0; i < member->diagnosis.findings->len; i++) {
 		struct finding *finding = member->diagnosis.findings->pdata[i];
 
+		if (member->standing == STANDING_CULPRIT && finding->role != ROLE_VICTIM)
+			continue;
 		if ((finding->role != ROLE_NONE && finding->needs_module) ||
 		    (finding->role == ROLE_VICTIM && finding->lines->len &&
 		     !balance->only_requests_lost))
 			finding_withdraw_fix(finding,
-					     "The job lost messages, and this host's counters do not show the fix.");
+					     "The job lost messages or connections, and this host's counters do not show the fix.");
 	}
 }
 
@@ -179,25 +183,69 @@ static void rank(struct fleet *fleet)
 	g_ptr_array_sort(fleet->members, by_blame);
 }
 
-/* @noise is what lost and doubled messages explain, without any host's being slow. */
-static bool is_culprit(const struct fleet *fleet, const struct member *member, double noise)
-{
-	double worst = member_at(fleet, 0)->blame;
-	double median = member_at(fleet, fleet->members->len / 2)->blame;
+/**
+ * struct noise - what explains some blame, without any host's being slow
+ * @shared: of that which a peer may have caused: lost and doubled messages
+ * @duplicates: of duplicates: doubled messages
+ * @rejections: of REJs: those that were lost, or were for a host that has rebooted
+ */
+struct noise {
+	double shared, duplicates, rejections;
+};
 
-	if (role_of(member) == ROLE_CULPRIT && (!noise || member->blame > noise))
-		return true;
-	if (member->blame <= 2 * noise)
-		return false;
-	return member->blame >= SHARE_OF_THE_WORST * worst ||
-	       (member->blame >= TIMES_THE_MEDIAN * median &&
-		member->blame >= LEAST_SHARE_OF_THE_WORST * worst);
+/* Whether a host's own counters show its fault, whatever its peers and the fabric did. */
+static bool is_proven(const struct member *member, const struct noise *noise)
+{
+	for (guint i = 0; i < member->diagnosis.findings->len; i++) {
+		const struct finding *finding = member->diagnosis.findings->pdata[i];
+		double floor = finding_is(finding, CAUSE_HOST_REJECTS) ? noise->rejections :
+									 noise->duplicates;
+
+		if (finding->weight == FINDING_PROBLEM && finding->role == ROLE_CULPRIT &&
+		    (finding->blame - finding->shared > floor || !finding->blame))
+			return true;
+	}
+	return false;
 }
 
-static enum standing find_standing(const struct fleet *fleet, struct member *member, bool trouble,
-				   double noise)
+static const struct cause_info *main_cause(const struct member *member)
 {
-	if (trouble && is_culprit(fleet, member, noise)) {
+	return ((const struct finding *)member->diagnosis.findings->pdata[0])->cause;
+}
+
+/*
+ * Both ends of a connection count its trouble, so a culprit has as much as all its victims. The
+ * hosts after the worst are culprits too if they have the same trouble, leave room for victims,
+ * and come close to the worst or stand far above the rest.
+ */
+static guint count_worst(const struct fleet *fleet, const struct noise *noise)
+{
+	const struct member *worst = member_at(fleet, 0);
+	guint hosts = fleet->members->len, count = 0;
+	double theirs = 0, all = 0;
+
+	for (guint i = 0; i < hosts; i++)
+		all += member_at(fleet, i)->blame;
+	for (guint i = 0; i < hosts; i++) {
+		const struct member *member = member_at(fleet, i);
+		double next = i + 1 < hosts ? member_at(fleet, i + 1)->blame : 0;
+		bool close = member->blame >= SHARE_OF_THE_WORST * worst->blame;
+
+		if (member->blame < 1 || member->blame <= noise->shared ||
+		    main_cause(member) != main_cause(worst))
+			break;
+		theirs += member->blame;
+		if (i && theirs > all * MOST_OF_ALL)
+			return close ? is_proven(worst, noise) : count;
+		if (close || (next && member->blame >= FAR_ABOVE * next))
+			count = i + 1;
+	}
+	return count == 1 && hosts > 1 && member_at(fleet, 1)->blame == worst->blame ? 0 : count;
+}
+
+static enum standing find_standing(struct member *member, bool culprit)
+{
+	if (culprit) {
 		((struct finding *)member->diagnosis.findings->pdata[0])->weight = FINDING_PROBLEM;
 		return STANDING_CULPRIT;
 	}
@@ -207,6 +255,41 @@ static enum standing find_standing(const struct fleet *fleet, struct member *mem
 		return STANDING_UNKNOWN;
 	return diagnosis_count(&member->diagnosis, FINDING_PROBLEM) ? STANDING_OTHER :
 								      STANDING_HEALTHY;
+}
+
+/*
+ * A library that keeps one of two crossing requests does so on every host. So REJs are no such
+ * thing if they come from one host, while the others connect among themselves and reject nothing.
+ */
+static void blame_sole_rejecter(struct fleet *fleet)
+{
+	const struct cm_port all = fleet_sum(fleet);
+	uint64_t rejs = all.count[CM_SENT][CM_REJ];
+
+	for (guint i = 0; rejs > 1 && i < fleet->members->len; i++) {
+		const struct cm_port own = member_sum(member_at(fleet, i));
+		struct finding *crossed = find_cause(member_at(fleet, i), CAUSE_CROSSED), *finding;
+
+		if (!crossed || own.count[CM_SENT][CM_REJ] < rejs ||
+		    2 * rejs < first_received(&own, CM_REQ) ||
+		    first_sent(&all, CM_REP) <= first_sent(&own, CM_REP) + first_sent(&own, CM_RTU))
+			continue;
+		finding = finding_add(&member_at(fleet, i)->diagnosis, CAUSE_HOST_REJECTS, crossed->port);
+		finding->blame = (double)(BLAME_FOR_LOSS * rejs);
+		finding_evidence(finding, "It sent all %" PRIu64 " REJs of the job.", rejs);
+	}
+}
+
+/* A port that went down after the job's connections were made has harmed none of them. */
+static void excuse_ports(struct fleet *fleet)
+{
+	for (guint i = 0; i < fleet->members->len; i++) {
+		struct finding *down = find_cause(member_at(fleet, i), CAUSE_PORT_DOWN);
+		const struct cm_port own = member_sum(member_at(fleet, i));
+
+		if (down && cm_port_made_connections(&own))
+			down->role = ROLE_NONE;
+	}
 }
 
 static bool has_sidr(const struct fleet *fleet)
@@ -240,28 +323,39 @@ void fleet_judge(struct fleet *fleet)
 {
 	struct balance balance = fleet_balance(fleet);
 	uint64_t stale = stale_rejs(fleet);
-	double noise = (double)(balance.lost + balance.doubled +
-				BLAME_FOR_LOSS * (balance.lost_rejs + stale));
-	bool trouble = false, outage;
+	const struct noise noise = {
+		.shared = (double)(balance.lost_in_setup + balance.doubled +
+				   BLAME_FOR_LOSS * (balance.lost_rejs + stale)),
+		.duplicates = (double)balance.doubled,
+		.rejections = (double)(BLAME_FOR_LOSS * (balance.lost_rejs + stale)),
+	};
+	const struct cm_port sum = fleet_sum(fleet);
+	bool trouble = false, lossy = port_tally(&sum).lost, outage;
+	guint worst;
 	enum cause doubt;
 
-	diagnose_members(fleet);
+	diagnose_members(fleet, !balance.lost_in_setup && !balance.doubled);
+	blame_sole_rejecter(fleet);
+	if (!balance.lost)
+		excuse_ports(fleet);
 	for (guint i = 0; i < fleet->members->len; i++) {
 		revise(member_at(fleet, i), &balance);
 		trouble |= role_of(member_at(fleet, i)) != ROLE_NONE;
 	}
-	outage = trouble && (blame_outages(fleet, balance.lost ? noise : 0) || stale);
+	outage = trouble && (blame_outages(fleet, balance.lost ? noise.shared + 1 : 0) || stale);
 	if (outage || !trouble)
 		balance.lost = 0;
 	if (outage || (!trouble && balance.retries))
 		balance.doubled = 0;
 	fleet_check_balance(fleet, &balance);
 	rank(fleet);
+	worst = count_worst(fleet, &noise);
 	for (guint i = 0; i < fleet->members->len; i++) {
 		struct member *member = member_at(fleet, i);
 
-		member->standing = find_standing(fleet, member, trouble, noise);
-		if (member->standing != STANDING_CULPRIT && noise)
+		member->standing =
+			find_standing(member, trouble && (i < worst || is_proven(member, &noise)));
+		if (noise.shared || balance.lost || lossy)
 			withdraw_fixes(member, &balance);
 	}
 	doubt = find_doubt(fleet, trouble, outage);

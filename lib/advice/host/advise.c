@@ -91,8 +91,18 @@ void advise_option(struct finding *finding, const struct cm_host *host,
  */
 void advise_module(struct finding *finding, const struct cm_host *host)
 {
-	advise_option(finding, host, CM_PARAM_AUTO_MRA, 1);
+	if (host->module == MODULE_PATCHED) {
+		finding_advice(finding, "Take auto_mra=N out of modprobe.d, if it is there.");
+		finding_line(finding, "shell", "echo 1 > /sys/module/ib_cm/parameters/auto_mra");
+	} else {
+		advise_install(finding, host);
+		finding_advice(finding, "It needs no option.");
+	}
+	if (host->module != MODULE_PATCHED && host->setup.ofed)
+		finding_line(finding, "shell", "make install-ofed");
+	finding_line(finding, "shell", "%s", advice_initramfs(host));
 	finding_cost(finding, "%s" MODULE_COST, host->module == MODULE_PATCHED ? "" : "A reboot. ");
+	finding->needs_module = true;
 }
 
 /**

@@ -10,7 +10,7 @@
 #define TIMEOUT_STEP 2
 
 #define ADVICE_OUTSIDE_CM \
-	"UNREACHABLE also has causes outside the CM: an address or path record that was not resolved in time, a P_Key or GID that the hosts do not share, and on RoCE a firewall that drops UDP port 4791. A request that was never sent is not counted."
+	"Counters miss a request that was never sent. An address or a path that is not resolved gives ADDR_ERROR or ROUTE_ERROR. UNREACHABLE also comes of a P_Key or GID that the hosts do not share, and on RoCE of a firewall that drops UDP port 4791."
 
 static inline int64_t recv_queue_size(const struct cm_host *host)
 {

@@ -104,10 +104,34 @@ static void report_peers(struct diagnosis *diagnosis, const struct cm_port *port
 	advise_client(finding, diagnosis->host, timeouts);
 }
 
+static void report_peers_gone(struct diagnosis *diagnosis, const struct cm_port *port,
+			      uint64_t unanswered)
+{
+	struct finding *finding = finding_add(diagnosis, CAUSE_TEARDOWN_UNANSWERED, port);
+	struct cm_waits waits = cm_port_waits(diagnosis->host, port);
+	double short_s = (QUICK_TEARDOWN_RETRIES + 1) *
+			 (iba_req_try_ms(QUICK_TEARDOWN_EXP, waits.packet_life_exp) / 1e3);
+
+	finding_evidence(finding, "%" PRIu64 " of %" PRIu64 " DREQs got no answer, each after %.0f s.",
+			 unanswered, first_sent(port, CM_DREQ), waits.total_s);
+	if (short_s < waits.total_s)
+		finding_advice(finding,
+			       "With the patched ib_cm, " QUICK_TEARDOWN " makes that %.0f s. The cost: a request to a slow peer then fails as soon, unless the peer sends an MRA.",
+			       short_s);
+}
+
 static void report_teardown(struct diagnosis *diagnosis, const struct cm_port *port, bool alone)
 {
-	struct finding *finding = finding_add(diagnosis, CAUSE_TEARDOWN_SLOW, port);
+	/* Two DREQs that cross need no DREP. */
+	uint64_t unanswered = excess(first_sent(port, CM_DREQ), port->count[CM_RECEIVED][CM_DREP] +
+							       port->count[CM_RECEIVED][CM_DREQ]);
+	struct finding *finding;
 
+	if (unanswered) {
+		report_peers_gone(diagnosis, port, unanswered);
+		return;
+	}
+	finding = finding_add(diagnosis, CAUSE_TEARDOWN_SLOW, port);
 	cite_share(finding, CM_RETRIES, CM_DREQ);
 	if (alone && mostly_repeated(port, CM_DREQ) &&
 	    port->count[CM_RECEIVED][CM_DREP] >= first_sent(port, CM_DREQ)) {

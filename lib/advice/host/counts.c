@@ -56,7 +56,9 @@ struct port_tally port_tally(const struct cm_port *port)
 enum finding_weight weigh_repeats(const struct diagnosis *diagnosis, uint64_t repeats,
 				  uint64_t messages)
 {
-	if (repeats >= MIN_REPEATS && repeats * REPEAT_SHARE >= messages)
+	if (repeats && diagnosis->lossless && diagnosis->since)
+		return FINDING_PROBLEM;
+	if (repeats >= (diagnosis->lossless ? 1 : MIN_REPEATS) && repeats * REPEAT_SHARE >= messages)
 		return FINDING_PROBLEM;
 	if (repeats < IBA_CM_MAX_RETRIES)
 		return FINDING_NOTE;

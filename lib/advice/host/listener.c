@@ -14,6 +14,9 @@
 /* So many repeats for each connection are more than a few slow peers cause. */
 #define REPEATS_OF_A_CULPRIT 4
 
+/* Fewer are no reason to replace a kernel module. */
+#define REPEATS_FOR_THE_MODULE 4
+
 /**
  * struct slowness - the messages that peers had to repeat
  * @own: those that only this host can have caused
@@ -35,12 +38,14 @@ static struct slowness measure_slowness(const struct cm_port *port, const struct
 	const uint64_t *duplicates = port->count[CM_DUPLICATES], *retries = port->count[CM_RETRIES];
 	const uint64_t *received = port->count[CM_RECEIVED];
 	uint64_t unused_reps = excess(received[CM_REP], first_sent(port, CM_RTU));
+	uint64_t dreqs = excess(duplicates[CM_DREQ], port->count[CM_SENT][CM_DREQ]);
 	struct slowness slowness = {
 		.own = excess(duplicates[CM_REQ], retries[CM_REP]) +
 		       excess(duplicates[CM_REP], retries[CM_RTU] + retries[CM_REQ]) +
-		       duplicates[CM_SIDR_REQ] +
-		       excess(duplicates[CM_DREQ], port->count[CM_SENT][CM_DREQ]),
-		.shared = MIN(duplicates[CM_REQ] + tally->unconfirmed, retries[CM_REP]),
+		       duplicates[CM_SIDR_REQ] + excess(dreqs, retries[CM_DREP]),
+		.shared = MIN(duplicates[CM_REQ] + tally->unconfirmed, retries[CM_REP]) +
+			  MIN(duplicates[CM_RTU], retries[CM_REP]) +
+			  MIN(dreqs, retries[CM_DREP]),
 		.messages = received[CM_REQ] + received[CM_SIDR_REQ],
 	};
 
@@ -96,7 +101,9 @@ static enum cause kind_of_slowness(const struct cm_host *host, const struct cm_p
 {
 	const uint64_t *duplicates = port->count[CM_DUPLICATES];
 
-	if (sends_mras(host))
+	/* On stock, rdma_cm asks for time once a listener in user space has the request. */
+	if (sends_mras(host) || (duplicates[CM_REQ] && mras_sent(port) >= duplicates[CM_REQ] &&
+				 first_sent(port, CM_REP) <= port->count[CM_RECEIVED][CM_RTU]))
 		return CAUSE_HOST_SLOW_WITH_MRAS;
 	if (!duplicates[CM_REQ] && !duplicates[CM_REP] &&
 	    (duplicates[CM_DREQ] || duplicates[CM_SIDR_REQ]))
@@ -105,6 +112,16 @@ static enum cause kind_of_slowness(const struct cm_host *host, const struct cm_p
 }
 
 /* The patched module times its answers to REQs and REPs, so it knows whether it was slow. */
+static bool timed_itself_slow(const struct diagnosis *diagnosis, const struct cm_port *port)
+{
+	const uint64_t *pending = port->pending;
+	double try_ms = 1e3 * cm_port_waits(diagnosis->host, port).try_s;
+
+	if (mras_sent(port))
+		return pending[PENDING_CURRENT] || pending[PENDING_MAX_WAIT_MS] >= SLOW_ANSWER_MS;
+	return (double)pending[PENDING_MAX_WAIT_MS] >= 2 * try_ms;
+}
+
 static bool is_certain(const struct diagnosis *diagnosis, const struct cm_port *port,
 		       const struct slowness *slowness)
 {
@@ -112,8 +129,7 @@ static bool is_certain(const struct diagnosis *diagnosis, const struct cm_port *
 	uint64_t connections = first_sent(port, CM_REQ) + first_received(port, CM_REQ);
 
 	if (sends_mras(diagnosis->host) && (duplicates[CM_REQ] || duplicates[CM_REP]))
-		return mras_sent(port) && (port->pending[PENDING_CURRENT] ||
-					   port->pending[PENDING_MAX_WAIT_MS] >= SLOW_ANSWER_MS);
+		return timed_itself_slow(diagnosis, port);
 	return weigh_repeats(diagnosis, slowness->own, slowness->messages) != FINDING_NOTE ||
 	       slowness->own + slowness->shared >= REPEATS_OF_A_CULPRIT * connections;
 }
@@ -135,6 +151,8 @@ static void check_pace(struct diagnosis *diagnosis, const struct cm_port *port,
 	}
 	finding = finding_add(diagnosis, cause, port);
 	finding->blame = (double)repeats;
+	if (!sends_mras(diagnosis->host) || !timed_itself_slow(diagnosis, port))
+		finding->shared = (double)slowness.shared;
 	cite_share(finding, CM_DUPLICATES, CM_REQ);
 	cite_share(finding, CM_DUPLICATES, CM_REP);
 	cite_share(finding, CM_DUPLICATES, CM_DREQ);
@@ -149,10 +167,13 @@ static void check_pace(struct diagnosis *diagnosis, const struct cm_port *port,
 		finding->summary = "this host may be too slow for its peers";
 		finding->doubt = "A blocked CM queue at either end gives these counts, and so does a network that delays messages. \"cmstat fleet\" tells which it is.";
 	}
-	if (cause == CAUSE_HOST_SLOW)
-		advise_module(finding, diagnosis->host);
-	else if (sends_mras(diagnosis->host))
+	if (sends_mras(diagnosis->host))
 		advise_patched_host(finding, diagnosis->host);
+	if (cause != CAUSE_HOST_SLOW || repeats < REPEATS_FOR_THE_MODULE)
+		return;
+	if (mras_sent(port))
+		finding_advice(finding, "The module saves connections, but shortens no accept.");
+	advise_module(finding, diagnosis->host);
 }
 
 static bool check_hang(struct diagnosis *diagnosis, const struct cm_port *port,
@@ -189,6 +210,8 @@ static uint64_t vanished_reqs(const struct cm_host *host, const struct cm_port *
 {
 	uint64_t waiting = port->count[CM_DUPLICATES][CM_REQ];
 
+	if (sends_mras(host))
+		return excess(unanswered, port->pending[PENDING_CURRENT] + port->pending[PENDING_DROPPED]);
 	if (port->cm_ids >= 0)
 		waiting = MIN(waiting, (uint64_t)port->cm_ids);
 	if (host->max_backlog > 0)
@@ -207,6 +230,20 @@ static bool has_repeats(const struct cm_port *port)
 	       port->pending[PENDING_DROPPED];
 }
 
+static void report_dropped(struct diagnosis *diagnosis, const struct cm_port *port, uint64_t vanished,
+			   bool held_some)
+{
+	struct finding *finding = finding_add(diagnosis, CAUSE_DROPPED, port);
+
+	finding->blame = (double)vanished;
+	finding_evidence(finding,
+			 "%" PRIu64 " of %" PRIu64 " REQs received were neither answered nor known as duplicates.",
+			 vanished, port->count[CM_RECEIVED][CM_REQ]);
+	if (held_some && !sends_mras(diagnosis->host))
+		finding_advice(finding,
+			       "Or the program has asked rdma_listen() for a small backlog, which was full. The patched ib_cm would count that, and park the requests.");
+}
+
 static void check_backlog(struct diagnosis *diagnosis, const struct cm_port *port,
 			  const struct port_tally *tally)
 {
@@ -214,35 +251,42 @@ static void check_backlog(struct diagnosis *diagnosis, const struct cm_port *por
 	uint64_t backlog = host->max_backlog > 0 ? host->max_backlog : DEFAULT_BACKLOG;
 	uint64_t unanswered = excess(tally->offered, tally->accepted + port->count[CM_SENT][CM_REJ] +
 					excess(port->count[CM_RECEIVED][CM_REJ], tally->rejected));
-	uint64_t vanished = sends_mras(host) ? 0 : vanished_reqs(host, port, unanswered);
 	uint64_t parked = port->pending[PENDING_PARKED];
+	uint64_t vanished = parked ? 0 : vanished_reqs(host, port, unanswered);
+	/* Each request that a backlog has held was answered, withdrawn or repeated. */
+	uint64_t held = excess(port->count[CM_RECEIVED][CM_REQ], unanswered);
 	struct finding *finding;
 
 	if (!parked && weigh_repeats(diagnosis, vanished, tally->offered) == FINDING_NOTE)
 		return;
-
+	if (!parked && (sends_mras(host) || held < backlog)) {
+		report_dropped(diagnosis, port, vanished, held);
+		return;
+	}
 	finding = finding_add(diagnosis, CAUSE_BACKLOG, port);
 	/* Requests that were parked for less than one try have lost nothing. */
-	if (!vanished && !has_repeats(port))
+	if (parked && !has_repeats(port))
 		finding->weight = FINDING_NOTE;
-	if (!vanished && !port->count[CM_DUPLICATES][CM_REQ])
+	if (parked && !port->count[CM_DUPLICATES][CM_REQ])
 		finding->role = ROLE_NONE;
 	finding->blame = (double)vanished;
 	if (parked)
 		finding_evidence(finding,
 				 "%" PRIu64 " REQ%s had to be parked behind a full backlog.",
 				 parked, plural(parked));
-	if (vanished)
+	else
 		finding_evidence(finding,
 				 "%" PRIu64 " of %" PRIu64 " REQs received were neither answered nor known as duplicates. A full backlog drops them like that; a CM queue that is still blocked looks the same.",
 				 unanswered, port->count[CM_RECEIVED][CM_REQ]);
 	if (host->max_backlog > 0)
 		finding_evidence(finding, "net.rdma_ucm.max_backlog is %" PRIu64 ".", backlog);
-
-	if (sends_mras(host))
+	if (tally->abandoned) {
+		finding_withdraw_fix(finding, causes[CAUSE_BACKLOG_AND_DEADLINE].fix);
+		return;
+	}
+	if (parked)
 		finding_advice(finding, "Parked requests are not lost, but they wait.");
-	advise_backlog(finding, round_up_count(MAX(backlog + MAX(parked, vanished ? unanswered : 0),
-						   DEFAULT_BACKLOG)));
+	advise_backlog(finding, round_up_count(MAX(backlog + (parked ?: unanswered), DEFAULT_BACKLOG)));
 }
 
 static void check_pending_table(struct diagnosis *diagnosis, const struct cm_port *port)

@@ -5,17 +5,6 @@
 
 #include "advice/host/advise.h"
 
-/* Disconnections do not count: they may be of connections from before a snapshot. */
-static bool made_connections(const struct cm_port *port)
-{
-	static const enum cm_message signs[] = { CM_REQ, CM_MRA, CM_REP, CM_RTU, CM_SIDR_REQ };
-
-	for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
-		if (port->count[CM_SENT][signs[i]] || port->count[CM_RECEIVED][signs[i]])
-			return true;
-	return false;
-}
-
 static void report_unseen(struct diagnosis *diagnosis, const struct cm_port *port)
 {
 	struct finding *finding = finding_add(diagnosis, CAUSE_COUNTERS_MISSING, port);
@@ -46,7 +35,7 @@ static void check_link(struct diagnosis *diagnosis, const struct cm_port *port)
 	bool flapped = diagnosis->since && port->link_downed > 0;
 	struct finding *finding;
 
-	if (is_down(port) && (flapped || made_connections(port) || all_are_down(diagnosis->host))) {
+	if (is_down(port) && (flapped || cm_port_made_connections(port) || all_are_down(diagnosis->host))) {
 		finding = finding_add(diagnosis, CAUSE_PORT_DOWN, port);
 		finding_evidence(finding, "Its state is %s.", port->state);
 		finding_advice(finding, !strcmp(port->state, "DOWN") ?
@@ -67,19 +56,24 @@ void check_ports(struct diagnosis *diagnosis)
 {
 	const struct cm_host *host = diagnosis->host;
 	bool unloaded = host->module == MODULE_ABSENT && (host->setup.live || host->setup.has_core);
-	bool used = false, served = false;
+	bool used = false, served = false, hidden = false;
 
 	for (guint i = 0; i < host->ports->len; i++) {
 		const struct cm_port *port = host->ports->pdata[i];
 
 		check_link(diagnosis, port);
+		hidden |= !port->has_counters && port->link != LINK_IWARP && host->setup.live;
 		/* On a live host, a port without counters is one that has no CM. */
 		if (!port->has_counters && (port->link == LINK_IWARP || host->setup.live || unloaded))
 			continue;
 		served = true;
 		if (!port->has_counters || port->missing)
 			report_unseen(diagnosis, port);
-		used |= made_connections(port);
+		used |= cm_port_made_connections(port);
+		if (cm_port_made_connections(port) && port->node_guid &&
+		    !port->node_guid[strspn(port->node_guid, "0:")])
+			finding_evidence(finding_add(diagnosis, CAUSE_ZERO_GUID, port),
+					 "Its node_guid is %s.", port->node_guid);
 		check_client(diagnosis, port);
 		check_listener(diagnosis, port);
 		check_rejections(diagnosis, port);
@@ -88,6 +82,8 @@ void check_ports(struct diagnosis *diagnosis)
 		return;
 	if (unloaded)
 		finding_evidence(finding_add(diagnosis, CAUSE_CM_UNUSED, NULL), "ib_cm is not loaded.");
+	else if (!served && hidden)
+		finding_add(diagnosis, CAUSE_OTHER_NAMESPACE, NULL);
 	else if (!used && diagnosis_verdict(diagnosis) == CMSTAT_HEALTHY)
 		finding_evidence(finding_add(diagnosis, CAUSE_CM_UNUSED, NULL),
 				 served ? "No port sent or received a connection request." :

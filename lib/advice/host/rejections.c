@@ -63,7 +63,10 @@ void check_rejections(struct diagnosis *diagnosis, const struct cm_port *port)
 		note_crossing(finding_add(diagnosis, CAUSE_CROSSED, port), &tally);
 		return;
 	}
-	if (tally.rejected)
+	if (tally.rejected && tally.rejected <= tally.requests - tally.lost &&
+	    strstr(diagnosis->host->setup.storage ?: "", "cifs"))
+		report_rejected(finding_add(diagnosis, CAUSE_SMB_PORTS, port), &tally);
+	else if (tally.rejected)
 		report_rejected(finding_add(diagnosis, rejected, port), &tally);
 	if (tally.withdrawn)
 		report_withdrawn(finding_add(diagnosis, CAUSE_WITHDRAWN, port), &tally);

@@ -134,6 +134,8 @@ void check_setup(struct diagnosis *diagnosis)
 		if (!strcmp(option->name, "cma_response_timeout") &&
 		    (is_cm || !strcmp(option->module, "rdma_cm")))
 			check_ofed_option(diagnosis, option, CM_PARAM_RESPONSE_TIMEOUT);
+		else if (is_cm && option->ignored)
+			cite_option(finding_add(diagnosis, CAUSE_IGNORED_LINE, NULL), option);
 		else if (!is_cm || (parameter < 0 && option->commented))
 			continue;
 		else if (parameter < 0)

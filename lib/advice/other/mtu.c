@@ -41,6 +41,12 @@ static void check_port_mtu(struct diagnosis *diagnosis, const struct cm_port *po
 	finding_evidence(finding,
 			 "%s has an MTU of %" PRId64 ", so a RoCE packet carries %d bytes.",
 			 port->interface, port->link_mtu, roce_mtu);
+	/* It may be the management network, and a new MTU can cut a node off. */
+	if (!cm_port_made_connections(port)) {
+		finding->weight = FINDING_NOTE;
+		finding_advice(finding, "The CM has made no connection there, so that may not matter.");
+		return;
+	}
 	finding_advice(finding,
 		       "That costs throughput%s; it is no fault of the CM. Raise the MTU on the switches first, and on every host of the link. Put it in the network's configuration too, or a reboot undoes it.",
 		       port->soft ? ", most of all on Soft-RoCE, which pays for each packet" : "");

@@ -6,6 +6,10 @@
 
 #define LEAST_COST_S 1
 
+/* Accepts are the limit of a launch if they take so long, and such a share of it. */
+#define LONG_ACCEPTS_S 60
+#define ACCEPTS_SHARE 0.8
+
 struct load {
 	double mads;
 	double stalled_ns;
@@ -20,7 +24,6 @@ double delay_floor_s(const struct plan *plan)
 	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
 		struct load *listener = &loads[dial->to / plan->job.ranks_per_host];
 
-		floor_ns = MAX(floor_ns, (double)dial->start_ns);
 		listener->mads += plan->job.datagram ? 1 : 2;
 		listener->listens = true;
 		loads[dial->from / plan->job.ranks_per_host].mads++;
@@ -76,12 +79,22 @@ static unsigned int count_withdrawn(const struct plan *plan, const struct outcom
 	return count;
 }
 
+void delay_say_accepts(GString *text, const struct result *result)
+{
+	if (result->accept_limit_s < LONG_ACCEPTS_S ||
+	    result->accept_limit_s < ACCEPTS_SHARE * result->waits.busy_s)
+		return;
+	g_string_append_printf(text, "%sThe accepts alone take %s, so they are the limit: ",
+			       text->len ? " " : "", figure_seconds(result->accept_limit_s).text);
+	cause_say(text, CAUSE_HOST_SLOW_WITH_MRAS);
+}
+
 char **delay_explain(const struct plan *plan, const struct topology *topology,
-		     const struct outcome *outcome, double time_s)
+		     const struct outcome *outcome, const struct result *result)
 {
 	g_autoptr(GArray) losses = losses_find(plan, topology, outcome);
 	unsigned int withdrawn = count_withdrawn(plan, outcome);
-	double cost_s = time_s - delay_floor_s(plan);
+	double cost_s = result->waits.busy_s - delay_floor_s(plan);
 	struct sum ring = {}, backlog = {};
 	GPtrArray *texts = g_ptr_array_new();
 	g_autofree char *cost = NULL;
@@ -106,7 +119,8 @@ char **delay_explain(const struct plan *plan, const struct topology *topology,
 			"%s requests were dropped at a full backlog, most at host %u (%s) [%s].%s %s",
 			figure_count(backlog.count).text, backlog.host,
 			topology_host_name(topology, backlog.host), causes[CAUSE_BACKLOG].id,
-			cost ?: "", causes[CAUSE_BACKLOG].fix));
+			cost ?: "",
+			causes[plan->job.deadline_ns ? CAUSE_BACKLOG_AND_DEADLINE : CAUSE_BACKLOG].fix));
 	if (withdrawn && !is_among(losses, CAUSE_DEADLINE))
 		g_ptr_array_add(texts, g_strdup_printf(
 			"%s attempts passed the clients' own deadline, and were made again [%s].%s %s",

@@ -3,13 +3,16 @@
 #ifndef CMSTORM_RESULT_DELAY_H
 #define CMSTORM_RESULT_DELAY_H
 
-#include "model/outcome.h"
+#include "model/result.h"
 
-/* The least time for a storm: its last start, or the busiest host's accepts, stalls or MADs. */
+/* The least time for which a storm waits: the busiest host's accepts, stalls or MADs. */
 double delay_floor_s(const struct plan *plan);
 
-/* Sentences on what cost time and what helps, for g_strfreev(). @time_s is the storm's. */
+/* Sentences on what cost time and what helps, for g_strfreev(). */
 char **delay_explain(const struct plan *plan, const struct topology *topology,
-		     const struct outcome *outcome, double time_s);
+		     const struct outcome *outcome, const struct result *result);
+
+/* Appends what would shorten a long launch, if the accepts are its limit. */
+void delay_say_accepts(GString *text, const struct result *result);
 
 #endif /* CMSTORM_RESULT_DELAY_H */

@@ -99,6 +99,9 @@ static struct blame stated_cause(const struct inquiry *inquiry, const struct sto
 		return (struct blame){ CAUSE_PATH, to };
 	if (fate->outcome == STORM_REJECTED && fate->rej_reason == REJ_STALE_CONNECTION)
 		return (struct blame){ CAUSE_STALE, to };
+	if (fate->outcome == STORM_REJECTED && ended_ns <= inquiry->plan->hosts[to].listen_ns &&
+	    fate->rej_reason == REJ_INVALID_SERVICE_ID)
+		return (struct blame){ CAUSE_NOT_LISTENING, to };
 	if (dialler->down_ns <= ended_ns)
 		return (struct blame){ CAUSE_HOST_DOWN, from };
 	if (listener->down_ns <= ended_ns)
@@ -150,7 +153,10 @@ static struct blame likely_cause(const struct inquiry *inquiry, const struct sto
 	if (plan->hosts[from].rtu_ns && fate->cause != STORM_CAUSE_REQ_TIMEOUT)
 		return (struct blame){ CAUSE_SLOW_RTU, from };
 	if (stats->refused && !sent_mra)
-		return (struct blame){ CAUSE_BACKLOG, to };
+		return (struct blame){ plan->job.deadline_ns ? CAUSE_BACKLOG_AND_DEADLINE :
+							       CAUSE_BACKLOG, to };
+	if (plan->hosts[to].alloc_failure_ppm && !slow)
+		return (struct blame){ CAUSE_DROPPED, to };
 	if (plan->hosts[from].listener == STORM_LISTENER_KERNEL && !has_queues(&plan->hosts[from]) &&
 	    inquiry->outcome->hosts[from].peak_queue &&
 	    inquiry->histories[from].busy_ns > inquiry->histories[to].busy_ns)

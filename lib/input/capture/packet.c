@@ -38,6 +38,7 @@ static void read_fields(const uint8_t *data, struct cm_packet *packet)
 	packet->local_id = big_endian(data, 4);
 	if (packet->message == CM_REQ) {
 		packet->service_id = big_endian(data + 8, 8);
+		packet->guid = big_endian(data + 16, 8);
 		packet->qpn = big_endian(data + 32, 3);
 		packet->timeout_exp = data[43] >> 3;
 		packet->rep_timeout_exp = data[47] >> 3;

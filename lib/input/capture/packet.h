@@ -45,6 +45,7 @@ struct cm_address {
  * @ack_timeout_exp: of a REQ, about twice the packet lifetime
  * @retries: of a REQ, how often either side may send again
  * @qpn: of a REQ, the sender's queue pair
+ * @guid: of a REQ, its sender's node GUID
  * @service_id: of a REQ
  */
 struct cm_packet {
@@ -63,6 +64,7 @@ struct cm_packet {
 	uint8_t ack_timeout_exp;
 	uint8_t retries;
 	uint32_t qpn;
+	uint64_t guid;
 	uint64_t service_id;
 };
 

@@ -290,8 +290,11 @@ static pcap_t *open_capture(const char *path, GError **error)
 	}
 	pcap = pcap_fopen_offline(file, message);
 	if (!pcap) {
-		error_refuse(error, "%s: not a pcap or pcapng file (%s)%s", path, message,
-			     g_str_has_suffix(path, ".gz") ? "; pipe it through zcat" : "");
+		g_autofree char *quoted = g_shell_quote(path);
+
+		error_refuse(error,
+			     "%s: not a pcap or pcapng file (%s). If gzip has packed it, give \"-\" as the file, after: zcat <%s |",
+			     path, message, quoted);
 		fclose(file);
 		return NULL;
 	}
@@ -316,6 +319,23 @@ static char *describe_damage(const char *message, const char *path)
 	else if (strstr(message, "different from the type"))
 		text = g_strdup_printf("%s (capture on one interface, or on \"any\")", message);
 	return text_printable(text ?: message);
+}
+
+/* One host may have several addresses, but it uses a QP number for one connection at a time. */
+static void find_shared_guids(const struct cm_trace *trace)
+{
+	g_autoptr(GHashTable) last = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+	for (guint i = 0; i < trace->connections->len; i++) {
+		struct connection *connection = trace->connections->pdata[i];
+		char *key = g_strdup_printf("%" G_GUINT64_FORMAT " %u", connection->req.guid,
+					    connection->req.qpn);
+		const struct connection *other = g_hash_table_lookup(last, key);
+
+		connection->shares_guid = other && memcmp(&other->key.active, &connection->key.active,
+							  sizeof(other->key.active)) != 0;
+		g_hash_table_insert(last, key, connection);
+	}
 }
 
 /**
@@ -345,6 +365,7 @@ struct cm_trace *cm_trace_read(const char *path, GError **error)
 	}
 	if (status == PCAP_ERROR)
 		trace->damage = describe_damage(pcap_geterr(pcap), path);
+	find_shared_guids(trace);
 	pcap_close(pcap);
 	return trace;
 }

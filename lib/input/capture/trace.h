@@ -44,6 +44,7 @@ struct ghost {
  * @ghost_reps: REPs of a listener that took the same REQ a second time
  * @rej_reason: of its first REJ
  * @rej_by_active: who sent that
+ * @shares_guid: an earlier REQ had the same GUID and QP number, from another address
  */
 struct connection {
 	struct connection_key key;
@@ -63,6 +64,7 @@ struct connection {
 	uint32_t ghost_reps;
 	uint16_t rej_reason;
 	bool rej_by_active;
+	bool shares_guid;
 };
 
 /**

@@ -6,6 +6,8 @@
 #include "base/hostlist.h"
 #include "input/scenario/hostset.h"
 
+#define MAX_NAMED 500000
+
 struct lottery {
 	uint64_t seed;
 	enum chance_purpose purpose;
@@ -23,19 +25,19 @@ static bool read_range(const char *text, unsigned int *first, unsigned int *last
 	return !ends[1] || value_number(g_strstrip(ends[1]), *first, G_MAXINT, last, NULL);
 }
 
-static bool is_host_list(const char *text)
+static unsigned int count_names(const char *text)
 {
 	g_auto(GStrv) names = strpbrk(text, G_CSET_a_2_z G_CSET_A_2_Z) ? hostlist_expand(text, NULL) :
 									 NULL;
 
-	return names;
+	return names ? g_strv_length(names) : 0;
 }
 
-char *hostset_normalize(const char *text, GError **error)
+char *hostset_normalize(const char *text, unsigned int *named, GError **error)
 {
 	g_auto(GStrv) parts = hostlist_split(text);
 	g_autoptr(GString) set = g_string_new(NULL);
-	unsigned int first, last, ppm;
+	unsigned int first, last, ppm, count;
 
 	if (!g_ascii_strcasecmp(text, "all"))
 		return g_strdup("all");
@@ -46,9 +48,17 @@ char *hostset_normalize(const char *text, GError **error)
 		g_string_append(set, part > parts ? "," : "");
 		if (read_range(*part, &first, &last)) {
 			g_string_append_printf(set, last > first ? "%u-%u" : "%u", first, last);
-		} else if (is_host_list(*part)) {
-			g_string_append(set, *part);
-		} else {
+			continue;
+		}
+		count = count_names(*part);
+		*named += count;
+		g_string_append(set, *part);
+		if (*named > MAX_NAMED) {
+			error_refuse(error, "the scenario's lists pass the limit of %d names; use numbers or all",
+				     MAX_NAMED);
+			return NULL;
+		}
+		if (!count) {
 			error_refuse(error,
 				     "\"%s\" is not a set of hosts such as 0-3,7 or cn[01-04] or 5%% or all",
 				     text);

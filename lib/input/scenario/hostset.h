@@ -9,8 +9,11 @@
 /* Each draw sorts all hosts, so a scenario's sections may have only so many; and its script. */
 #define HOSTSET_MAX_DRAWS 1000
 
-/* Checks the form of @text. Returns its one spelling, for g_free(), or NULL with @error set. */
-char *hostset_normalize(const char *text, GError **error);
+/*
+ * Checks the form of @text. Returns its one spelling, for g_free(), or NULL with @error set.
+ * @named counts the names of hosts so far, for their limit.
+ */
+char *hostset_normalize(const char *text, unsigned int *named, GError **error);
 
 /**
  * hostset_list - the hosts that a set names

@@ -57,9 +57,8 @@ static const struct key keys[] = {
 	  .help = "for client-server: how many hosts, from host 0, serve; auto is one in 16" },
 	{ JOB("ranks_per_host", job.ranks_per_host), KEY_NUMBER, "1", .min = 1, .max = 65536,
 	  .real = KEY_HONOURED, .help = "rank r is on host r / this" },
-	{ JOB("port", job.port), KEY_NUMBER, "none", .min = 1, .max = UINT16_MAX,
-	  .real = KEY_HONOURED,
-	  .help = "the rdma_cm port of a host's first rank; its others count up from it" },
+	{ JOB("port", job.ports), KEY_PORTS, "none", .real = KEY_HONOURED,
+	  .help = "the rdma_cm ports of a host's first ranks; its others count up from the last" },
 	{ JOB("dial", both_dial), KEY_WORD, .words = WORDS("one", "both"), .real = KEY_HONOURED,
 	  .help = "whether one rank of a pair connects, or each to the other" },
 	{ JOB("skew", skew_ns), KEY_DURATION, "0", .real = KEY_HONOURED,
@@ -93,6 +92,8 @@ static const struct key keys[] = {
 	  .help = "accepts in the CM callback; or in the rank; or as rdma_cm with rdma_ucm does" },
 	{ HOSTS("accept_time", accept_time), KEY_SPREAD, "0", .real = KEY_HONOURED,
 	  .help = "time to accept one request; a rank accepts one at a time" },
+	{ HOSTS("listen_at", host.listen_ns), KEY_DURATION, "0",
+	  .help = "until then, a request is rejected with reason 8" },
 	{ HOSTS("backlog", host.backlog), KEY_NUMBER, "1024", .min = 1, .max = G_MAXINT,
 	  .real = KEY_HONOURED, .help = "requests that may wait for each rank of a user listener" },
 	{ HOSTS("rtu_time", host.rtu_ns), KEY_DURATION, "0", .real = KEY_HONOURED,
@@ -203,6 +204,22 @@ static bool parse_host_list(const char *text, const char **list, GError **error)
 	return names && (names[1] || error_refuse(error, "a storm needs two hosts or more"));
 }
 
+/* In rising order, so that those which count up from the last meet none of them. */
+static bool parse_ports(const char *text, struct storm_ports *ports, GError **error)
+{
+	g_auto(GStrv) parts = g_strsplit(text, ",", -1);
+	unsigned int port = 0;
+
+	if (!*parts || g_strv_length(parts) > STORM_MAX_PORTS)
+		return error_refuse(error, "give 1 to %d ports", STORM_MAX_PORTS);
+	for (char **part = parts; *part; part++) {
+		if (!value_number(g_strstrip(*part), port + 1, UINT16_MAX, &port, error))
+			return false;
+		ports->list[ports->count++] = port;
+	}
+	return true;
+}
+
 bool key_parse(const struct key *key, const char *text, void *settings, GError **error)
 {
 	void *field = (char *)settings + key->offset;
@@ -228,6 +245,8 @@ bool key_parse(const struct key *key, const char *text, void *settings, GError *
 		return parse_options(text, field, error);
 	case KEY_HOST_LIST:
 		return parse_host_list(text, field, error);
+	case KEY_PORTS:
+		return parse_ports(text, field, error);
 	case KEY_PATH:
 		*(const char **)field = text;
 		break;
@@ -254,6 +273,7 @@ static char *describe_values(const struct key *key)
 		[KEY_TIMEOUT] = "8..31 | DURATION",
 		[KEY_PATH] = "FILE",
 		[KEY_HOST_LIST] = "HOST_LIST",
+		[KEY_PORTS] = "PORT[,PORT]...",
 	};
 
 	if (key->type == KEY_WORD)

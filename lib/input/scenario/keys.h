@@ -66,6 +66,7 @@ enum key_type {
 	KEY_WORD,
 	KEY_PATH,
 	KEY_HOST_LIST,
+	KEY_PORTS,
 	KEY_OPTIONS,
 };
 

@@ -362,10 +362,9 @@ static bool plan_dials(struct draft *draft, GError **error)
 			     PATTERN_MAX_RANKS, G_MAXINT);
 		return blame(planner->scenario, SECTION_JOB, "ranks_per_host", error);
 	}
-	if (draft->plan->job.port &&
-	    draft->plan->job.port + draft->pattern.ranks_per_host > UINT16_MAX + 1) {
+	if (storm_rank_port(&draft->plan->job, draft->pattern.ranks_per_host - 1) > UINT16_MAX) {
 		error_refuse(error, "%u ranks from port %u pass the last port, %u",
-			     draft->pattern.ranks_per_host, draft->plan->job.port, UINT16_MAX);
+			     draft->pattern.ranks_per_host, draft->plan->job.ports.list[0], UINT16_MAX);
 		return blame(planner->scenario, SECTION_JOB, "port", error);
 	}
 	if (!dials) {

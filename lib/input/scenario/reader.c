@@ -5,7 +5,7 @@
 #include "input/scenario/lines.h"
 #include "input/scenario/section.h"
 
-#define MAX_FILE_BYTES (1 << 20)
+#define MAX_FILE_BYTES (16 << 20)
 #define MAX_LINE_BYTES 8192
 #define COMMENT_MARKS "#;"
 

@@ -52,7 +52,7 @@ struct scenario *scenario_new(const char *path)
 	struct scenario *scenario = g_new(struct scenario, 1);
 
 	*scenario = (struct scenario){ g_strdup(path), g_strdup(""),
-				       g_ptr_array_new_with_free_func(section_free) };
+				       g_ptr_array_new_with_free_func(section_free), 0 };
 	for (enum section_kind kind = 0; kind < SECTION_KINDS; kind++)
 		add_section(scenario, kind, NULL, path);
 	return scenario;
@@ -63,7 +63,7 @@ struct scenario *scenario_copy(const struct scenario *scenario)
 	struct scenario *copy = g_new(struct scenario, 1);
 
 	*copy = (struct scenario){ g_strdup(scenario->path), g_strdup(scenario->title),
-				   g_ptr_array_new_with_free_func(section_free) };
+				   g_ptr_array_new_with_free_func(section_free), 0 };
 	for (unsigned int i = 0; i < scenario->sections->len; i++) {
 		const struct section *from = section_at(scenario, i);
 		struct section *to = add_section(copy, from->kind, from->hosts, from->origin);
@@ -137,7 +137,7 @@ void section_apply(const struct section *section, void *settings)
 }
 
 /* Returns the kind, or -1. @hosts is set for a [hosts RANGE]. */
-static int read_heading(const char *heading, char **hosts, GError **error)
+static int read_heading(const char *heading, char **hosts, unsigned int *named, GError **error)
 {
 	g_autofree char *text = g_strstrip(g_strdup(heading));
 	size_t length = strcspn(text, " \t");
@@ -155,7 +155,7 @@ static int read_heading(const char *heading, char **hosts, GError **error)
 		error_refuse(error, "[%s] takes nothing after its name", section_names[kind]);
 		return -1;
 	}
-	*hosts = hostset_normalize(rest, error);
+	*hosts = hostset_normalize(rest, named, error);
 	return *hosts ? kind : -1;
 }
 
@@ -174,7 +174,7 @@ struct section *scenario_open_section(struct scenario *scenario, const char *hea
 				      const char *origin, GError **error)
 {
 	g_autofree char *hosts = NULL;
-	int kind = read_heading(heading, &hosts, error);
+	int kind = read_heading(heading, &hosts, &scenario->named, error);
 
 	if (kind < 0)
 		return NULL;
@@ -212,7 +212,7 @@ static char *locate_file(const struct scenario *scenario, const char *name, bool
 	return g_steal_pointer(&beside);
 }
 
-static bool read_value(const struct scenario *scenario, const struct section *section,
+static bool read_value(struct scenario *scenario, const struct section *section,
 		       struct entry *entry, const char *value, bool from_shell, GError **error)
 {
 	const struct key *key = entry->key;
@@ -223,7 +223,7 @@ static bool read_value(const struct scenario *scenario, const struct section *se
 
 	if (!*value && !(key && key->type == KEY_OPTIONS))
 		return error_refuse(error, "%s has no value", entry->name);
-	if (section->kind == SECTION_SCRIPT && !script_check(value, error))
+	if (section->kind == SECTION_SCRIPT && !script_check(value, &scenario->named, error))
 		return false;
 	if (key && !key_parse(key, value, &scratch, error)) {
 		g_prefix_error(error, "%s: ", key->name);
@@ -262,7 +262,7 @@ static bool assign(struct scenario *scenario, const char *heading, const char *n
 		   const char *value, const char *origin, GError **error)
 {
 	g_autofree char *hosts = NULL;
-	int kind = read_heading(heading, &hosts, error);
+	int kind = read_heading(heading, &hosts, &(unsigned int){ 0 }, error);
 	struct entry *entry = kind < 0 ? NULL : read_key(kind, name, origin, error);
 	const struct section named = { .kind = kind, .hosts = hosts };
 	struct section *section;
@@ -327,7 +327,7 @@ bool scenario_force(struct scenario *scenario, const char *key, const char *valu
 void scenario_clear(struct scenario *scenario, const char *heading)
 {
 	g_autofree char *hosts = NULL;
-	int kind = read_heading(heading, &hosts, NULL);
+	int kind = read_heading(heading, &hosts, &(unsigned int){ 0 }, NULL);
 	struct section *section = kind < 0 ? NULL : find_section(scenario, kind, hosts);
 
 	if (section)
@@ -337,7 +337,7 @@ void scenario_clear(struct scenario *scenario, const char *heading)
 const char *scenario_get(const struct scenario *scenario, const char *heading, const char *name)
 {
 	g_autofree char *hosts = NULL;
-	int kind = read_heading(heading, &hosts, NULL);
+	int kind = read_heading(heading, &hosts, &(unsigned int){ 0 }, NULL);
 	const struct section *section;
 	const struct entry *entry;
 	const struct key *key;

@@ -52,6 +52,7 @@ struct step {
 	char *switch_name;
 	unsigned int port;
 	char **parameters;
+	unsigned int named;
 };
 
 static void step_clear(struct step *step)
@@ -140,7 +141,7 @@ static bool read_step(const char *text, struct step *step, GError **error)
 		step->switch_name = g_strdup(tail[1]);
 		return !*tail[2] || value_number(tail[2], 1, MAX_SWITCH_PORT, &step->port, error);
 	}
-	step->hosts = hostset_normalize(tail[1], error);
+	step->hosts = hostset_normalize(tail[1], &step->named, error);
 	if (!step->hosts)
 		return false;
 	if (step->action == STORM_SET)
@@ -149,11 +150,12 @@ static bool read_step(const char *text, struct step *step, GError **error)
 	return !*tail[2] || value_duration(tail[2], &step->duration_ns, error);
 }
 
-bool script_check(const char *action, GError **error)
+bool script_check(const char *action, unsigned int *named, GError **error)
 {
-	struct step step = {};
+	struct step step = { .named = *named };
 	bool good = read_step(action, &step, error);
 
+	*named = step.named;
 	step_clear(&step);
 	return good;
 }

@@ -10,7 +10,7 @@
 char *script_normalize_time(const char *key, GError **error);
 
 /* Checks what follows the "=", as far as that needs no topology. */
-bool script_check(const char *action, GError **error);
+bool script_check(const char *action, unsigned int *named, GError **error);
 
 /**
  * script_plan - turn a script into events

@@ -44,6 +44,7 @@ struct scenario {
 	char *path;
 	char *title;
 	GPtrArray *sections;
+	unsigned int named;	/* hosts that its lists have named */
 };
 
 static inline struct section *section_at(const struct scenario *scenario, unsigned int index)

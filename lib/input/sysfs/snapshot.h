@@ -15,7 +15,8 @@
 #define SNAPSHOTS_BEFORE "before"
 
 json_t *snapshot_take(const struct cm_host *host);
-struct cm_host *snapshot_parse(const char *name, char *text, GError **error);
+struct cm_host *snapshot_parse(const char *name, unsigned int line, const char *text,
+			       GError **error);
 struct cm_host *snapshot_load(const char *path, GError **error);
 
 #endif /* CMSTORM_SYSFS_SNAPSHOT_H */

@@ -37,8 +37,12 @@ static int find_name(const char *name, const char *const *names, int last)
 static const char *read_counters(const json_t *json, struct cm_port *port)
 {
 	const json_t *pending = json_object_get(json, "pending");
+	const json_t *wait = json_object_get(json, "req_wait");
+	int64_t exp;
 
-	port->has_counters = json_object_get(json, "req_wait");
+	if (get_number(wait, "packet_life_exp", 1, IBA_TIME_MAX - 1, &exp))
+		port->packet_life_exp = (int)exp;
+	port->has_counters = wait;
 	for (int group = 0; port->has_counters && group < CM_GROUPS; group++) {
 		const json_t *counts = json_object_get(json, cm_groups[group].name);
 
@@ -175,27 +179,23 @@ static bool read_host(const json_t *json, const char *name, struct cm_host *host
 /**
  * snapshot_parse - read what "cmstat --json" printed
  * @name: what messages call it
- * @text: which is edited. Lines above the JSON and below it, such as prompts, are passed over.
+ * @line: of the file, where @text begins
+ * @text: the JSON. What follows it is passed over.
  * @error: why it cannot be read
  *
  * Return: the host, or NULL.
  */
-struct cm_host *snapshot_parse(const char *name, char *text, GError **error)
+struct cm_host *snapshot_parse(const char *name, unsigned int line, const char *text,
+			       GError **error)
 {
-	size_t start = strcspn(text, "{");
 	json_auto_t *json = NULL;
 	struct cm_host *host;
 	json_error_t problem;
 
-	/* Blanks in their place keep the line numbers of errors right. */
-	for (size_t i = 0; text[start] && i < start; i++)
-		if (text[i] != '\n')
-			text[i] = ' ';
-
 	json = json_loads(text, JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &problem);
 	if (!json) {
 		error_refuse(error, "%s:%d: %s; it should be the output of \"cmstat --json\"", name,
-			     problem.line, problem.text);
+			     (int)line - 1 + problem.line, problem.text);
 		return NULL;
 	}
 	host = cm_host_new();
@@ -215,11 +215,15 @@ struct cm_host *snapshot_load(const char *path, GError **error)
 {
 	struct text *file = text_read(path, SNAPSHOT_MAX_BYTES, error);
 	g_autofree char *text = NULL;
+	unsigned int first = 0;
 
 	if (!file)
 		return NULL;
 	text_strip_escapes(file);
-	text = g_strjoinv("\n", file->lines);
+	/* A prompt may stand above it. */
+	while (first < file->n_lines && *g_strchug(file->lines[first]) != '{')
+		first++;
+	text = g_strjoinv("\n", file->lines + first);
 	text_free(file);
-	return snapshot_parse(path, text, error);
+	return snapshot_parse(path, first + 1, text, error);
 }

@@ -51,6 +51,7 @@ static struct cm_host *make_host(const struct plan *plan, const struct storm_hos
 
 	host->release = g_strchomp(g_strdup(files->release.text));
 	host->boot_id = g_strdup_printf(GUEST_BOOT_ID "%u-%u", state->host, state->boots);
+	port->packet_life_exp = (int)plan->sa.packet_life;
 	take_counters(port, files);
 	if (port->has_counters)
 		host->module = port->has_pending ? MODULE_PATCHED : MODULE_STOCK;

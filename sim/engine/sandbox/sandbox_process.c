@@ -71,7 +71,7 @@ int sandbox_spawn(struct sandbox *box, const struct sandbox_command *command, GE
 	int log = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
 	g_autoptr(GError) cause = NULL;
 	sigset_t mask;
-	pid_t pid;
+	pid_t pid = -1;
 
 	sandbox_block_signals(&mask);
 	if (!start_process(box, command, log, &pid, &cause)) {

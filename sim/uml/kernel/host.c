@@ -124,7 +124,6 @@ void host_boot(struct host *host)
 	host_load(host);
 
 	host->running = true;
-	host->shim.failure_ppm = 0;
 	for_each_rank(rank, host)
 		passive_start(rank);
 	host->shim.failure_ppm = host->config.alloc_failure_ppm;

@@ -228,20 +228,31 @@ static int passive_request(struct ib_cm_id *id, const struct ib_cm_event *event)
 	return passive_serve(rank, passive_take(host, id, &data));
 }
 
-void passive_start(struct rank *rank)
+static void passive_listen(struct cue *cue)
 {
+	struct rank *rank = container_of(cue, struct rank, listen);
 	__be64 service_id = rank_service_id(rank - storm.ranks);
-	const struct host *host = rank->host;
+	struct host *host = rank->host;
 	bool shared = host->config.listener == STORM_LISTENER_USER;
 	struct ib_device *device = hca_device(host->hca);
 	const struct cm_calls *cm = host->shim.cm;
 
-	if (!rank->listens)
-		return;
+	host->shim.failure_ppm = 0;
 	rank->listener = shared ? cm->insert_listen(device, passive_request, service_id) :
 				  cm->create_id(device, passive_request, NULL);
 	if (IS_ERR(rank->listener) || (!shared && cm->listen(rank->listener, service_id)))
 		storm_die("host %u: a rank cannot listen", host->index);
+	host->shim.failure_ppm = host->config.alloc_failure_ppm;
+}
+
+void passive_start(struct rank *rank)
+{
+	s64 at_ns = rank->host->config.listen_ns;
+
+	if (rank->listens && at_ns && (rank->host->boots == 1 || at_ns > clock_now()))
+		cue_set(&rank->listen, at_ns);
+	else if (rank->listens)
+		passive_listen(&rank->listen);
 }
 
 /* The rank is exiting: it lets go of its requests, and blocked callbacks return. */
@@ -263,6 +274,7 @@ void passive_release(struct rank *rank)
 
 void passive_stop(struct rank *rank)
 {
+	cue_cancel(&rank->listen);
 	if (rank->listener)
 		rank->host->shim.cm->destroy_id(rank->listener);
 	rank->listener = NULL;
@@ -272,4 +284,5 @@ void passive_init(struct rank *rank)
 {
 	INIT_LIST_HEAD(&rank->queue);
 	cue_init(&rank->accept, passive_accepted);
+	cue_init(&rank->listen, passive_listen);
 }

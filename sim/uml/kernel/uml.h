@@ -93,6 +93,7 @@ struct host {
  * @queued: how many
  * @accepting: the request that it has taken
  * @accept: rings when that is done, or when a stall ends
+ * @listen: rings when it is to listen, if that is not from the start
  * @first_dial: its dials begin here
  * @next_dial: it has begun those before this
  * @end_dial: they end before this
@@ -107,6 +108,7 @@ struct rank {
 	u32 queued;
 	struct conn *accepting;
 	struct cue accept;
+	struct cue listen;
 	u32 first_dial;
 	u32 next_dial;
 	u32 end_dial;

@@ -7,3 +7,10 @@ load ../common
 @test "90 % of 200 random storms come back within 10 %, and import says so of the others" {
 	import-truth --seed 1001 --count 200 "$BATS_TEST_TMPDIR"
 }
+
+@test "the scenario of 11,000 listeners runs" {
+	cd "$BATS_TEST_TMPDIR"
+	printf '%s\n' '[fabric]' 'hosts = 11000' '[job]' 'pattern = ring' '[hosts]' 'accept_time = 2ms..9ms' >ring.ini
+	cmstorm run ring.ini --pcap ring.pcap
+	cmstorm import ring.pcap -o again.ini --json | jq -e '.agrees and .capture.requested == 11000'
+}

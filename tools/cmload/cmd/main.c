@@ -90,6 +90,9 @@ int main(int argc, char **argv)
 	if (!rank && (bad_input || !read_scenario(&line, &bad_input) ||
 		      !lead_open(ranks, line.request.interface, &invitation, &bad_input)))
 		invitation.status = error_report("cmload", bad_input);
+	/* Rank 0 has told of it. */
+	if (rank)
+		g_clear_error(&bad_input);
 	if (!launch_share(&invitation, &error))
 		return error_report("cmload", error);
 	if (invitation.status)

@@ -44,7 +44,7 @@ enum cmstat_exit cmstat_check(const struct cmstat_options *options, GError **err
 	struct cm_host *host = options->snapshot ? snapshot_load(options->snapshot, error) :
 						   survey_host(options->root, error);
 	g_autoptr(GPtrArray) findings = findings_new();
-	struct diagnosis diagnosis = { host, options->since, findings };
+	struct diagnosis diagnosis = { host, options->since, .findings = findings };
 
 	if (!host || (options->since && !subtract_snapshot(host, options->since, error))) {
 		cm_host_free(host);

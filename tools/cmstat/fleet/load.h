@@ -5,8 +5,11 @@
 
 #include "advice/fleet/fleet.h"
 
-/* load.c */
+/* read.c */
+struct member *members_add(GPtrArray *members, const char *source);
 GPtrArray *members_load(const char *path, GError **error);
+
+/* load.c */
 struct fleet *fleet_load(const char *path, const char *since, GError **error);
 void fleet_free(struct fleet *fleet);
 

@@ -71,10 +71,12 @@ static GPtrArray *split_words(const char *line)
 	return words;
 }
 
-static void read_command(GPtrArray *options, const char *command, const char *path, int line)
+static void read_command(GPtrArray *options, const char *command, const char *path, int line,
+			 bool marked)
 {
 	g_autofree char *place = g_strdup_printf("%s:%d", path, line);
 	g_autoptr(GPtrArray) words = split_words(command);
+	guint first = options->len;
 	bool commented = false;
 
 	if (!words->len || g_ascii_strcasecmp(words->pdata[0], "options"))
@@ -83,6 +85,9 @@ static void read_command(GPtrArray *options, const char *command, const char *pa
 		commented |= *(const char *)words->pdata[i] == '#';
 		add_option(options, words->pdata[1], words->pdata[i], place, commented);
 	}
+	for (guint i = first; i < options->len; i++)
+		((struct module_option *)options->pdata[i])->ignored =
+			marked || !g_str_equal(words->pdata[0], "options");
 }
 
 static void read_file(const struct tree *tree, const char *path, GPtrArray *options,
@@ -106,7 +111,7 @@ static void read_file(const struct tree *tree, const char *path, GPtrArray *opti
 		g_string_append_len(command, lines[i], (gssize)strlen(lines[i]) - continued);
 		if (continued && lines[i + 1])
 			continue;
-		read_command(options, command->str, path, first + 1);
+		read_command(options, command->str, path, first + 1, text->marked && !first);
 		g_string_truncate(command, 0);
 		first = i + 1;
 	}

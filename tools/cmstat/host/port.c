@@ -131,6 +131,7 @@ void survey_port(struct cm_host *host, struct cm_port *port)
 {
 	int64_t ids = host->setup.live ? netlink_rdma_resources(port->device, "cm_id") : -1;
 
+	port->node_guid = tree_line(&host->tree, "/sys/class/infiniband/%s/node_guid", port->device);
 	if (port->link == LINK_INFINIBAND)
 		read_infiniband(&host->tree, port);
 	else if (port->link == LINK_ROCE)

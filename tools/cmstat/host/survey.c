@@ -34,7 +34,7 @@ static char *read_system(const struct tree *tree)
 static char *list_storage(const struct tree *tree)
 {
 	static const char *const modules[] = {
-		"ko2iblnd", "nvme_rdma", "rpcrdma", "ib_srp", "ib_iser", "rtrs_client", "beegfs",
+		"ko2iblnd", "nvme_rdma", "rpcrdma", "ib_srp", "ib_iser", "rtrs_client", "beegfs", "cifs",
 	};
 	GString *list = g_string_new(NULL);
 
