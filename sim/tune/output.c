@@ -234,7 +234,8 @@ bool tune_report(struct tuning *tuning, struct page *page, GError **error)
 			storms[i]->options.observer =
 				(struct guest_observer){ mad_log_observe, .data = runs[i].log };
 	}
-	if (tuning->error || !runner_run(tuning->runner, storms, count, NULL, &tuning->error))
+	if (!storms[0] || !storms[count - 1] || tuning->error ||
+	    !runner_run(tuning->runner, storms, count, NULL, &tuning->error))
 		page_fail(page, g_steal_pointer(&tuning->error));
 	else
 		fill_page(tuning, runs, count, page);

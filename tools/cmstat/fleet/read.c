@@ -194,17 +194,15 @@ static void read_blocks(GPtrArray *members, GPtrArray *outputs, const struct tex
 {
 	struct output *output = whole;
 
-	for (unsigned int i = 0; i < text->n_lines; i++) {
-		char **lines = text->lines + i;
-
-		if (i + 2 < text->n_lines && g_str_has_prefix(lines[0], CLUSH_RULE) &&
+	for (char **lines = text->lines; *lines; lines++) {
+		if (g_str_has_prefix(lines[0], CLUSH_RULE) && lines[1] && lines[2] &&
 		    g_str_has_prefix(lines[2], CLUSH_RULE)) {
 			whole->is_host = false;
 			output = add_output(outputs, text, g_strndup(lines[1], strcspn(lines[1], " ")),
 					    false, true);
-			i += 2;
+			lines += 2;
 		} else {
-			take_line(members, output, *lines, i + 1);
+			take_line(members, output, *lines, lines - text->lines + 1);
 		}
 	}
 }
