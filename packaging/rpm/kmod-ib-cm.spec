@@ -24,8 +24,8 @@ Conflicts:      ib-cm-dkms %{?ofed:kmod-ib-cm}%{!?ofed:mlnx-ofa_kernel}
 Recommends:     cmstat
 
 %description
-A replacement for the ib_cm module. A host that is slow to accept asks its peers
-to wait, and the timeouts become module parameters.
+A replacement for the ib_cm module. A host that is slow to accept asks its
+peers to wait, and the timeouts become module parameters.
 %if 0%{?ofed:1}
 It is for one kernel, with one build of MLNX_OFED or DOCA.
 %else
