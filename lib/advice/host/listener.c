@@ -231,14 +231,14 @@ static bool has_repeats(const struct cm_port *port)
 }
 
 static void report_dropped(struct diagnosis *diagnosis, const struct cm_port *port, uint64_t vanished,
-			   bool held_some)
+			   uint64_t unanswered, bool held_some)
 {
 	struct finding *finding = finding_add(diagnosis, CAUSE_DROPPED, port);
 
 	finding->blame = (double)vanished;
 	finding_evidence(finding,
 			 "%" PRIu64 " of %" PRIu64 " REQs received were neither answered nor known as duplicates.",
-			 vanished, port->count[CM_RECEIVED][CM_REQ]);
+			 unanswered, port->count[CM_RECEIVED][CM_REQ]);
 	if (held_some && !sends_mras(diagnosis->host))
 		finding_advice(finding,
 			       "Or the program has asked rdma_listen() for a small backlog, which was full. The patched ib_cm would count that, and park the requests.");
@@ -260,7 +260,7 @@ static void check_backlog(struct diagnosis *diagnosis, const struct cm_port *por
 	if (!parked && weigh_repeats(diagnosis, vanished, tally->offered) == FINDING_NOTE)
 		return;
 	if (!parked && (sends_mras(host) || held < backlog)) {
-		report_dropped(diagnosis, port, vanished, held);
+		report_dropped(diagnosis, port, vanished, unanswered, held);
 		return;
 	}
 	finding = finding_add(diagnosis, CAUSE_BACKLOG, port);
