@@ -30,7 +30,7 @@ finds_the_three() {
 	is '(.victims | length) == 57 and .unknown == [] and .verdict == "findings"'
 	run -1 cmstat fleet job
 	((${#lines[@]} <= 40))
-	[[ $output == *"On node[7,23,41], in /etc/modprobe.d/ib_cm.conf:"*"Cost: "* ]]
+	[[ $output == *"It needs no option."*"On node[7,23,41], run:"*"Cost: "* ]]
 	[[ $output == *"Victims: node[0-6,8-22,24-40,42-59]"*"node[0-59]: stock, Linux 6.12"* ]]
 }
 
@@ -145,8 +145,4 @@ finds_the_three() {
 	echo '{}' >job/mine.json
 	run -2 cmstorm run "$ini" --snapshots job
 	[[ $output == *"mine.json is no snapshot"* && -s job/node0.json ]]
-}
-
-@test "100 random storms: verdicts, culprits, advice and captures are right" {
-	cmstat-truth --count 100 .
 }

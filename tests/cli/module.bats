@@ -24,7 +24,7 @@ builds_for() {
 @test "it builds for Debian's 6.12, with the parameters that the programs know" {
 	builds_for 6.12
 	[[ $(/sbin/modinfo -F parm "build/module/$RELEASE/ib_cm.ko" | cut -d : -f 1 | sort) == \
-		"$(grep -oP '^\t\{ "\K\w+' lib/cm/parameters.c | sort)" ]]
+		"$(grep -oP '^CM_PARAM\(\w+, \K\w+' include/rdma/cm_param_defs.h | sort)" ]]
 }
 
 @test "a CRC or an export that differs from stock fails the build and leaves no module" {

@@ -83,7 +83,7 @@ static const char *read_parameters(const json_t *json, struct cm_host *host)
 		const json_t *value = json_object_get(json, info->name);
 		int64_t number = info->initial;
 
-		if (json_is_boolean(value))
+		if (json_is_boolean(value) && info->type == CM_PARAM_IS_SWITCH)
 			number = json_is_true(value);
 		else if (value && !json_is_null(value) && info->type != CM_PARAM_IS_SERVICES &&
 			 !get_number(json, info->name, info->min, info->max, &number))

@@ -33,7 +33,7 @@ is_arm64() {
 
 @test "another compiler does not get the objects of the last, and builds no simulator" {
 	have_program aarch64-linux-gnu-gcc
-	object=$BATS_TEST_TMPDIR/obj/lib/cm/parameters.o
+	object=$BATS_TEST_TMPDIR/obj/lib/model/parameters.o
 	make -s BUILD="$BATS_TEST_TMPDIR" "$object"
 	make -s BUILD="$BATS_TEST_TMPDIR" "$object" CC=aarch64-linux-gnu-gcc
 	is_arm64 "$object"
