@@ -102,16 +102,15 @@ static struct setting read_cure(const json_t *cure)
 {
 	const json_t *settings = json_object_get(cure, "settings");
 	const json_t *first = json_array_get(json_object_get(cure, "lines"), 0);
+	const char *line = json_string_value(json_object_get(first, "line")) ?: "";
 	struct setting setting = {
 		.module = json_is_true(json_object_get(cure, "needs_module")),
 		.backlog = json_integer_value(json_object_get(settings, "max_backlog")),
 		.ring = json_integer_value(json_object_get(settings, "recv_queue_size")),
 	};
 
-	if (setting.module)
-		g_strlcpy(setting.options,
-			  json_string_value(json_object_get(first, "line")) + strlen("options ib_cm "),
-			  sizeof(setting.options));
+	if (g_str_has_prefix(line, "options ib_cm "))
+		g_strlcpy(setting.options, line + strlen("options ib_cm "), sizeof(setting.options));
 	return setting;
 }
 

@@ -11,7 +11,7 @@ setup() {
 
 @test "a host that the scenario has stock stays so, and a margin of 1 takes less" {
 	run -0 --separate-stderr cmstorm tune slow.ini --json --margin 1 --set 'hosts 0.module=stock'
-	holds '.settings == { cm_response_timeout: 21 } and .patched_hosts == 1'
+	holds '.settings == { cm_response_timeout: 21, failover_timeout: 20 } and .patched_hosts == 1'
 	holds '.result.connections.established == 1 and .result.mads.mra == 0'
 }
 
@@ -54,7 +54,8 @@ tune_case() {
 
 @test "a timeout in the middle is found, where the highest fails" {
 	tune_case tune-middle-value
-	holds 'any(.cures[].settings; keys == ["cm_response_timeout"] and .cm_response_timeout <= 24)'
+	holds 'any(.cures[].settings; keys == ["cm_response_timeout", "failover_timeout"] and
+		.cm_response_timeout <= 24)'
 }
 
 @test "no setting helps clients that have a deadline" {
@@ -62,12 +63,11 @@ tune_case() {
 	holds '.answer == "none" and (.summary | test("own deadline"))'
 }
 
-@test "a storage server's queue delays the failover of stock clients, and the limit sees it" {
+@test "a storage server's queue delays no client's failover" {
 	sets=(--set job.port=4420 --set fabric.hosts=65 --set 'hosts 0.listener=kernel'
 		--set 'hosts 0.accept_time=8s')
-	run -0 --separate-stderr cmstorm tune slow.ini --json "${sets[@]}"
-	holds '.price | .stock_client_failover_s > 1000 and .failover_s < 200'
-	run -1 cmstorm tune slow.ini --failover-limit 5min "${sets[@]}"
+	run -0 --separate-stderr cmstorm tune slow.ini --json --failover-limit 2min "${sets[@]}"
+	holds '.answer == "defaults" and (.price | .stock_client_failover_s < 110 and .failover_s < 110)'
 }
 
 @test "in 200 random storms, tune finds a fix if any exists, and each holds under new seeds" {
