@@ -16,7 +16,7 @@
 
 /* Callbacks of one listener that may run at once, if each has outlasted a try */
 #define CM_MAX_RUNNING 8
-/* After a client has withdrawn a request, parked ones are taken to be near their deadline. */
+/* After a client has withdrawn a request, parked ones may be near their deadline. */
 #define CM_HURRIED (60 * HZ)
 /* The pace is a mean over about so many answers. */
 #define CM_PACE_ANSWERS 256
@@ -134,14 +134,21 @@ static bool cm_request_is_deserted(const struct cm_request *request)
 	return request->withdrawn || time_after(jiffies, cm_request_silent_at(request, tries));
 }
 
+/* A client also withdraws a request that has crossed its peer's, so parked ones never stop. */
+static u32 cm_listener_window(const struct cm_listener *listener)
+{
+	if (time_in_range(jiffies, listener->withdrawn, listener->withdrawn + CM_HURRIED))
+		return 1;
+	return listener->window;
+}
+
 static struct cm_request *cm_listener_next(struct cm_listener *listener)
 {
 	struct cm_request *request;
 
 	if (listener->n_queued)
 		return list_first_entry(&listener->queue, struct cm_request, turn);
-	if (listener->load >= listener->window ||
-	    time_in_range(jiffies, listener->withdrawn, listener->withdrawn + CM_HURRIED))
+	if (listener->load >= cm_listener_window(listener))
 		return NULL;
 	list_for_each_entry(request, &listener->waiting, node)
 		if (request->state == CM_REQUEST_WAITING)
