@@ -223,6 +223,22 @@ void cm_listener_close(struct cm_listener *listener)
 }
 
 /**
+ * cm_listener_count - how many requests a listener holds
+ * @listener: the listener; interrupts are off
+ * @queued: gets those that wait for their turn
+ * @parked: gets the others that wait
+ * @running: gets those whose callback has not returned
+ */
+void cm_listener_count(struct cm_listener *listener, u32 *queued, u32 *parked, u32 *running)
+{
+	spin_lock(&listener->lock);
+	*queued = listener->n_queued;
+	*running = listener->running;
+	*parked = listener->n_waiting - *queued - *running;
+	spin_unlock(&listener->lock);
+}
+
+/**
  * cm_request_join - queue a new request
  * @request: the request; interrupts are off
  * @slot: where its listening ID keeps the listener, which is made for the first request

@@ -10,6 +10,9 @@ struct cm_id_private;
 struct cm_listener;
 struct cm_work;
 
+/* rdma_cm's private data begins with the IP version, and its sender's port and address. */
+#define CM_IP_SENDER_SIZE 20
+
 /* The REQ or REP that an ID has received last */
 struct cm_pending {
 	unsigned long arrived;	/* its first copy, in jiffies */
@@ -17,6 +20,7 @@ struct cm_pending {
 	__be32 comm_id;
 	bool is_req;
 	bool owed;		/* it has been neither answered nor dropped */
+	u8 duplicates, mras;	/* counts, which stop at U8_MAX */
 };
 
 enum cm_pending_drop {
@@ -44,6 +48,7 @@ struct cm_request {
 	u8 retries;
 	bool failover;			/* it is for a failover service */
 	bool datagram;			/* it is a SIDR REQ, of whose sender nothing is known */
+	u8 sender[CM_IP_SENDER_SIZE];
 
 	refcount_t refs;		/* one for the work until it has left, and one for the ID */
 	struct cm_listener *listener;	/* whose lock guards all that follows */
@@ -81,6 +86,7 @@ enum cm_offer {
 };
 
 void cm_listener_close(struct cm_listener *listener);
+void cm_listener_count(struct cm_listener *listener, u32 *queued, u32 *parked, u32 *running);
 int cm_request_join(struct cm_request *request, struct cm_listener **slot,
 		    struct workqueue_struct *wq);
 enum cm_turn cm_request_turn(struct cm_request *request);

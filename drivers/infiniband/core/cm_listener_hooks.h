@@ -88,6 +88,7 @@ static int cm_join_listener(struct cm_id_private *cm_id_priv, struct cm_request 
 		request->transit_exp = IBA_GET(CM_REQ_PRIMARY_LOCAL_ACK_TIMEOUT, req_msg);
 		request->retries = IBA_GET(CM_REQ_MAX_CM_RETRIES, req_msg);
 		request->failover = cm_id_priv->failover;
+		memcpy(request->sender, request->event->cm_event.private_data, CM_IP_SENDER_SIZE);
 		cm_pending_note(cm_id_priv);
 	}
 	spin_lock(&cm.lock);

@@ -151,6 +151,7 @@ static void cm_send_auto_mra(struct cm_id_private *cm_id_priv, u8 timeout_exp)
 	atomic_long_inc(&port->counters[CM_XMIT][CM_MRA_COUNTER]);
 	atomic_long_inc(&port->counters[CM_XMIT_RETRIES][CM_MRA_COUNTER]);
 	atomic_long_inc(cm_pending_counter(cm_id_priv, CM_PENDING_MRA_SENT));
+	cm_id_priv->pending.mras += cm_id_priv->pending.mras < U8_MAX;
 	trace_icm_pending_mra(&cm_id_priv->pending, timeout_exp);
 }
 
@@ -177,6 +178,7 @@ static bool cm_answer_duplicate(struct cm_id_private *cm_id_priv, const struct c
 	if (owed || cm_param_read(CM_PARAM_AUTO_MRA))
 		atomic_long_inc(&work->port->counters[CM_PENDING][CM_PENDING_DUPLICATES]);
 	if (owed) {
+		cm_id_priv->pending.duplicates += cm_id_priv->pending.duplicates < U8_MAX;
 		trace_icm_pending_duplicate(&cm_id_priv->pending, cm_pending_ms(cm_id_priv));
 		exp = cm_consumer_mra(cm_id_priv);
 		if (is_req)

@@ -66,8 +66,13 @@ module_param_cb(failover_services, &cm_service_ops, NULL, 0644);
 MODULE_PARM_DESC(failover_services,
 		 "Services whose clients must soon notice a bad server: rdma_cm ports and ranges, service IDs (0x...) and srp, between commas (default: 1-32767,srp)");
 
-/* Returns the rdma_cm port that a service ID stands for, or 0. */
-static u16 cm_service_port(u64 service_id)
+/**
+ * cm_service_port - the rdma_cm port that a service ID stands for
+ * @service_id: the service's
+ *
+ * Return: the port, or 0.
+ */
+u16 cm_service_port(u64 service_id)
 {
 	switch (service_id >> 16) {
 	case RDMA_PS_IPOIB:

@@ -100,6 +100,7 @@ bool cm_wait_mra(struct cm_wait *wait, struct cm_mra_msg *mra, u32 timeout_ms, u
 	if (IBA_GET(CM_MRA_MESSAGE_MRAED, mra) !=
 	    (cm_wait_is_req(wait->msg) ? CM_MSG_RESPONSE_REQ : CM_MSG_RESPONSE_REP))
 		return false;
+	wait->mras++;
 	timeout_ms = max(timeout_ms, wait->try_ms);
 	if (cm_wait_is_short(wait, IBA_GET(CM_MRA_SERVICE_TIMEOUT, mra))) {
 		if (!wait->retries || time_after(now, wait->sent_at + CM_WAIT_SHORT_LIMIT))
@@ -122,8 +123,10 @@ bool cm_wait_mra(struct cm_wait *wait, struct cm_mra_msg *mra, u32 timeout_ms, u
 /* Accounts for the post that has ended, and for the MRAs that came meanwhile. */
 static void cm_wait_count_tries(struct cm_wait *wait)
 {
-	if (wait->posted)
+	if (wait->posted) {
+		wait->sent += 1 + wait->msg->retries;
 		wait->tries_left += wait->posted - 1 - wait->msg->retries;
+	}
 	/* A failover service gets the time that the MAD layer would give it, and no more. */
 	if (wait->mra_ms && !wait->periods)
 		wait->periods = 1 + (wait->failover ? wait->tries_left : wait->retries);

@@ -16,6 +16,7 @@ struct cm_wait {
 	unsigned long first_mra;	/* when the first long MRA came */
 	u32 try_ms;			/* the consumer's timeout */
 	u32 mra_ms;			/* the longest that a long MRA has asked for, or 0 */
+	u32 sent, mras;			/* tries in the posts that have ended; MRAs received */
 	u8 periods;			/* the wait ends so many times mra_ms after first_mra */
 	u8 retries;			/* the consumer's */
 	u8 posted, tries_left;		/* tries in the current post, and after it */

@@ -19,6 +19,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define VIEW "/sys/kernel/debug/ib_cm/ids"
+#define VIEW_LONGEST_PAUSE_US 100000000
 #define COPY_NAME "ib_cm_%05lu"
 #define FIRST_COPY "ib_cm_00000"
 #define MAX_NAMES 64
@@ -119,6 +121,24 @@ static int save_coverage(const char *path, const struct stat *status, int type, 
 	return 0;
 }
 
+/* So that KASAN and lockdep see it, a child reads one host's view, ever less often. */
+static void keep_reading_view(void)
+{
+	char text[BUFSIZ];
+	int fd;
+
+	if (fork())
+		return;
+	for (useconds_t pause_us = 1000; pause_us < VIEW_LONGEST_PAUSE_US; pause_us *= 2) {
+		usleep(pause_us);
+		fd = open(VIEW, O_RDONLY);
+		while (read(fd, text, sizeof(text)) > 0)
+			;
+		close(fd);
+	}
+	_exit(0);
+}
+
 static int finish(void)
 {
 	const char *coverage_dir = getenv("coverage_dir");
@@ -158,8 +178,10 @@ int main(void)
 	if (mount("none", "/proc", "proc", 0, NULL) || mount("none", "/sys", "sysfs", 0, NULL))
 		die("mount");
 	/* Only the debug guest has it. Its timer would scan every ten virtual minutes. */
-	if (!mount("none", "/sys/kernel/debug", "debugfs", 0, NULL))
+	if (!mount("none", "/sys/kernel/debug", "debugfs", 0, NULL)) {
 		tell_kmemleak("scan=off");
+		keep_reading_view();
+	}
 
 	read_image(&stock, "/stock.ko");
 	read_image(&patched, "/patched.ko");

@@ -38,7 +38,7 @@ build_series() {
 @test "each patch builds in Linux 6.12, and so do the timeouts without the MRA" {
 	need_source 6.12
 	build_series /usr/src/linux-source-6.12.tar.xz
-	for number in 10 09 08 07 06 03 02 01; do
+	for number in 11 10 09 08 07 06 03 02 01; do
 		patch -s -R -p1 -F0 <"$(echo "$patches/00$number"-*)"
 	done
 	patch -s -p1 -F0 <"$(echo "$patches"/0009-*)"
