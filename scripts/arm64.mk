@@ -3,7 +3,7 @@
 .PHONY: arm64-programs arm64-static
 
 ARM64_LIBRARIES := libglib2.0-dev libjansson-dev libpcap-dev libibmad-dev libibverbs-dev libnl-3-dev \
-	libibumad-dev librdmacm-dev libpmix-dev
+	libibumad-dev librdmacm-dev libpmix-dev libtracefs-dev libtraceevent-dev
 
 # $(call for-arm64,TARGET)
 define for-arm64

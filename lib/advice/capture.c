@@ -10,6 +10,7 @@
 #include <rdma/iba_time.h>
 
 #include "advice/capture.h"
+#include "model/timeouts.h"
 
 static G_GNUC_PRINTF(4, 5) void rule(struct judgement *verdict, enum connection_outcome outcome,
 				     const char *sign, const char *format, ...)
@@ -94,7 +95,6 @@ static void judge_rejected(const struct connection *connection, struct judgement
 {
 	const char *side = connection->rej_by_active ? "active" : "passive";
 	unsigned int code = connection->rej_reason;
-	const char *meaning = code < REJ_CODES ? cm_rej_reasons[code] : NULL;
 
 	verdict->duration_us = connection->seen[CM_REJ].first_us - connection->req.time_us;
 	if (!connection->rej_by_active && came_too_late(connection, connection->seen[CM_REJ].first_us))
@@ -108,7 +108,7 @@ static void judge_rejected(const struct connection *connection, struct judgement
 		     side, code);
 	else
 		rule(verdict, OUTCOME_REJECTED, "rejected", "REJ %u from the %s side: %s", code,
-		     side, meaning ? meaning : "unknown reason");
+		     side, cm_rej_reason(code));
 }
 
 static void judge_unanswered(const struct connection *connection, int64_t end_us,
@@ -233,7 +233,12 @@ static void judge_sidr(const struct connection *connection, int64_t end_us, int6
 		judge_established(connection, slow_us, verdict);
 }
 
-static void judge_teardown(const struct connection *connection, struct judgement *verdict)
+/**
+ * connection_judge_teardown - say whether a connection's teardown was slow
+ * @connection: what was seen of it
+ * @verdict: gets a sign and a reason if so, unless it has a sign
+ */
+void connection_judge_teardown(const struct connection *connection, struct judgement *verdict)
 {
 	const struct sightings *dreq = &connection->seen[CM_DREQ];
 
@@ -245,6 +250,58 @@ static void judge_teardown(const struct connection *connection, struct judgement
 	     connection->seen[CM_DREP].count ? "then a DREP" : "no DREP");
 }
 
+/**
+ * connection_is_silent - whether both ends have stopped trying
+ * @connection: what was seen of it
+ * @now_us: the time up to which all of its messages were seen
+ *
+ * Return: true if none has come for twice as long as an end waits between two tries.
+ */
+bool connection_is_silent(const struct connection *connection, int64_t now_us)
+{
+	int64_t wait = MAX(wait_us(connection, CM_ABOUT_REQ), wait_us(connection, CM_ABOUT_REP));
+	int64_t last_us = 0;
+
+	/* Only a REQ has the timeouts. */
+	if (!connection->seen[CM_REQ].count || connection->sidr)
+		wait = 1000LL * iba_req_try_ms(OFED_TIMEOUT_EXP, OPENSM_PACKET_LIFE_EXP);
+	for (int i = 0; i < CM_CONNECTION_MESSAGES; i++)
+		last_us = MAX(last_us, connection->seen[i].last_us);
+	return now_us - last_us > 2 * wait;
+}
+
+/**
+ * rej_cause - what a listener's REJ points to
+ * @reason: its code
+ *
+ * Return: the cause.
+ */
+enum cause rej_cause(unsigned int reason)
+{
+	switch (reason) {
+	case 1 ... REJ_NO_RESOURCES:
+		return CAUSE_REJ_RESOURCES;
+	case REJ_TIMEOUT:
+	case REJ_INVALID_COMM_ID:
+	case 30:
+		return CAUSE_REJ_FORGOTTEN;
+	case REJ_INVALID_SERVICE_ID:
+		return CAUSE_NOT_LISTENING;
+	case REJ_STALE_CONNECTION:
+		return CAUSE_STALE;
+	case 12 ... 23:
+	case 26:
+	case 32 ... 33:
+		return CAUSE_REJ_PATH;
+	case 24 ... 25:
+		return CAUSE_REJ_REDIRECT;
+	case REJ_CONSUMER:
+		return CAUSE_HOST_REJECTS;
+	default:
+		return CAUSE_REJ_PARAMETERS;
+	}
+}
+
 /* A silence has many causes, so only some signs point to a host. */
 static enum cause find_cause(const struct connection *connection, const char *sign)
 {
@@ -252,6 +309,7 @@ static enum cause find_cause(const struct connection *connection, const char *si
 		const char *sign;
 		enum cause cause;
 	} signs[] = {
+		{ "no-answer", CAUSE_NO_ANSWER },
 		{ "rtu-unheard", CAUSE_HOST_SLOW },
 		{ "slow-accept", CAUSE_HOST_SLOW_WITH_MRAS },
 		{ "never-accepted", CAUSE_LISTENER_HUNG },
@@ -270,11 +328,10 @@ static enum cause find_cause(const struct connection *connection, const char *si
 	if (g_str_equal(sign, "rejected") && !connection->sidr &&
 	    connection->rej_reason == REJ_STALE_CONNECTION)
 		return connection->shares_guid ? CAUSE_SHARED_GUID : CAUSE_STALE;
-	if (g_str_equal(sign, "rejected") && !connection->sidr &&
-	    connection->rej_reason == REJ_INVALID_SERVICE_ID)
-		return CAUSE_NOT_LISTENING;
+	if (g_str_equal(sign, "rejected") && connection->rej_by_active)
+		return CAUSE_REPLIES_REJECTED;
 	if (g_str_equal(sign, "rejected"))
-		return connection->rej_by_active ? CAUSE_REPLIES_REJECTED : CAUSE_HOST_REJECTS;
+		return connection->sidr ? CAUSE_HOST_REJECTS : rej_cause(connection->rej_reason);
 	for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
 		if (g_str_equal(sign, signs[i].sign))
 			return signs[i].cause;
@@ -313,6 +370,6 @@ void connection_judge(const struct connection *connection, int64_t end_us, int64
 		judge_unconfirmed(connection, end_us, verdict);
 	else
 		judge_unanswered(connection, end_us, verdict);
-	judge_teardown(connection, verdict);
+	connection_judge_teardown(connection, verdict);
 	verdict->cause = verdict->sign ? find_cause(connection, verdict->sign) : CAUSE_NONE;
 }

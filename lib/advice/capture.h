@@ -34,6 +34,14 @@ struct judgement {
 	int64_t duration_us;
 };
 
+static inline bool outcome_is_loss(enum connection_outcome outcome)
+{
+	return outcome >= OUTCOME_FAILED && outcome <= OUTCOME_HALF_OPEN;
+}
+
+enum cause rej_cause(unsigned int reason);
+bool connection_is_silent(const struct connection *connection, int64_t now_us);
+void connection_judge_teardown(const struct connection *connection, struct judgement *verdict);
 void connection_judge(const struct connection *connection, int64_t end_us, int64_t slow_us,
 		      struct judgement *verdict);
 

@@ -8,6 +8,8 @@
 	"That may be stray loss over months, or one launch that failed. Only --since can tell: run \"cmstat --json > FILE\" before a launch, and \"cmstat check --since FILE\" after it."
 #define GIVE_A_GUID \
 	"A CM tells its peers apart by node GUID and QP number, so it rejects new connections as stale and ends live ones. Give each adapter or VF a GUID of its own; for a VF: ip link set PF vf N node_guid GUID."
+#define RUN_TRACE_THERE \
+	"Run \"cmstat trace\" on the peer, which shows why it does not answer. If no REQ reaches it, see whether its port is up, and to the VLAN, the P_Key, and on RoCE a firewall that drops UDP port 4791."
 #define NOTHING_LISTENS \
 	"No timeout helps. Most often nothing listens on that port yet, or the program refuses the client."
 
@@ -21,6 +23,8 @@ CAUSE(HOST_SLOW_NO_MRA_EXISTS, "host-slow", PROBLEM, CULPRIT, "this host is too 
 CAUSE(LISTENER_HUNG, "listener-hung", PROBLEM, CULPRIT,
 	"a listener here does not answer, though its host asks for more time (MRA)",
 	"If it hangs, no setting helps: find the program, and see why it takes no CM events. If it is only slow, raise mra_service_timeout.")
+CAUSE(PROCESS_STUCK, "process-stuck", PROBLEM, CULPRIT, "a process here does not answer its peers",
+	"See why it takes no CM events: it may be stopped, swapping, or busy with other work. For a listener in the kernel, \"ps -eo stat,comm\" shows an ib_cm worker in state D. No setting makes it answer.")
 CAUSE(BACKLOG, "backlog-overflow", PROBLEM, CULPRIT, "a listener's backlog overflows",
 	"Raise net.rdma_ucm.max_backlog before the program listens. It must also ask rdma_listen() for that much, or for 0. If it asks for less, the patched ib_cm parks such requests until there is room.")
 CAUSE(BACKLOG_AND_DEADLINE, "backlog-overflow", PROBLEM, CULPRIT, "a listener's backlog overflows",
@@ -61,6 +65,12 @@ CAUSE(PEERS_SILENT, "peers-slow", PROBLEM, VICTIM, "peers are too slow to answer
 	"\"cmstat fleet\" names the hosts that cause it.")
 CAUSE(PEERS_SLOW, "peers-slow", PROBLEM, VICTIM, "peers are alive but slow to answer",
 	"\"cmstat fleet\" names the hosts that cause it.")
+CAUSE(REQUEST_STUCK, "request-stuck", PROBLEM, VICTIM, "requests of this host are stuck",
+	RUN_TRACE_THERE)
+CAUSE(NO_ANSWER, "peers-slow", PROBLEM, VICTIM, "peers are too slow to answer, or out of reach",
+	RUN_TRACE_THERE)
+CAUSE(TEARDOWN_STUCK, "teardown-stuck", PROBLEM, VICTIM, "disconnections wait for their peers",
+	"The peer is down, or its program has not disconnected too. No connection is lost by that, and each wait ends with its last try.")
 CAUSE(TEARDOWN_SLOW, "teardown-slow", PROBLEM, VICTIM, "peers are slow to confirm disconnections",
 	"No connection is lost by that, and there is no MRA for a DREQ.")
 CAUSE(TEARDOWN_UNANSWERED, "teardown-slow", PROBLEM, VICTIM, "peers are gone, and did not confirm disconnections",
@@ -75,6 +85,18 @@ CAUSE(HOST_REJECTS, "host-rejects", PROBLEM, CULPRIT, "this host rejects request
 	"No timeout helps. See whether the program was listening, and what its log says.")
 CAUSE(NOT_LISTENING, "host-rejects", PROBLEM, CULPRIT, "this host rejects requests, as nothing listens on their port yet",
 	"No timeout helps. Start the listener before its clients, or have them connect again.")
+CAUSE(REJ_BY_RDMA_CM, "host-rejects", PROBLEM, CULPRIT, "this host rejects requests before a listener sees them",
+	"Either the listener is bound to another address or network namespace, or the route back to the client does not lead through the port that the request came in on. Compare \"cmstat list\" and \"ip route get CLIENT from ADDRESS\" with the address that the client asks for.")
+CAUSE(REJ_RESOURCES, "host-rejects", PROBLEM, CULPRIT, "this host rejects requests, for want of resources",
+	"No timeout helps. Compare \"rdma resource\" there with the limits in \"ibv_devinfo -v\", and see to its free memory and \"ulimit -l\".")
+CAUSE(REJ_FORGOTTEN, "host-rejects", PROBLEM, CULPRIT, "this host rejects requests that it has given up or does not know",
+	"Its program has exited or closed them, or the host has rebooted. The next attempt should succeed.")
+CAUSE(REJ_PATH, "host-rejects", PROBLEM, CULPRIT, "this host rejects the path that requests name",
+	"No timeout helps. Both ends must agree on the GID or LID, the RoCE version, the VLAN, the P_Key and the MTU. Compare \"ibv_devinfo -v\" on both, and restart a path cache such as ibacm after the fabric has changed.")
+CAUSE(REJ_REDIRECT, "host-rejects", PROBLEM, CULPRIT, "this host sends requests on to another port",
+	"That is usual for some storage targets, and an SRP client follows it. Connect other clients to that port.")
+CAUSE(REJ_PARAMETERS, "host-rejects", PROBLEM, CULPRIT, "this host rejects what requests ask for",
+	"No timeout helps. Run the same version of the program at both ends, with the same transport and queue settings.")
 CAUSE(LISTENER_REFUSES, "listener-refuses", PROBLEM, CULPRIT,
 	"a listener here refused requests with -ENOMEM each time", NULL)
 CAUSE(REJECTED, "requests-rejected", PROBLEM, VICTIM, "peers reject requests", NOTHING_LISTENS)
@@ -95,6 +117,16 @@ CAUSE(CROSSED, "requests-crossed", NOTE, UNCLEAR,
 	"some requests were rejected, as is usual where they cross",
 	"libfabric's ofi_rxm and Lustre keep one of two requests that cross. If the job uses neither, they are lost connections.")
 
+/* What ends a connection before its REQ, or on its own host */
+CAUSE(ADDRESS, "address-error", PROBLEM, NONE, "the peer's IP address was not resolved",
+	"The CM is not at fault, and the module cannot help. Ping the peer through the RDMA interface. If only large jobs fail, the neighbour table may be full: raise net.ipv4.neigh.default.gc_thresh3.")
+CAUSE(NO_RDMA_DEVICE, "address-error", PROBLEM, NONE, "the route to the peer leads to no RDMA device",
+	"Use the address of the peer's RDMA interface. \"ip route get ADDRESS\" must name an interface that \"rdma link\" has, or IPoIB's.")
+CAUSE(ROUTE, "route-error", PROBLEM, NONE, "there is no path to the peer",
+	"The CM is not at fault, and the module cannot help. On InfiniBand, see whether both ports are active and share a P_Key: \"saquery -p --src-to-dst LID:LID\". On RoCE, see whether the interface is up.")
+CAUSE(CONNECT_ERROR, "connect-error", PROBLEM, NONE, "this host could not set up its end",
+	"The kernel's log may say why: a queue pair could not be changed, or the adapter has gone.")
+
 /* The fabric, and a job as a whole */
 CAUSE(PATH, "path-timeout", PROBLEM, NONE,
 	"the SA did not answer their path record queries in time",
@@ -103,18 +135,18 @@ CAUSE(MADS_LOST, "mads-lost", PROBLEM, NONE, "messages are lost or late on their
 	"Look for bad links with ibqueryerrors.")
 CAUSE(MADS_DOUBLED, "mads-doubled", UNKNOWN, NONE,
 	"there are duplicates that no host here has sent",
-	"Their senders still wait, or have no snapshot here, or the network delivers packets twice. Take the snapshots again once the job has ended, or take a capture.")
+	"Their senders still wait, or have no snapshot here, or the network delivers packets twice. Take the snapshots again once the job has ended, or run \"cmstat trace\".")
 CAUSE(UNEXPLAINED, "no-culprit", UNKNOWN, NONE, "nothing here shows which host is at fault",
-	"A capture may: take one on a victim during a launch, or with \"cmstorm run --pcap\", and run \"cmstat capture\" on it.")
+	"Run \"cmstat trace\" on a victim during a launch. For a simulation, run \"cmstat capture\" on the file of \"cmstorm run --pcap\".")
 CAUSE(CULPRIT_UNSEEN, "culprit-unseen", UNKNOWN, NONE,
 	"the likeliest cause is a host that is missing or has restarted",
 	"Messages were lost or rejected, as they are when a host is down or has rebooted. See the logs of the hosts under \"Cannot tell\".")
 CAUSE(ONLY_CROSSED, "requests-crossed", UNKNOWN, NONE,
 	"some requests were rejected, and nothing else went wrong",
-	"That is healthy under libfabric's ofi_rxm and Lustre, which keep one of two requests that cross. With other programs, \"cmstat capture\" gives the reason.")
+	"That is healthy under libfabric's ofi_rxm and Lustre, which keep one of two requests that cross. With other programs, \"cmstat trace\" gives the reason.")
 CAUSE(SIDR_UNSEEN, "sidr-unseen", UNKNOWN, NONE,
 	"all SIDR requests were answered, perhaps with a refusal",
-	"No counter holds the answer. \"cmstat capture\" shows it.")
+	"No counter holds the answer. \"cmstat trace\" shows it.")
 CAUSE(CM_UNUSED, "cm-unused", PROBLEM, NONE, "nothing here uses the CM, so no CM setting can help",
 	"MPI over UCX, SMC-R and iWARP connect without ib_cm, and a job that fails to resolve addresses or routes never gets to it. If this is a server, requests may not reach it: see to a firewall on UDP port 4791, RoCE v1 against v2, the VLAN and the P_Key. A REQ to a silent peer is counted only after its last try: check again once the job has failed.")
 
@@ -145,6 +177,9 @@ CAUSE(MODULE_INSTALLED, "module-not-loaded", PROBLEM, NONE,
 CAUSE(MODULE_CONFIGURED, "module-not-loaded", PROBLEM, NONE,
 	"the patched ib_cm is configured, but the stock one is loaded", NULL)
 CAUSE(MODULE_OFF, "module-off", NOTE, NONE, "the patched ib_cm is loaded, but switched off", NULL)
+CAUSE(NOT_FAILOVER, "not-failover", NOTE, NONE,
+	"a listener in the kernel is on a port that is no failover service",
+	"If it hangs, its clients wait 19 minutes before they try another server, and not 2.")
 CAUSE(OFED_OPTION, "ofed-option", PROBLEM, NONE, "an option of the old OFED has no effect here",
 	"Replace it with the line below.")
 CAUSE(BAD_VALUE, "bad-option", PROBLEM, NONE,

@@ -38,7 +38,8 @@ struct finding *finding_add(struct diagnosis *diagnosis, enum cause cause,
 	struct finding *finding = g_new(struct finding, 1);
 
 	*finding = (struct finding){
-		info, info->weight, port, info->summary,
+		info, info->weight, port,
+		.summary = info->summary,
 		.role = info->role,
 		.evidence = g_ptr_array_new_with_free_func(g_free),
 		.advice = g_strdup(info->fix),

@@ -23,6 +23,7 @@ enum cmstat_exit {
  * @cause: what it is
  * @weight: its cause's, unless the evidence is weak
  * @port: where, or NULL for the whole host
+ * @id: the first of the listeners or connections that it is about, or NULL
  * @summary: its cause's, unless there is a @doubt
  * @doubt: why this host alone cannot tell that, or NULL
  * @role: whose fault it is
@@ -39,6 +40,7 @@ struct finding {
 	const struct cause_info *cause;
 	enum finding_weight weight;
 	const struct cm_port *port;
+	const struct cm_id *id;
 	const char *summary;
 	const char *doubt;
 	enum finding_role role;
@@ -85,6 +87,7 @@ enum cmstat_exit diagnosis_verdict(const struct diagnosis *diagnosis);
 
 /* The checks. diagnose() runs all the others. */
 void diagnose(struct diagnosis *diagnosis);
+void check_ids(struct diagnosis *diagnosis);
 void check_ports(struct diagnosis *diagnosis);
 void check_client(struct diagnosis *diagnosis, const struct cm_port *port);
 void check_listener(struct diagnosis *diagnosis, const struct cm_port *port);

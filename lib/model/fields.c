@@ -6,6 +6,8 @@
 #define HOST(member) offsetof(struct cm_host, member)
 #define PORT(member) offsetof(struct cm_port, member)
 #define OPTION(member) offsetof(struct module_option, member)
+#define PROCESS(member) offsetof(struct process, member)
+#define ID(member) offsetof(struct cm_id, member)
 
 const struct field host_fields[] = {
 	{ "hostname", FIELD_TEXT, HOST(hostname) },
@@ -62,6 +64,42 @@ const struct field option_fields[] = {
 	{ "place", FIELD_TEXT, OPTION(place) },
 	{ "ignored", FIELD_FLAG, OPTION(ignored) },
 	{ "commented", FIELD_FLAG, OPTION(commented) },
+	{}
+};
+
+const struct field process_fields[] = {
+	{ "pid", FIELD_NUMBER, PROCESS(pid) },
+	{ "comm", FIELD_TEXT, PROCESS(comm) },
+	{ "rank", FIELD_NUMBER, PROCESS(rank) },
+	{ "kernel", FIELD_FLAG, PROCESS(kernel) },
+	{ "stopped", FIELD_FLAG, PROCESS(stopped) },
+	{}
+};
+
+const struct field id_fields[] = {
+	{ "device", FIELD_TEXT, ID(device) },
+	{ "address", FIELD_TEXT, ID(address) },
+	{ "port", FIELD_NUMBER, ID(port) },
+	{}
+};
+
+const struct field listener_fields[] = {
+	{ "unanswered", FIELD_NUMBER, ID(unanswered) },
+	{ "queued", FIELD_NUMBER, ID(queued) },
+	{ "parked", FIELD_NUMBER, ID(parked) },
+	{ "running", FIELD_NUMBER, ID(running) },
+	{}
+};
+
+const struct field connection_fields[] = {
+	{ "device_port", FIELD_NUMBER, ID(device_port) },
+	{ "peer", FIELD_TEXT, ID(peer) },
+	{ "peer_port", FIELD_NUMBER, ID(peer_port) },
+	{ "id", FIELD_NUMBER, ID(number) },
+	{ "cm_state", FIELD_TEXT, ID(cm_state) },
+	{ "age_ms", FIELD_NUMBER, ID(age_ms) },
+	{ "tries", FIELD_NUMBER, ID(tries) },
+	{ "mras", FIELD_NUMBER, ID(mras) },
 	{}
 };
 

@@ -15,6 +15,8 @@ struct field {
 
 /* The first two are of a struct cm_host, then struct cm_port and struct module_option. */
 extern const struct field host_fields[], setup_fields[], port_fields[], option_fields[];
+/* Of a struct process, and then of a struct cm_id: any, a listener and a connection. */
+extern const struct field process_fields[], id_fields[], listener_fields[], connection_fields[];
 
 void fields_write(json_t *object, const struct field *fields, const void *record);
 const char *fields_read(const json_t *object, const struct field *fields, void *record);

@@ -20,10 +20,24 @@
 #define UD_SEND_ONLY 0x64
 #define GSI_QPN 1
 
+#define ROCE_V2_PORT 4791
+#define IPV4_BYTES 20
+#define UDP_BYTES 8
+#define LRH_BYTES 8
+#define BTH_BYTES 12
+#define DETH_BYTES 8
+#define MAD_BYTES 256
+
 /* Offsets in a CM MAD */
+#define MAD_TID 8
+#define MAD_ATTRIBUTE 16
 #define MAD_LOCAL_ID 24
 #define MAD_REMOTE_ID 28
 #define MAD_MRA_TIMEOUT 33
+#define MAD_REQ_LOCAL_LID 76
+#define MAD_REQ_REMOTE_LID 78
+#define MAD_REQ_LOCAL_GID 80
+#define MAD_REQ_REMOTE_GID 96
 #define MAD_REQ_PRIVATE_DATA 164
 #define MAD_SIDR_REQ_PRIVATE_DATA 40
 

@@ -57,6 +57,8 @@ struct cm_host *cm_host_new(void)
 		.consumer_timeout_exp = RDMA_CM_TIMEOUT_EXP,
 		.max_backlog = TREE_ABSENT,
 		.ports = g_ptr_array_new_with_free_func(free_port),
+		.listeners = cm_ids_new(),
+		.connections = cm_ids_new(),
 		.setup = {
 			.recv_queue_size = TREE_ABSENT,
 			.nvme_queues = TREE_ABSENT,
@@ -113,6 +115,8 @@ void cm_host_free(struct cm_host *host)
 	g_free(host->boot_id);
 	g_free(host->failover_services);
 	g_ptr_array_unref(host->ports);
+	g_ptr_array_unref(host->listeners);
+	g_ptr_array_unref(host->connections);
 	if (host->smc_fallbacks)
 		g_array_unref(host->smc_fallbacks);
 	g_free(host->setup.system);

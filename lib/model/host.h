@@ -6,6 +6,7 @@
 #include <cmstorm/counters.h>
 
 #include "base/tree.h"
+#include "model/ids.h"
 #include "model/message.h"
 #include "model/parameters.h"
 
@@ -185,6 +186,9 @@ struct smc_fallback {
  * @ports: struct cm_port
  * @smc_fallbacks: struct smc_fallback, or NULL; they are not in sysfs, so cmstat adds them
  * @setup: cmstat adds this too
+ * @listeners: struct cm_id, likewise
+ * @connections: struct cm_id, likewise; within a state, the oldest first
+ * @exact_ids: both have what the patched module lists
  */
 struct cm_host {
 	struct tree tree;
@@ -200,6 +204,9 @@ struct cm_host {
 	GPtrArray *ports;
 	GArray *smc_fallbacks;
 	struct cm_setup setup;
+	GPtrArray *listeners;
+	GPtrArray *connections;
+	bool exact_ids;
 };
 
 /* How long a connection that rdma_cm makes through one port may take. */

@@ -37,4 +37,9 @@ enum cm_rej_code {
 /* In words; NULL for a code that the specification does not use. */
 extern const char *const cm_rej_reasons[REJ_CODES];
 
+static inline const char *cm_rej_reason(unsigned int code)
+{
+	return code < REJ_CODES && cm_rej_reasons[code] ? cm_rej_reasons[code] : "unknown reason";
+}
+
 #endif /* CMSTORM_CM_MESSAGE_H */

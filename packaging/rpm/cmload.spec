@@ -12,6 +12,7 @@ Source0:        cmstorm-%{version}.tar.gz
 BuildRequires:  gcc make python3-docutils
 BuildRequires:  pkgconfig(glib-2.0) pkgconfig(jansson) pkgconfig(libibmad)
 BuildRequires:  pkgconfig(libibverbs) pkgconfig(libnl-3.0) pkgconfig(libpcap)
+BuildRequires:  pkgconfig(libtracefs) >= 1.3
 BuildRequires:  pkgconfig(librdmacm) pkgconfig(pmix)
 
 %description

@@ -15,6 +15,7 @@ ExclusiveArch:  x86_64
 BuildRequires:  bc bison chrpath flex gcc glibc-static make patch python3-docutils xz
 BuildRequires:  pkgconfig(glib-2.0) pkgconfig(jansson) pkgconfig(libelf)
 BuildRequires:  pkgconfig(libibmad) pkgconfig(libibverbs) pkgconfig(libnl-3.0) pkgconfig(libpcap)
+BuildRequires:  pkgconfig(libtracefs) >= 1.3
 Requires:       ibsim opensm
 Recommends:     cmstat gnuplot-minimal
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-CMSTAT_SOURCES := $(wildcard $(foreach part,host fleet print,tools/cmstat/$(part)/*.c))
+CMSTAT_SOURCES := $(wildcard $(foreach part,host fleet trace print,tools/cmstat/$(part)/*.c))
 CMSTAT_INPUTS := $(call objects,$(wildcard tools/cmstat/cmd/*.c)) $(BUILD)/obj/cmstat.a
-LIBRARIES += libibverbs libnl-3.0
+LIBRARIES += libibverbs libnl-3.0 libtracefs
 
 programs: $(BUILD)/bin/cmstat
 
@@ -20,12 +20,12 @@ ifeq ($(ARCH)$(FOR_ARM64),arm64)
 	@install -D $< $(BUILD)/static/arm64/cmstat
 endif
 
-# The linker warns of name lookups in GLib and libnl, which cmstat never makes.
+# The linker warns of name lookups in GLib and libnl, and of libtraceevent's plugins. cmstat uses neither.
 $(BUILD)/static/cmstat: $(CMSTAT_INPUTS)
 	@mkdir -p $(@D)
 	@echo "  LD      $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $(STATIC_LDFLAGS) -o $@ $^ -lpcap \
-		$(shell pkg-config --static --libs glib-2.0 jansson libibverbs libnl-3.0) -lm 2>$@.log || \
+		$(shell pkg-config --static --libs glib-2.0 jansson libibverbs libnl-3.0 libtracefs) -lm 2>$@.log || \
 		{ cat $@.log; echo "This takes static libraries, as Debian's -dev packages have." \
 			"Build it on Debian: the result runs on any distribution."; exit 1; } >&2
 	@rm $@.log

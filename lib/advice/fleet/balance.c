@@ -202,7 +202,7 @@ static void report_lost(struct fleet *fleet, const struct balance *balance)
 	finding = finding_add(&fleet->diagnosis, CAUSE_MADS_LOST, NULL);
 	cite_lost(finding, balance);
 	finding_advice(finding,
-		       "Or they go to hosts that have no snapshot here: add those of the job's other peers, such as storage servers. \"cmstat capture\" on a client names the peers that do not answer.");
+		       "Or they go to hosts that have no snapshot here: add those of the job's other peers, such as storage servers. \"cmstat trace\" on a client names the peers that do not answer.");
 	if (!suspect)
 		return;
 	folded = hostlist_fold(names);

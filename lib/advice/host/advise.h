@@ -10,7 +10,7 @@
 #define TIMEOUT_STEP 2
 
 #define ADVICE_OUTSIDE_CM \
-	"Counters miss a request that was never sent. An address or a path that is not resolved gives ADDR_ERROR or ROUTE_ERROR. UNREACHABLE also comes of a P_Key or GID that the hosts do not share, and on RoCE of a firewall that drops UDP port 4791."
+	"Counters miss a request that was never sent. An address or a path that is not resolved gives ADDR_ERROR or ROUTE_ERROR. UNREACHABLE also comes of a P_Key or GID that the hosts do not share, and on RoCE of a firewall that drops UDP port 4791. \"cmstat trace\" shows all of these."
 
 static inline int64_t recv_queue_size(const struct cm_host *host)
 {

@@ -9,6 +9,7 @@ void diagnose(struct diagnosis *diagnosis)
 {
 	g_autoptr(GError) error = NULL;
 
+	check_ids(diagnosis);
 	if (cm_host_require_ports(diagnosis->host, &error))
 		check_ports(diagnosis);
 	else

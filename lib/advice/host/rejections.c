@@ -4,7 +4,7 @@
 
 #include "advice/host/counts.h"
 
-#define TAKE_A_CAPTURE "No counter holds a REJ's reason: take a capture, and run \"cmstat capture\" on it."
+#define RUN_TRACE "No counter holds a REJ's reason: run \"cmstat trace\" during a launch."
 
 static void note_crossing(struct finding *finding, const struct port_tally *tally)
 {
@@ -14,7 +14,7 @@ static void note_crossing(struct finding *finding, const struct port_tally *tall
 	finding_evidence(finding,
 			 "It sent %" PRIu64 " REJs and received %" PRIu64 ", and has a connection in the other direction for each.",
 			 sent, tally->rejected);
-	finding_advice(finding, TAKE_A_CAPTURE);
+	finding_advice(finding, RUN_TRACE);
 }
 
 static void report_rejected(struct finding *finding, const struct port_tally *tally)
@@ -22,7 +22,7 @@ static void report_rejected(struct finding *finding, const struct port_tally *ta
 	finding_evidence(finding,
 			 "%" PRIu64 " of %" PRIu64 " requests did not come up, and %" PRIu64 " REJs were received.",
 			 tally->lost, tally->requests, finding->port->count[CM_RECEIVED][CM_REJ]);
-	finding_advice(finding, TAKE_A_CAPTURE);
+	finding_advice(finding, RUN_TRACE);
 }
 
 static void report_withdrawn(struct finding *finding, const struct port_tally *tally)
@@ -39,7 +39,7 @@ static void report_refused(struct finding *finding, const struct port_tally *tal
 	finding->blame = BLAME_FOR_LOSS * (double)tally->refused;
 	finding_evidence(finding, "It answered at least %" PRIu64 " of %" PRIu64 " requests with a REJ.",
 			 tally->refused, tally->offered);
-	finding_advice(finding, TAKE_A_CAPTURE);
+	finding_advice(finding, RUN_TRACE);
 }
 
 static void report_abandoned(struct finding *finding, const struct port_tally *tally)

@@ -23,17 +23,13 @@
 
 enum { NEXT_UNKNOWN = 0, NEXT_BTH = 0x10000, NEXT_ANY_IP };
 
-#define ROCE_V2_PORT 4791
 #define VXLAN_PORT 4789
 #define LINUX_VXLAN_PORT 8472
 #define GENEVE_PORT 6081
 
 #define SLL_BYTES 16
 #define SLL2_BYTES 20
-#define IPV4_BYTES 20
 #define IPV4_FRAGMENT_OFFSET 0x1fff
-#define UDP_BYTES 8
-#define LRH_BYTES 8
 #define GRH_BYTES 40
 
 #define GRE_CHECKSUM 0x80

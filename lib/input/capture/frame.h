@@ -31,6 +31,16 @@ static inline uint64_t big_endian(const uint8_t *field, int bytes)
 	return value;
 }
 
+/* For a key that is compared as bytes */
+static inline guint bytes_hash(const void *key, size_t bytes)
+{
+	guint hash = 0;
+
+	for (const uint8_t *byte = key; bytes--; byte++)
+		hash = hash * 257 + *byte;
+	return hash;
+}
+
 bool frame_peel(int link_type, struct cursor *cursor, struct cm_packet *packet);
 
 #endif /* CMSTORM_CAPTURE_FRAME_H */

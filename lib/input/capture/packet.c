@@ -10,8 +10,6 @@
 #include "model/frame.h"
 #include "model/timeouts.h"
 
-#define BTH_BYTES 12
-#define DETH_BYTES 8
 #define MAD_HEADER_BYTES 24
 
 /* How much of a message's data is read. */
@@ -80,14 +78,14 @@ enum cm_decoded cm_packet_decode(int link_type, const uint8_t *frame, size_t len
 	mad = take(&cursor, DETH_BYTES) ? take(&cursor, MAD_HEADER_BYTES) : NULL;
 	if (!mad)
 		return DECODED_CUT;
-	attribute = big_endian(mad + 16, 2);
+	attribute = big_endian(mad + MAD_ATTRIBUTE, 2);
 	if (mad[1] != UMAD_CLASS_CM || attribute < UMAD_CM_ATTR_REQ ||
 	    attribute > UMAD_CM_ATTR_REQ + CM_SIDR_REP)
 		return DECODED_OTHER;
 
 	packet->message = attribute - UMAD_CM_ATTR_REQ;
 	packet->psn = big_endian(bth + 9, 3);
-	packet->tid = big_endian(mad + 8, 8);
+	packet->tid = big_endian(mad + MAD_TID, 8);
 	data = take(&cursor, packet->message == CM_REQ ? REQ_BYTES :
 			     packet->message == CM_SIDR_REQ ? SIDR_REQ_BYTES : OTHER_BYTES);
 	if (!data)

@@ -6,12 +6,13 @@
 #include <pcap/pcap.h>
 #include <rdma/iba_time.h>
 
+#include "input/capture/frame.h"
 #include "input/capture/trace.h"
 
 /* No retry comes this soon: the least timeout is 1 ms. */
 #define COPY_WINDOW_US 500
 
-/* A REQ comes 16 times, so a search goes no further. */
+/* A REQ comes 16 times. Past this, each ghost takes the place of the one before. */
 #define MOST_GHOSTS 64
 
 /* Past the year 30000; it keeps a damaged time from overflowing. */
@@ -19,12 +20,7 @@
 
 static guint hash_key(const void *data)
 {
-	const uint8_t *bytes = data;
-	guint hash = 0;
-
-	for (size_t i = 0; i < sizeof(struct connection_key); i++)
-		hash = hash * 257 + bytes[i];
-	return hash;
+	return bytes_hash(data, sizeof(struct connection_key));
 }
 
 static gboolean equal_keys(const void *a, const void *b)
@@ -42,17 +38,41 @@ static void free_connection(void *data)
 }
 
 /**
+ * cm_trace_new_live - begin a capture that has no end, and no frame twice
+ *
+ * Return: one that keeps no list. Each of its connections is for cm_trace_forget().
+ */
+struct cm_trace *cm_trace_new_live(void)
+{
+	struct cm_trace *trace = g_new0(struct cm_trace, 1);
+
+	trace->by_key = g_hash_table_new(hash_key, equal_keys);
+	return trace;
+}
+
+/**
+ * cm_trace_forget - release a connection
+ * @trace: from cm_trace_new_live()
+ * @connection: from cm_trace_frame()
+ */
+void cm_trace_forget(struct cm_trace *trace, struct connection *connection)
+{
+	if (g_hash_table_lookup(trace->by_key, &connection->key) == connection)
+		g_hash_table_remove(trace->by_key, &connection->key);
+	free_connection(connection);
+}
+
+/**
  * cm_trace_new - begin a capture
  *
  * Return: one with no frame.
  */
 struct cm_trace *cm_trace_new(void)
 {
-	struct cm_trace *trace = g_new0(struct cm_trace, 1);
+	struct cm_trace *trace = cm_trace_new_live();
 
 	trace->connections = g_ptr_array_new_with_free_func(free_connection);
 	trace->copies_seen = copies_new();
-	trace->by_key = g_hash_table_new(hash_key, equal_keys);
 	return trace;
 }
 
@@ -63,8 +83,8 @@ struct cm_trace *cm_trace_new(void)
 void cm_trace_free(struct cm_trace *trace)
 {
 	g_hash_table_unref(trace->by_key);
-	g_ptr_array_unref(trace->connections);
-	copies_free(trace->copies_seen);
+	g_clear_pointer(&trace->connections, g_ptr_array_unref);
+	g_clear_pointer(&trace->copies_seen, copies_free);
 	g_free(trace->damage);
 	g_free(trace);
 }
@@ -93,7 +113,8 @@ static struct connection *begin_connection(struct cm_trace *trace, const struct 
 	connection->passive_id = packet->remote_id;
 	if (packet->message == CM_REQ)
 		connection->req = *packet;
-	g_ptr_array_add(trace->connections, connection);
+	if (trace->connections)
+		g_ptr_array_add(trace->connections, connection);
 	g_hash_table_replace(trace->by_key, &connection->key, connection);
 	return connection;
 }
@@ -183,9 +204,10 @@ static struct ghost *find_ghost(struct connection *connection, uint32_t passive_
 
 	if (!connection->ghosts)
 		connection->ghosts = g_array_new(false, false, sizeof(ghost));
-	for (guint i = 0; i < connection->ghosts->len && i < MOST_GHOSTS; i++)
+	for (guint i = 0; i < connection->ghosts->len; i++)
 		if (g_array_index(connection->ghosts, struct ghost, i).passive_id == passive_id)
 			return &g_array_index(connection->ghosts, struct ghost, i);
+	g_array_set_size(connection->ghosts, MIN(connection->ghosts->len, MOST_GHOSTS));
 	g_array_append_val(connection->ghosts, ghost);
 	return &g_array_index(connection->ghosts, struct ghost, connection->ghosts->len - 1);
 }
@@ -217,7 +239,8 @@ static struct connection *follow(struct cm_trace *trace, const struct cm_packet 
 	struct connection *connection = lookup(trace, packet, from_active);
 	uint32_t passive_id = from_active ? packet->remote_id : packet->local_id;
 
-	if (copies_has(trace->copies_seen, packet, copy_window_us(connection, packet))) {
+	if (trace->copies_seen &&
+	    copies_has(trace->copies_seen, packet, copy_window_us(connection, packet))) {
 		trace->copies++;
 		return connection;
 	}
@@ -239,7 +262,7 @@ static struct connection *follow(struct cm_trace *trace, const struct cm_packet 
 	return connection;
 }
 
-static void follow_sidr(struct cm_trace *trace, struct cm_packet *packet)
+static struct connection *follow_sidr(struct cm_trace *trace, struct cm_packet *packet)
 {
 	bool request = packet->message == CM_SIDR_REQ;
 	struct connection *connection;
@@ -248,6 +271,7 @@ static void follow_sidr(struct cm_trace *trace, struct cm_packet *packet)
 	connection = follow(trace, packet);
 	if (connection && request)
 		connection->sidr = true;
+	return connection;
 }
 
 /**
@@ -257,9 +281,11 @@ static void follow_sidr(struct cm_trace *trace, struct cm_packet *packet)
  * @time_us: when the frame was captured
  * @frame: its bytes
  * @length: how many were captured
+ *
+ * Return: the connection that it belongs to, or NULL.
  */
-void cm_trace_frame(struct cm_trace *trace, int link_type, int64_t time_us, const uint8_t *frame,
-		    size_t length)
+struct connection *cm_trace_frame(struct cm_trace *trace, int link_type, int64_t time_us,
+				  const uint8_t *frame, size_t length)
 {
 	struct cm_packet packet;
 	enum cm_decoded decoded = cm_packet_decode(link_type, frame, length, &packet);
@@ -268,13 +294,10 @@ void cm_trace_frame(struct cm_trace *trace, int link_type, int64_t time_us, cons
 	trace->end_us = MAX(trace->end_us, time_us);
 	trace->cut += decoded == DECODED_CUT;
 	if (decoded != DECODED_CM)
-		return;
+		return NULL;
 	packet.time_us = time_us;
 	trace->messages[packet.message]++;
-	if (packet.message >= CM_SIDR_REQ)
-		follow_sidr(trace, &packet);
-	else
-		follow(trace, &packet);
+	return packet.message >= CM_SIDR_REQ ? follow_sidr(trace, &packet) : follow(trace, &packet);
 }
 
 static pcap_t *open_capture(const char *path, GError **error)

@@ -69,7 +69,7 @@ struct connection {
 
 /**
  * struct cm_trace - a capture
- * @connections: struct connection, in the order of their first messages
+ * @connections: struct connection, in the order of their first messages; NULL if it is live
  * @by_key: the latest of them for each key
  * @copies_seen: what finds the messages that were captured twice
  * @frames: all frames
@@ -100,9 +100,11 @@ void copies_free(struct copies *copies);
 bool copies_has(struct copies *copies, const struct cm_packet *packet, int64_t window_us);
 
 struct cm_trace *cm_trace_new(void);
+struct cm_trace *cm_trace_new_live(void);
+void cm_trace_forget(struct cm_trace *trace, struct connection *connection);
 void cm_trace_free(struct cm_trace *trace);
-void cm_trace_frame(struct cm_trace *trace, int link_type, int64_t time_us, const uint8_t *frame,
-		    size_t length);
+struct connection *cm_trace_frame(struct cm_trace *trace, int link_type, int64_t time_us,
+				  const uint8_t *frame, size_t length);
 struct cm_trace *cm_trace_read(const char *path, GError **error);
 
 #endif /* CMSTORM_CAPTURE_TRACE_H */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Writes a host's state as JSON. */
+#include <inttypes.h>
+
 #include <rdma/iba_time.h>
 
 #include "model/fields.h"
@@ -89,6 +91,35 @@ static json_t *setup_json(const struct cm_host *host)
 	return json;
 }
 
+static json_t *ids_json(const GPtrArray *ids, const struct field *fields)
+{
+	json_t *list = json_array();
+
+	for (guint i = 0; i < ids->len; i++) {
+		const struct cm_id *id = ids->pdata[i];
+		json_t *json = json_pack("{ss so}", "state", cm_id_state_names[id->state], "service_id",
+					 id->service_id ? json_sprintf("0x%016" PRIx64, id->service_id) :
+							  json_null());
+
+		fields_write(json, process_fields, &id->process);
+		fields_write(json, id_fields, id);
+		fields_write(json, fields, id);
+		json_array_append_new(list, json);
+	}
+	return list;
+}
+
+/**
+ * snapshot_add_ids - describe a host's listeners and connections
+ * @document: gets a list of each
+ * @host: the host
+ */
+void snapshot_add_ids(json_t *document, const struct cm_host *host)
+{
+	json_object_set_new(document, "listeners", ids_json(host->listeners, listener_fields));
+	json_object_set_new(document, "connections", ids_json(host->connections, connection_fields));
+}
+
 /**
  * snapshot_take - describe a host
  * @host: the host
@@ -115,5 +146,7 @@ json_t *snapshot_take(const struct cm_host *host)
 					 "smc_fallbacks", fallbacks_json(host->smc_fallbacks)));
 	if (host->setup.known)
 		json_object_set_new(snapshot, "setup", setup_json(host));
+	if (host->setup.known && host->setup.live)
+		snapshot_add_ids(snapshot, host);
 	return snapshot;
 }

@@ -112,6 +112,26 @@ static const char *read_fallbacks(const json_t *list, struct cm_host *host)
 	return NULL;
 }
 
+static const char *read_ids(const json_t *snapshot, const char *key, const struct field *fields,
+			    GPtrArray *ids)
+{
+	const json_t *list = json_object_get(snapshot, key);
+
+	if (list && (!json_is_array(list) || json_array_size(list) > SNAPSHOT_MOST_IDS))
+		return key;
+	for (size_t i = 0; i < json_array_size(list); i++) {
+		const json_t *json = json_array_get(list, i);
+		int state = find_name(get_text(json, "state"), cm_id_state_names, ID_STATES - 1);
+		struct cm_id *id = cm_ids_add(ids, MAX(state, 0));
+
+		id->service_id = g_ascii_strtoull(get_text(json, "service_id") ?: "", NULL, 16);
+		if (state < 0 || fields_read(json, process_fields, &id->process) ||
+		    fields_read(json, id_fields, id) || fields_read(json, fields, id))
+			return key;
+	}
+	return NULL;
+}
+
 static const char *read_setup(const json_t *json, struct cm_host *host)
 {
 	const json_t *options = json_object_get(json, "options");
@@ -168,7 +188,9 @@ static bool read_host(const json_t *json, const char *name, struct cm_host *host
 	host->module = module;
 	flaw = fields_read(json, host_fields, host) ?:
 	       read_parameters(json_object_get(json, "parameters"), host) ?:
-	       read_fallbacks(json_object_get(json, "smc_fallbacks"), host);
+	       read_fallbacks(json_object_get(json, "smc_fallbacks"), host) ?:
+	       read_ids(json, "listeners", listener_fields, host->listeners) ?:
+	       read_ids(json, "connections", connection_fields, host->connections);
 	if (!flaw && setup)
 		flaw = read_setup(setup, host);
 	else

@@ -6,18 +6,11 @@
 #include "base/table.h"
 #include "cmd/command.h"
 #include "fleet/load.h"
+#include "input/capture/endpoint.h"
+#include "print/connection.h"
 #include "print/ranking.h"
 
-/* The service IDs of rdma_cm end in a port space and a port. */
-#define RDMA_CM_SERVICE_SHIFT 24
-#define RDMA_CM_SERVICE_PREFIX 1
-
-#define SERVICE_TEXT 24
 #define MOST_LISTED 20
-
-static const char *const outcome_names[OUTCOMES] = {
-	"established", "failed", "rejected", "half_open", "unfinished", "earlier",
-};
 
 /**
  * struct tally - the verdicts, summed up
@@ -49,13 +42,6 @@ static double start_s(const struct cm_trace *trace, const struct connection *con
 	       G_USEC_PER_SEC;
 }
 
-static int rdma_cm_port(const struct connection *connection)
-{
-	uint64_t service = connection->req.service_id;
-
-	return service >> RDMA_CM_SERVICE_SHIFT == RDMA_CM_SERVICE_PREFIX ? (uint16_t)service : -1;
-}
-
 static const char *name_of(GHashTable *names, const struct cm_address *address,
 			   char text[CM_ADDRESS_TEXT])
 {
@@ -71,12 +57,12 @@ static void print_connection(const struct cm_trace *trace, GHashTable *names,
 	printf("%10.3f  %s -> %s", start_s(trace, connection),
 	       name_of(names, &connection->key.active, active),
 	       name_of(names, &connection->key.passive, passive));
-	if (rdma_cm_port(connection) >= 0)
-		printf(" port %d", rdma_cm_port(connection));
+	if (service_port(connection->req.service_id) >= 0)
+		printf(" port %d", service_port(connection->req.service_id));
 	else if (verdict->outcome != OUTCOME_EARLIER)
 		printf(" service 0x%" PRIx64, connection->req.service_id);
 	printf(", ID 0x%08" PRIx32 ": %s", connection->key.active_id,
-	       verdict->slow ? "slow" : outcome_names[verdict->outcome]);
+	       verdict->slow ? "slow" : connection_outcome_names[verdict->outcome]);
 	if (verdict->outcome != OUTCOME_EARLIER)
 		printf(", %.3f s", (double)verdict->duration_us / G_USEC_PER_SEC);
 
@@ -91,36 +77,6 @@ static void print_connection(const struct cm_trace *trace, GHashTable *names,
 	}
 	printf(")\n%12s%s%s\n", "", verdict->reason,
 	       connection->ghost_reps ? "; the listener accepted it more than once" : "");
-}
-
-static json_t *connection_json(const struct cm_trace *trace, const struct connection *connection,
-			       const struct judgement *verdict)
-{
-	char active[CM_ADDRESS_TEXT], passive[CM_ADDRESS_TEXT], service[SERVICE_TEXT];
-	bool has_req = verdict->outcome != OUTCOME_EARLIER;
-	int port = rdma_cm_port(connection);
-	json_t *messages = json_object();
-
-	snprintf(service, sizeof(service), "0x%016" PRIx64, connection->req.service_id);
-	for (int i = 0; i < CM_CONNECTION_MESSAGES; i++)
-		json_object_set_new(messages, cm_message_names[i],
-				    json_integer(connection->seen[i].count));
-	return json_pack("{ss ss sI sI ss? so sf sf ss sb ss? ss? ss so so sI sb}",
-			 "active", cm_address_text(&connection->key.active, active),
-			 "passive", cm_address_text(&connection->key.passive, passive),
-			 "active_id", (json_int_t)connection->key.active_id,
-			 "passive_id", (json_int_t)connection->passive_id,
-			 "service_id", has_req ? service : NULL,
-			 "port", port < 0 ? json_null() : json_integer(port),
-			 "start_s", start_s(trace, connection),
-			 "duration_s", (double)verdict->duration_us / G_USEC_PER_SEC,
-			 "outcome", outcome_names[verdict->outcome], "slow", verdict->slow,
-			 "cause", verdict->sign, "finding", causes[verdict->cause].id,
-			 "reason", verdict->reason,
-			 "rej_reason", connection->seen[CM_REJ].count ?
-				       json_integer(connection->rej_reason) : json_null(),
-			 "messages", messages, "ghost_reps", (json_int_t)connection->ghost_reps,
-			 "sidr", connection->sidr);
 }
 
 static void count(struct tally *tally, const struct connection *connection,
@@ -153,7 +109,7 @@ static void print_summary(const struct cm_trace *trace, const struct tally *tall
 	       tally->outcomes[OUTCOME_ESTABLISHED], tally->slow);
 	for (int i = OUTCOME_FAILED; i < OUTCOMES; i++)
 		if (i == OUTCOME_FAILED || tally->outcomes[i])
-			printf(", %" PRIu64 " %s", tally->outcomes[i], outcome_names[i]);
+			printf(", %" PRIu64 " %s", tally->outcomes[i], connection_outcome_names[i]);
 	putchar('\n');
 	if (tally->sidr)
 		printf("%" PRIu64 " SIDR request%s, sent %" PRIu64 " times in all; %s answered\n",
@@ -177,7 +133,7 @@ static void print_json(const struct cm_trace *trace, const struct tally *tally, 
 			    "sidr", (json_int_t)tally->sidr,
 			    "sidr_answered", (json_int_t)tally->sidr_answered);
 	for (int i = 0; i < OUTCOMES; i++)
-		json_object_set_new(summary, outcome_names[i],
+		json_object_set_new(summary, connection_outcome_names[i],
 				    json_integer((json_int_t)tally->outcomes[i]));
 	for (int i = 0; i < CM_CONNECTION_MESSAGES; i++)
 		json_object_set_new(messages, cm_message_names[i],
@@ -211,7 +167,8 @@ static bool report(const struct cm_trace *trace, const struct cmstat_options *op
 			continue;
 		tally.listed++;
 		if (options->json)
-			json_array_append_new(list, connection_json(trace, connection, &verdict));
+			json_array_append_new(list, connection_json(connection, &verdict,
+								    start_s(trace, connection)));
 		else
 			print_connection(trace, names, connection, &verdict);
 	}

@@ -23,12 +23,20 @@ struct cmstat_options {
 	int64_t queue_size;
 	int64_t max_mr;
 	const char *device;
+	int64_t port;
+	int64_t pid;
+	const char *write;
+	bool failed;
+	int64_t slower_than_us;
+	int64_t duration_us;
 };
 
 /* Each returns the exit status. An @error is printed after its output. */
 enum cmstat_exit cmstat_show(const struct cmstat_options *options, GError **error);
 enum cmstat_exit cmstat_watch(const struct cmstat_options *options, GError **error);
 enum cmstat_exit cmstat_check(const struct cmstat_options *options, GError **error);
+enum cmstat_exit cmstat_list(const struct cmstat_options *options, GError **error);
+enum cmstat_exit cmstat_trace(const struct cmstat_options *options, GError **error);
 enum cmstat_exit cmstat_fleet(const struct cmstat_options *options, GError **error);
 enum cmstat_exit cmstat_capture(const struct cmstat_options *options, GError **error);
 enum cmstat_exit cmstat_nvme(const struct cmstat_options *options, GError **error);

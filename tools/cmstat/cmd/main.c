@@ -12,7 +12,10 @@
 
 #define DAY_US (86400LL * G_USEC_PER_SEC)
 
-enum { SHOW = 1, WATCH = 2, CHECK = 4, CAPTURE = 8, NVME = 16, FLEET = 32, EVERY = 63 };
+enum {
+	SHOW = 1, WATCH = 2, CHECK = 4, CAPTURE = 8, NVME = 16, FLEET = 32, LIST = 64, TRACE = 128,
+	EVERY = 255
+};
 
 static const struct command {
 	const char *name;
@@ -25,6 +28,10 @@ static const struct command {
 	  cmstat_show },
 	{ "watch", WATCH, "", "the same counters as rates", cmstat_watch },
 	{ "check", CHECK, "", "what is wrong, the evidence, and the line to set", cmstat_check },
+	{ "list", LIST, "", "the listeners and unfinished connections, with their processes",
+	  cmstat_list },
+	{ "trace", TRACE, "", "each connection as it comes up or fails, and why (takes root)",
+	  cmstat_trace },
 	{ "fleet", FLEET, " DIR", "the hosts that caused it, from a snapshot of each", cmstat_fleet },
 	{ "capture", CAPTURE, " FILE", "the slow and failed connections in a pcap or pcapng",
 	  cmstat_capture },
@@ -44,7 +51,7 @@ static struct option_entry entries[] = {
 	{ "json", OPTION_FLAG, &options.json, .help = "print JSON", .commands = EVERY },
 	{ "root", OPTION_TEXT, &options.root, "DIR",
 	  "read a copy of another host's /sys, /proc and /etc", .once = true,
-	  .commands = EVERY & ~(CAPTURE | FLEET) },
+	  .commands = EVERY & ~(CAPTURE | FLEET | LIST | TRACE) },
 	{ "prometheus", OPTION_FLAG, &options.prometheus,
 	  .help = "print the text format of Prometheus", .commands = SHOW | CHECK },
 	{ "interval", OPTION_MICROSECONDS, &options.interval_us, "TIME",
@@ -59,8 +66,20 @@ static struct option_entry entries[] = {
 	{ "names", OPTION_TEXT, &options.names, "DIR|FILE",
 	  "name hosts by their snapshots, or by ibnetdiscover's output", .commands = CAPTURE,
 	  .once = true },
-	{ "all", OPTION_FLAG, &options.all, .help = "list every connection, and not only 20 troubled ones",
-	  .commands = CAPTURE },
+	{ "all", OPTION_FLAG, &options.all, .help = "list every connection, healthy ones too",
+	  .commands = CAPTURE | LIST },
+	{ "write", OPTION_TEXT, &options.write, "FILE", "write every CM message to a pcap",
+	  .letter = 'w', .commands = TRACE, .once = true },
+	{ "failed", OPTION_FLAG, &options.failed, .help = "only connections that fail or are stuck",
+	  .commands = TRACE },
+	{ "slower-than", OPTION_MICROSECONDS, &options.slower_than_us, "TIME",
+	  "only those that take longer; with --failed, both", 1, DAY_US, .commands = TRACE },
+	{ "port", OPTION_NUMBER, &options.port, "N", "only those with this port at either end", 1,
+	  UINT16_MAX, .commands = LIST | TRACE, .once = true },
+	{ "pid", OPTION_NUMBER, &options.pid, "N", "only those of this process", 1, INT_MAX,
+	  .commands = LIST | TRACE, .once = true },
+	{ "duration", OPTION_MICROSECONDS, &options.duration_us, "TIME",
+	  "stop after this time, and not at Ctrl-C", 1, 366 * DAY_US, .commands = TRACE },
 	{ "slow", OPTION_MICROSECONDS, &options.slow_us, "TIME",
 	  "a setup that takes this long is slow (1s)", 1, DAY_US, .commands = CAPTURE },
 	{ "subsystems", OPTION_NUMBER, &options.subsystems, "N",
@@ -135,6 +154,8 @@ static bool check_arguments(const struct command *command, char **operands, GErr
 	}
 	if (options.json && options.prometheus)
 		return error_refuse(error, "give --json or --prometheus, not both");
+	if (!g_strcmp0(options.write, "-"))
+		return error_refuse(error, "-w takes a file or a named pipe: standard output has the lines");
 	if (*options.root && options.snapshot)
 		return error_refuse(error, "give --root or --snapshot, not both");
 	if (*options.root && !g_file_test(options.root, G_FILE_TEST_IS_DIR))

@@ -74,6 +74,12 @@ static void subtract_fallback(struct smc_fallback *now, const GArray *earlier)
 	}
 }
 
+/* On stock, a request that has failed long ago looks stuck for as long as its program keeps it. */
+static bool is_news(const struct cm_id *id, const void *earlier)
+{
+	return id->cm_state || id->process.stopped || !cm_ids_have(earlier, id);
+}
+
 /**
  * since_subtract - leave only what a host has counted since an earlier state
  * @host: the host. Levels and maxima stay as they are.
@@ -93,6 +99,7 @@ bool since_subtract(struct cm_host *host, const struct cm_host *before)
 	for (guint i = 0; host->smc_fallbacks && i < host->smc_fallbacks->len; i++)
 		subtract_fallback(&g_array_index(host->smc_fallbacks, struct smc_fallback, i),
 				  before->smc_fallbacks);
+	cm_ids_keep(host->connections, is_news, before->connections);
 	return continuous;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "host/ids.h"
 #include "host/installed.h"
 #include "host/modprobe.h"
 #include "host/netlink.h"
@@ -88,6 +89,8 @@ struct cm_host *survey_host(const char *root, GError **error)
 	read_setup(host);
 	for (guint i = 0; i < host->ports->len; i++)
 		survey_port(host, host->ports->pdata[i]);
+	if (host->setup.live && host->module != MODULE_ABSENT)
+		ids_read_stuck(host);
 	if (host->tree.error) {
 		g_propagate_error(error, host->tree.error);
 		g_clear_pointer(&host, cm_host_free);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "advice/host/advise.h"
+#include "model/fields.h"
 #include "print/print.h"
 
 const char *const verdict_names[] = { "healthy", "findings", "unknown" };
@@ -114,6 +115,10 @@ static json_t *finding_json(const struct finding *finding)
 			 "summary", finding->summary, "role", finding_role_names[finding->role],
 			 "blame", (json_int_t)finding->blame, "evidence", evidence,
 			 "advice", finding->advice);
+	if (finding->id) {
+		fields_write(json, process_fields, &finding->id->process);
+		json_object_set_new(json, "peer", json_pack("s?", finding->id->peer));
+	}
 	json_object_update_new(json, line_json(finding, 0));
 	json_object_update_new(json, json_pack("{so ss? ss? sb}", "also", also,
 					       "hosts", finding->lines->len ? finding->hosts : NULL,

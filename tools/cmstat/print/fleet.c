@@ -165,6 +165,21 @@ static void print_groups(const char *heading, const GPtrArray *groups)
 		printf("  and %u more kinds; --json has all\n", groups->len - MOST_GROUPS);
 }
 
+static void add_name(struct table *table, const struct member *member)
+{
+	for (guint i = 0; i < member->diagnosis.findings->len; i++) {
+		const struct finding *finding = member->diagnosis.findings->pdata[i];
+
+		if (finding->id && is_cause(member, finding)) {
+			g_autofree char *who = process_text(&finding->id->process);
+
+			table_add(table, "%s: %s", member->name, who);
+			return;
+		}
+	}
+	table_add(table, "%s", member->name);
+}
+
 static void print_culprits(const struct fleet *fleet)
 {
 	unsigned int count = fleet_count(fleet, STANDING_CULPRIT), shown = 0;
@@ -181,7 +196,7 @@ static void print_culprits(const struct fleet *fleet)
 		if (member->standing != STANDING_CULPRIT)
 			continue;
 		worst = member->diagnosis.findings->pdata[0];
-		table_add(table, "%s", member->name);
+		add_name(table, member);
 		table_add(table, "%s", cm_module_names[member->diagnosis.host->module]);
 		table_add(table, "%s", worst->cause->summary);
 		shown++;

@@ -120,7 +120,7 @@ void ranking_add(struct ranking *ranking, const struct connection *connection,
 		listener->cause = verdict->cause;
 	}
 	g_hash_table_insert(listener->signs, (char *)verdict->sign, GSIZE_TO_POINTER(count));
-	if (verdict->outcome >= OUTCOME_FAILED && verdict->outcome <= OUTCOME_HALF_OPEN)
+	if (outcome_is_loss(verdict->outcome))
 		listener->lost++;
 	else
 		listener->slow++;
