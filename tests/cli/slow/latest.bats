@@ -73,6 +73,14 @@ kernel_hook() {
 	[[ $output == *"on $RELEASE: every tracepoint fires"* ]]
 }
 
+@test "so do cmstat list and cmstat trace, and on that kernel's own module too" {
+	inside make -s -C "$MODULES/build" M=/src/tests/vm/listeners CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	cp "$SYSTEM/src/tests/vm/listeners/listeners.ko" "$SYSTEM$(next_load)" "$BATS_TEST_TMPDIR"
+	run -0 tests/vm/run --all --kernel "$IMAGE$MODULES" --module "$BATS_TEST_TMPDIR"/ib_cm.ko* trace
+	[[ $output != *SKIP* ]] || skip "${output#*SKIP }"
+	[[ $output == *"on $RELEASE: stock: a firewall"* ]]
+}
+
 @test "removing the package brings the stock module back" {
 	inside apt-get -qq purge ib-cm-dkms
 	is_stock

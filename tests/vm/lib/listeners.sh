@@ -7,9 +7,14 @@
 
 BLOCKING=/sys/module/listeners/parameters/blocking
 
+# A kernel that needs another system's compiler has them built beside its --module.
 have_listeners() {
 	have_patched_module
-	build_module tests/vm/listeners
+	if [[ ${VM_MODULE-} && -e ${VM_MODULE%/*}/listeners.ko ]]; then
+		install -D -t "$WORK/listeners" "${VM_MODULE%/*}/listeners.ko"
+	else
+		build_module tests/vm/listeners
+	fi
 }
 
 # start_listeners [PARAMETER=VALUE]...
