@@ -20,6 +20,7 @@ module: ## ib_cm.ko alone [KDIR=] [KSRC=] [OFED=] [O=]
 apply: ## put the change into the kernel tree KSRC=
 	@scripts/apply-series $(call quote,$(KSRC))
 
-patches: ## write it as a series for git am [KSRC=] [O=]
-	@scripts/write-series $(call quote,$(KSRC)) $(call quote,$(or $O,$(BUILD)/patches)) \
+patches: ## write it as a series for git am [KSRC=] [O=] [SERIES_VERSION=2] [SERIES_PREFIX=RFC]
+	@SERIES_VERSION=$(call quote,$(SERIES_VERSION)) SERIES_PREFIX=$(call quote,$(SERIES_PREFIX)) \
+		scripts/write-series $(call quote,$(KSRC)) $(call quote,$(or $O,$(BUILD)/patches)) \
 		$(if $(SIGNOFF),--signoff)

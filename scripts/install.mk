@@ -10,7 +10,8 @@ DKMS_SOURCES = Makefile drivers/infiniband include/rdma \
 		signing.sh will-load node-modules.sh node-options.sh)
 
 # The pages that explain cmstat's findings, and those that its advice names
-CMSTAT_PAGES := cmstat cmstat-fleet cmstat-trace cm-cluster cm-install cm-mra cm-timeouts
+CMSTAT_PAGES := cmstat cmstat-fleet cmstat-trace cm-cluster cm-install cm-mra cm-timeouts \
+	connection_manager
 
 vpath %.1.rst sim tools/cmstat tools/cmload
 $(BUILD)/man/%.1: %.1.rst

@@ -36,17 +36,21 @@ new_tree() {
 		git -C "$tree" diff --cached --exit-code series
 	done
 	for file in drivers/infiniband/core/cm_*.[ch] include/rdma/*.h; do
+		if [[ $file == *_hooks.h ]]; then
+			[[ ! -e $tree/$file && $(<"$tree/${file%/*}/cm.c") == *"$(sed '1,/^ \*\/$/d' "$file")"* ]]
+			continue
+		fi
 		cmp "$file" "$tree/$file"
 		[[ $file != *.c ]] ||
 			grep -qw "$(basename "$file" .c).o" "$tree/drivers/infiniband/core/Makefile"
 	done
 	grep -q '^config INFINIBAND_CM_AUTO_MRA' "$tree/drivers/infiniband/Kconfig"
-	grep -q '^   cm-mra$' "$tree/Documentation/infiniband/index.rst"
+	grep -q '^   connection_manager$' "$tree/Documentation/infiniband/index.rst"
 }
 
-@test "each of the three small fixes applies alone, and changes only cm.c" {
+@test "each of the small fixes applies alone, and changes only cm.c" {
 	new_tree 6.12
-	for patch in "$patches"/000[123]-*; do
+	for patch in "$patches"/000[1-4]-*; do
 		git -C "$tree" reset -q --hard base
 		git -C "$tree" am "$patch"
 		[[ $(git -C "$tree" diff --name-only base) == drivers/infiniband/core/cm.c ]]
@@ -55,14 +59,32 @@ new_tree() {
 
 @test "the timeouts and the MRA apply without each other" {
 	new_tree 6.12
-	git -C "$tree" am "$patches"/000[459]-*
+	git -C "$tree" am "$patches"/00{05,06,07,14}-*
 	run ! grep -q cm_pending "$tree"/drivers/infiniband/core/{cm.c,Makefile}
 	grep -q cm_timeout.o "$tree"/drivers/infiniband/core/Makefile
 
 	git -C "$tree" reset -q --hard base
-	git -C "$tree" am "$patches"/000[1-8]-*
+	git -C "$tree" am "$patches"/00{0[1-9],1[0-3]}-*
 	run ! grep -qE 'cm_timeout[._]' "$tree"/drivers/infiniband/core/{cm.c,Makefile}
 	grep -q cm_listener.o "$tree"/drivers/infiniband/core/Makefile
+}
+
+@test "each patch has under 500 lines, and each but the fixes a figure" {
+	new_tree 6.12
+	grep -q '^Fixes: c1cf6d9f743a (".*")$' "$patches"/0001-*
+	for patch in "$patches"/*.patch; do
+		(($(wc -l <"$patch") < 500))
+		[[ ${patch##*/} < 0005 ]] || sed '1,/^$/d; /^---$/,$d' "$patch" | grep -qE '[0-9]|five|seven'
+	done
+	run ! grep -E '^\+.*(_hooks\.h|cmstorm|cmstat|cmload|stock|patched|tests/|cm-[a-z]+\.rst)' "$patches"/*
+}
+
+@test "the subjects take a version and a prefix" {
+	new_tree 6.12
+	make patches KSRC="$tree" O="$patches" SERIES_VERSION=3 SERIES_PREFIX=RFC
+	grep -q '^Subject: \[RFC PATCH v3 01/' "$patches"/0001-*
+	run ! make patches KSRC="$tree" O="$patches" SERIES_VERSION=v3
+	[[ $output == *'SERIES_VERSION takes a number such as 2, not "v3"'* ]]
 }
 
 # locks_first CM_C: cm_find_remote_id() reads the tree's root once, and after it has locked.

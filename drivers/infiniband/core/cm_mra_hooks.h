@@ -2,7 +2,8 @@
 /*
  * An ID that owes a REQ or REP its answer: the MRAs for the duplicates, and the
  * counters of Documentation/ABI/testing/sysfs-class-infiniband-cm-pending. All this
- * runs under the ID's lock. It needs the private types of cm.c, which includes it.
+ * runs under the ID's lock.
+ * This needs the private types of cm.c, which includes it.
  */
 #include "cm_pending_trace.h"
 

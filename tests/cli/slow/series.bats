@@ -38,10 +38,10 @@ build_series() {
 @test "each patch builds in Linux 6.12, and so do the timeouts without the MRA" {
 	need_source 6.12
 	build_series /usr/src/linux-source-6.12.tar.xz
-	for number in 11 10 09 08 07 06 03 02 01; do
+	for number in 17 16 15 14 13 12 11 10 09 08 04 03 02 01; do
 		patch -s -R -p1 -F0 <"$(echo "$patches/00$number"-*)"
 	done
-	patch -s -p1 -F0 <"$(echo "$patches"/0009-*)"
+	patch -s -p1 -F0 <"$(echo "$patches"/0014-*)"
 	build_cm
 }
 
@@ -51,5 +51,9 @@ build_series() {
 	scripts/checkpatch.pl --no-tree --no-signoff --strict -q --ignore FILE_PATH_CHANGES \
 		"$patches"/*.patch
 	grep -E '^  4096 +4,095 ' "$patches/0000-cover-letter.txt"
+	grep -E '^This applies to Linux [0-9]+\.[0-9]+' "$patches/0000-cover-letter.txt"
+	for patch in "$patches"/*.patch; do
+		(($(wc -l <"$patch") < 500))
+	done
 	run ! grep -F '***' "$patches/0000-cover-letter.txt"
 }
