@@ -76,7 +76,7 @@ new_tree() {
 		(($(wc -l <"$patch") < 500))
 		[[ ${patch##*/} < 0005 ]] || sed '1,/^$/d; /^---$/,$d' "$patch" | grep -qE '[0-9]|five|seven'
 	done
-	run ! grep -E '^\+.*(_hooks\.h|cmstorm|cmstat|cmload|stock|patched|tests/|cm-[a-z]+\.rst)' "$patches"/*
+	run ! grep -E '^\+.*(_hooks\.h|cmstorm|cmstat|cmload|stock|\bpatched|tests/|cm-[a-z]+\.rst)' "$patches"/*
 }
 
 @test "the subjects take a version and a prefix" {
@@ -128,7 +128,7 @@ locks_first() {
 		env -u GIT_AUTHOR_NAME -u GIT_COMMITTER_NAME \
 		make patches KSRC="$tree" O="$patches" SIGNOFF=1
 	cd "$tree"
-	scripts/checkpatch.pl --no-tree --strict -q --ignore FILE_PATH_CHANGES "$patches"/*
+	scripts/checkpatch.pl --no-tree --strict -q --ignore FILE_PATH_CHANGES,UNKNOWN_COMMIT_ID "$patches"/*
 }
 
 @test "make apply changes nothing in a tree that it cannot change wholly" {

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * Gives an older cm.c the calls of the newest, for the cm_*_hooks.h that follow it there.
+ * Gives an older cm.c the calls of the newest, for the code that follows it there.
  * cm_probed.h is written from what cm.c contains: distributions mix these changes freely.
  */
 #include "cm_probed.h"

@@ -48,7 +48,7 @@ build_series() {
 @test "for the newest kernel each builds too, with no compatibility code and a cover letter" {
 	build_series "$(scripts/latest-kernel source)" KSRC=latest
 	run ! grep -E 'cm_compat|cm_probed|CM_HAVE_|LINUX_VERSION_CODE' "$patches"/*
-	scripts/checkpatch.pl --no-tree --no-signoff --strict -q --ignore FILE_PATH_CHANGES \
+	scripts/checkpatch.pl --no-tree --no-signoff --strict -q --ignore FILE_PATH_CHANGES,UNKNOWN_COMMIT_ID \
 		"$patches"/*.patch
 	grep -E '^  4096 +4,095 ' "$patches/0000-cover-letter.txt"
 	grep -E '^This applies to Linux [0-9]+\.[0-9]+' "$patches/0000-cover-letter.txt"

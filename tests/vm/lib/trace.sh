@@ -209,9 +209,11 @@ check_case() {
 
 # check_traces SERVER CLIENT MODULE ENDED: whether the requests have run out of tries.
 check_traces() {
-	local silent="unfinished waiting request-stuck" open=unfinished behind="established - -"
+	local silent="unfinished waiting request-stuck" open=unfinished held=unfinished
+	local behind="established - -"
 
 	((!$4)) || silent="failed no-answer peers-slow" open=failed
+	[[ $3 == patched ]] || held=$open
 	check_case "$3: a healthy client" "$2" healthy healthy.client $SERVER "established - -"
 	check_case "$3: its listener" "$1" healthy healthy.server $CLIENT "established - -"
 	check_equal "$3: each phase has its time" "address route req rep rtu" \
@@ -229,13 +231,12 @@ check_traces() {
 		"failed address-error address-error"
 	check_case "$3: a firewall" "$2" walled walled.client $WALLED "$silent"
 	check_case "$3: a stopped listener with a full backlog" "$1" stopped stopped.server $CLIENT \
-		"$([[ $3 == stock ]] && echo $open || echo unfinished) backlog-full backlog-overflow" \
-		"unfinished not-accepted process-stuck"
+		"$held backlog-full backlog-overflow" "$held not-accepted process-stuck"
 	check_case "$3: a REQ with no way back" "$1" no_arp none $NO_ARP "$open dropped requests-dropped"
 	check_equal "$3: a REJ that is not the listener's" "REJ 28 from rdma_cm itself: no listener was offered it" \
 		"$(traced "$1" unrouted .reason)"
 	check_case "$3: a blocked kernel listener" "$1" blocked listeners $CLIENT \
-		"$([[ $3 == stock ]] && echo $open || echo unfinished) listener-blocked process-stuck"
+		"$held listener-blocked process-stuck"
 	[[ $3 == patched ]] || behind="$open queue-blocked process-stuck"
 	check_case "$3: another listener's request meanwhile" "$1" behind behind.server $CLIENT "$behind"
 	check_case "$3: a peer that dies before the teardown" "$2" dying dying.client $DYING \

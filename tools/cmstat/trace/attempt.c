@@ -67,12 +67,22 @@ static bool was_not_offered(const struct attempt *attempt, const struct moment *
 	return attempt->passive && moment->callbacks->seen && attempt->ends.local.port && !attempt->offered_us;
 }
 
-/* Why this host has not answered a REQ. Returns false if that cannot be told. */
+/* Callbacks have taken most of its first try. Later ones do not explain why that was unanswered. */
+static bool is_behind_callbacks(const struct attempt *attempt, const struct moment *moment)
+{
+	const struct callbacks *callbacks = moment->callbacks;
+	int64_t try_us = attempt->wire ? attempt->wire->first_wait_us : 0;
+	int64_t busy_us = try_us ? attempt->retry_busy_us : callbacks_busy_us(callbacks, moment->now_us);
+
+	return 2 * (busy_us - attempt->busy_us) > (try_us ?: moment->now_us - attempt->start_us) &&
+	       (callbacks->shared || callbacks->port == attempt->ends.local.port);
+}
+
+/* Says why this host has not answered a REQ. Returns false if that cannot be told. */
 static bool explain_silence(const struct attempt *attempt, const struct moment *moment,
 			    struct judgement *verdict)
 {
 	const struct callbacks *callbacks = moment->callbacks;
-	int64_t busy_us = callbacks_busy_us(callbacks, moment->now_us) - attempt->busy_us;
 	g_autofree char *blocker = process_text(&callbacks->process);
 	enum connection_outcome outcome = verdict->outcome;
 
@@ -88,8 +98,7 @@ static bool explain_silence(const struct attempt *attempt, const struct moment *
 		rule(verdict, outcome, "not-accepted", CAUSE_PROCESS_STUCK,
 		     "its listener was told %.1f s ago, and has not answered",
 		     seconds(moment->now_us - attempt->offered_us));
-	else if (2 * busy_us > moment->now_us - attempt->start_us &&
-		 (callbacks->shared || callbacks->port == attempt->ends.local.port))
+	else if (is_behind_callbacks(attempt, moment))
 		rule(verdict, outcome, "queue-blocked", CAUSE_PROCESS_STUCK,
 		     "it waits behind the callback of %s, on port %" PRIu32, blocker, callbacks->port);
 	else if (was_not_offered(attempt, moment) && !attempt->wire->seen[CM_MRA].count)
@@ -120,6 +129,17 @@ static void explain_wait(const struct attempt *attempt, const struct moment *mom
 		     attempt->passive ? CAUSE_HOST_SLOW_WITH_MRAS : CAUSE_REQUEST_STUCK,
 		     "no answer yet to %u REQ%s%s", seen[CM_REQ].count, plural(seen[CM_REQ].count),
 		     seen[CM_MRA].count ? ", but the listener's host is alive (MRA)" : "");
+}
+
+/* A request to this host has ended in a REJ, with no REP. */
+static void explain_rej(const struct attempt *attempt, const struct moment *moment,
+			struct judgement *verdict)
+{
+	if (verdict->cause == CAUSE_DEADLINE && verdict->duration_us >= moment->slow_us)
+		explain_silence(attempt, moment, verdict);
+	else if (verdict->cause == CAUSE_HOST_REJECTS && was_not_offered(attempt, moment))
+		rule(verdict, OUTCOME_REJECTED, "rejected", CAUSE_REJ_BY_RDMA_CM,
+		     "REJ %d from rdma_cm itself: no listener was offered it", REJ_CONSUMER);
 }
 
 /* A program may hold an ID whose route is resolved, and never connect it. */
@@ -186,9 +206,8 @@ enum ruling attempt_judge(const struct attempt *attempt, const struct moment *mo
 		return RULING_NONE;
 	if (verdict->outcome == OUTCOME_ESTABLISHED || (wire && wire->seen[CM_REJ].count)) {
 		verdict->duration_us += wire->req.time_us - attempt->start_us;
-		if (verdict->cause == CAUSE_HOST_REJECTS && !wire->sidr && !blind && was_not_offered(attempt, moment))
-			rule(verdict, OUTCOME_REJECTED, "rejected", CAUSE_REJ_BY_RDMA_CM,
-			     "REJ %d from rdma_cm itself: no listener was offered it", REJ_CONSUMER);
+		if (!blind && attempt->passive && !wire->sidr && !wire->seen[CM_REP].count)
+			explain_rej(attempt, moment, verdict);
 		return RULING_MADE;
 	}
 	if (attempt->result != CMA_NO_EVENT && (!wire || blind || attempt->result != CMA_UNREACHABLE)) {

@@ -52,6 +52,7 @@ struct ends {
  * @refusals: how often it has returned -ENOMEM
  * @refused: it did so the last time
  * @busy_us: as in struct callbacks, at @start_us
+ * @retry_busy_us: the same, at its second REQ
  */
 struct attempt {
 	struct ends ends;
@@ -71,6 +72,7 @@ struct attempt {
 	unsigned int refusals;
 	bool refused;
 	int64_t busy_us;
+	int64_t retry_busy_us;
 };
 
 /**

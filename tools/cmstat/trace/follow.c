@@ -223,6 +223,8 @@ void follower_message(struct follower *follower, const struct event *event,
 		one = attach(follower, event, message, connection);
 	if (one->twin && one->attempt.passive == (message->local_id == connection->key.active_id))
 		one = one->twin;
+	if (request && connection->seen[CM_REQ].count == 2)
+		(one->twin ?: one)->attempt.retry_busy_us = callbacks_busy_us(&follower->callbacks, event->time_us);
 	if (event->kind == EVENT_SENT)
 		take_sender(follower, one, event);
 	touch(follower, one, event->time_us);
