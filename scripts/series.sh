@@ -136,9 +136,9 @@ apply_hook() {
 export_tree() {
 	mkdir -p "$1"
 	tar -C "$scratch" -c --exclude='cm_*_hooks.h' --exclude=./tree . | tar -C "$1" -x
-	env -C "$scratch/$CORE" awk -F '"' '
+	awk -F '"' -v core="$scratch/$CORE/" '
 		$2 !~ /^cm_[a-z]+_hooks\.h$/ { print; inlined = 0; next }
 		inlined++ { print "" }
-		{ while ((getline line <$2) > 0) if (line !~ /SPDX|private types of cm\.c/) print line }
-	' cm.c >"$1/$CORE/cm.c"
+		{ while ((getline line <(core $2)) > 0) if (line !~ /SPDX|private types of cm\.c/) print line }
+	' "$scratch/$CORE/cm.c" >"$1/$CORE/cm.c"
 }

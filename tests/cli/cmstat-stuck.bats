@@ -15,9 +15,10 @@ setup() {
 snapshot() {
 	local IFS=, usual='{ state: "connecting", pid: 812, comm: "a.out", rank: 3, device: "mlx5_0", id: 1,
 		peer: "192.0.2.9", peer_port: 7000, age_ms: 3000 }'
+	local name=${1##*/}
 
 	cmstat --root "$ROOT" --json |
-		jq ".hostname = \"$(basename "$1" .json)\" | .connections = ([${*:2}] | map($usual + .))" >"$1"
+		jq ".hostname = \"${name%.json}\" | .connections = ([${*:2}] | map($usual + .))" >"$1"
 }
 
 found() {

@@ -74,7 +74,7 @@ new_tree() {
 	grep -q '^Fixes: c1cf6d9f743a (".*")$' "$patches"/0001-*
 	for patch in "$patches"/*.patch; do
 		(($(wc -l <"$patch") < 500))
-		[[ ${patch##*/} < 0005 ]] || sed '1,/^$/d; /^---$/,$d' "$patch" | grep -qE '[0-9]|five|seven'
+		[[ $patch == */000[1-4]-* ]] || sed '1,/^$/d; /^---$/,$d' "$patch" | grep -qE '[0-9]|five|seven'
 	done
 	run ! grep -E '^\+.*(_hooks\.h|cmstorm|cmstat|cmload|stock|\bpatched|tests/|cm-[a-z]+\.rst)' "$patches"/*
 }

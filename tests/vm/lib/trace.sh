@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2034,SC2153
 # cmstat list and cmstat trace, while a client meets each kind of trouble. For a test to source.
 
 # shellcheck source=tests/vm/lib/cmstat.sh
@@ -291,5 +291,5 @@ test_trouble() {
 # Retries go on after the trace has ended, and must not reach the cable.
 cut_off_and_stop() {
 	nft "add table ip cut; add chain ip cut out { type filter hook output priority 0; policy drop; }"
-	stop_trace
+	stop_trace INT
 }

@@ -101,6 +101,8 @@ bool instance_create(struct instance *instance, GError **error)
 	int all;
 
 	*instance = (struct instance){ NULL, -1, -1 };
+	if (sizeof(long) != 8)
+		return error_refuse(error, "cannot trace: the probes are for 64-bit systems");
 	/* libtracefs mounts tracefs where that is missing, and no other process is to keep that. */
 	if (!unshare(CLONE_NEWNS))
 		mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL);

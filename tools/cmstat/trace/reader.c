@@ -109,9 +109,8 @@ static int by_time(const void *a, const void *b)
  */
 void reader_fill(struct reader *reader, bool last)
 {
-	struct kbuffer *buffer = kbuffer_alloc(sizeof(long) == 8 ? KBUFFER_LSIZE_8 : KBUFFER_LSIZE_4,
-					       G_BYTE_ORDER == G_BIG_ENDIAN ? KBUFFER_ENDIAN_BIG :
-									      KBUFFER_ENDIAN_LITTLE);
+	struct kbuffer *buffer = kbuffer_alloc(KBUFFER_LSIZE_8, GUINT16_TO_BE(1) == 1 ?
+					       KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
 	g_autofree void *page = g_malloc(getpagesize());
 
 	if (last)
