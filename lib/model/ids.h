@@ -5,8 +5,8 @@
 
 #include "base/tree.h"
 
-/* A snapshot has at most so many of each, and only the connections that have waited this long. */
-#define SNAPSHOT_MOST_IDS 256
+/* A snapshot has at most so many IDs in each state, and only connections that have waited this long. */
+#define SNAPSHOT_MOST_IDS 64
 #define STUCK_MS 3000
 
 /* Those from ID_RESOLVING to ID_CLOSING are unfinished. */

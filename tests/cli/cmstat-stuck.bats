@@ -69,7 +69,7 @@ found() {
 }
 
 @test "a damaged or overlong list is refused" {
-	for connections in '{ state: "lost" }' '{ pid: "1" }' '(range(257) | {})'; do
+	for connections in '{ state: "lost" }' '{ pid: "1" }' '(range(705) | {})'; do
 		snapshot host.json "$connections"
 		run -2 cmstat check --snapshot host.json
 		[ "$output" = "cmstat: host.json: connections is damaged" ]

@@ -195,6 +195,23 @@ static void silence_is_a_failure_only_if_no_event_was_lost(void **state G_GNUC_U
 	assert_int_equal(finish(), 1);
 }
 
+static void a_teardown_is_blamed_on_the_end_that_does_not_answer(void **state G_GNUC_UNUSED)
+{
+	for (enum event_kind way = EVENT_SENT; way <= EVENT_RECEIVED; way++) {
+		message(EVENT_SENT, CM_REQ, way + 1, 0);
+		message(EVENT_RECEIVED, CM_REP, way + 1, 0);
+		message(EVENT_SENT, CM_RTU, way + 1, 0);
+		for (int try = 0; try < 3; try++) {
+			pass(4);
+			message(way, CM_DREQ, way + 1, 0);
+		}
+		pass(60);
+		assert_string_equal(the.verdict.sign, "slow-teardown");
+		assert_int_equal(the.verdict.cause, way == EVENT_SENT ? CAUSE_TEARDOWN_STUCK : CAUSE_PROCESS_STUCK);
+	}
+	assert_int_equal(finish() + the.reports, 4);
+}
+
 /* Returns the bytes in use afterwards. Every other ID is held by its program, and sends nothing. */
 static size_t connect_many(uint32_t first, uint32_t count)
 {
@@ -230,6 +247,7 @@ int main(void)
 		cmocka_unit_test_setup(an_id_that_never_connects_is_no_failure, start),
 		cmocka_unit_test_setup(the_last_try_is_no_failure_yet, start),
 		cmocka_unit_test_setup(silence_is_a_failure_only_if_no_event_was_lost, start),
+		cmocka_unit_test_setup(a_teardown_is_blamed_on_the_end_that_does_not_answer, start),
 		cmocka_unit_test_setup(memory_is_bounded, start),
 	};
 

@@ -46,6 +46,15 @@ static unsigned int count_alike(const GPtrArray *ids, guint index)
 	return count;
 }
 
+static bool is_cut(const GPtrArray *ids, enum cm_id_state state)
+{
+	unsigned int count = 0;
+
+	for (guint i = 0; i < ids->len; i++)
+		count += ((const struct cm_id *)ids->pdata[i])->state == state;
+	return count >= SNAPSHOT_MOST_IDS;
+}
+
 static void describe(struct finding *finding, const struct cm_id *id, unsigned int count, bool cut)
 {
 	static const struct {
@@ -113,7 +122,7 @@ static void report(struct diagnosis *diagnosis, enum cause cause)
 			finding->id = id;
 		}
 		if (processes++ < MOST_PROCESSES)
-			describe(finding, id, count, ids->len >= SNAPSHOT_MOST_IDS);
+			describe(finding, id, count, is_cut(ids, id->state));
 	}
 	if (processes > MOST_PROCESSES)
 		finding_evidence(finding, "\"cmstat list\" has %u more.", processes - MOST_PROCESSES);

@@ -117,7 +117,7 @@ static const char *read_ids(const json_t *snapshot, const char *key, const struc
 {
 	const json_t *list = json_object_get(snapshot, key);
 
-	if (list && (!json_is_array(list) || json_array_size(list) > SNAPSHOT_MOST_IDS))
+	if (list && (!json_is_array(list) || json_array_size(list) > (size_t)SNAPSHOT_MOST_IDS * ID_STATES))
 		return key;
 	for (size_t i = 0; i < json_array_size(list); i++) {
 		const json_t *json = json_array_get(list, i);

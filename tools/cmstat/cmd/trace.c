@@ -28,7 +28,7 @@ struct session {
 static bool is_wanted(const struct cmstat_options *options, const struct attempt *attempt,
 		      const struct judgement *verdict, bool teardown)
 {
-	bool bad = teardown ? verdict->cause == CAUSE_TEARDOWN_STUCK :
+	bool bad = teardown ? !attempt->wire->seen[CM_DREP].count :
 			      verdict->sign && verdict->outcome != OUTCOME_ESTABLISHED;
 
 	if ((options->pid && attempt->process.pid != options->pid) ||

@@ -149,9 +149,21 @@ static bool is_of_note(const struct cm_id *listener, const void *data G_GNUC_UNU
 	return listener->process.kernel || listener->unanswered;
 }
 
-static void cut(GPtrArray *ids)
+static bool has_room(const struct cm_id *id, const void *data)
 {
-	g_ptr_array_set_size(ids, (int)MIN(ids->len, SNAPSHOT_MOST_IDS));
+	int *const *room = data;
+
+	return (*room)[id->state]-- > 0;
+}
+
+/* Keeps the first @most in each state, so that many of one kind hide no other. */
+static void cut(GPtrArray *ids, int most)
+{
+	int left[ID_STATES], *room = left;
+
+	for (int state = 0; state < ID_STATES; state++)
+		left[state] = most;
+	cm_ids_keep(ids, has_room, &room);
 }
 
 /* Stock gives no age, so it takes a second look. */
@@ -159,6 +171,7 @@ static void look_again(struct cm_host *host)
 {
 	g_autoptr(GPtrArray) earlier = host->connections;
 
+	cut(earlier, SURVEY_QUERIES);
 	host->connections = cm_ids_new();
 	g_usleep(STUCK_MS * G_TIME_SPAN_MILLISECOND);
 	ids_read(host, false, NULL);
@@ -178,6 +191,6 @@ void ids_read_stuck(struct cm_host *host)
 	if (!host->exact_ids && host->connections->len)
 		look_again(host);
 	cm_ids_keep(host->listeners, is_of_note, NULL);
-	cut(host->listeners);
-	cut(host->connections);
+	cut(host->listeners, SNAPSHOT_MOST_IDS);
+	cut(host->connections, SNAPSHOT_MOST_IDS);
 }

@@ -78,6 +78,13 @@ static bool is_behind_callbacks(const struct attempt *attempt, const struct mome
 	       (callbacks->shared || callbacks->port == attempt->ends.local.port);
 }
 
+static void explain_refusals(const struct attempt *attempt, struct judgement *verdict)
+{
+	rule(verdict, verdict->outcome, "backlog-full",
+	     attempt->process.kernel ? CAUSE_LISTENER_REFUSES : CAUSE_BACKLOG,
+	     "its listener had no room for it, %u time%s", attempt->refusals, plural(attempt->refusals));
+}
+
 /* Says why this host has not answered a REQ. Returns false if that cannot be told. */
 static bool explain_silence(const struct attempt *attempt, const struct moment *moment,
 			    struct judgement *verdict)
@@ -91,9 +98,7 @@ static bool explain_silence(const struct attempt *attempt, const struct moment *
 		     "its listener's callback has not returned for %.1f s",
 		     seconds(moment->now_us - attempt->offered_us));
 	else if (attempt->refused)
-		rule(verdict, outcome, "backlog-full",
-		     attempt->process.kernel ? CAUSE_LISTENER_REFUSES : CAUSE_BACKLOG,
-		     "its listener had no room for it, %u time%s", attempt->refusals, plural(attempt->refusals));
+		explain_refusals(attempt, verdict);
 	else if (attempt->offered_us)
 		rule(verdict, outcome, "not-accepted", CAUSE_PROCESS_STUCK,
 		     "its listener was told %.1f s ago, and has not answered",
@@ -115,8 +120,14 @@ static void explain_wait(const struct attempt *attempt, const struct moment *mom
 	static const struct sightings none[CM_CONNECTION_MESSAGES];
 	const struct sightings *seen = attempt->wire ? attempt->wire->seen : none;
 
-	if (attempt->passive && !seen[CM_REP].count && explain_silence(attempt, moment, verdict))
+	if (attempt->passive && !seen[CM_REP].count) {
+		if (!explain_silence(attempt, moment, verdict))
+			rule(verdict, verdict->outcome, seen[CM_MRA].count ? "never-accepted" : "no-answer",
+			     seen[CM_MRA].count ? CAUSE_HOST_SLOW_WITH_MRAS : CAUSE_HOST_SLOW,
+			     "this host has not answered %u REQ%s", seen[CM_REQ].count,
+			     plural(seen[CM_REQ].count));
 		return;
+	}
 	if (!attempt->passive && seen[CM_REP].count && attempt->event == CMA_CONNECT_RESPONSE)
 		rule(verdict, verdict->outcome, "not-confirmed", CAUSE_PROCESS_STUCK,
 		     "the REP came %.1f s ago, and the program has not confirmed it",
@@ -125,10 +136,22 @@ static void explain_wait(const struct attempt *attempt, const struct moment *mom
 		rule(verdict, OUTCOME_UNFINISHED, "waiting", CAUSE_REQUEST_STUCK, "no RTU yet for %u REP%s",
 		     seen[CM_REP].count, plural(seen[CM_REP].count));
 	else if (verdict->outcome == OUTCOME_UNFINISHED && seen[CM_REQ].count)
-		rule(verdict, OUTCOME_UNFINISHED, "waiting",
-		     attempt->passive ? CAUSE_HOST_SLOW_WITH_MRAS : CAUSE_REQUEST_STUCK,
+		rule(verdict, OUTCOME_UNFINISHED, "waiting", CAUSE_REQUEST_STUCK,
 		     "no answer yet to %u REQ%s%s", seen[CM_REQ].count, plural(seen[CM_REQ].count),
 		     seen[CM_MRA].count ? ", but the listener's host is alive (MRA)" : "");
+}
+
+/* A request to this host has come up. */
+static void explain_delay(const struct attempt *attempt, const struct moment *moment,
+			  struct judgement *verdict)
+{
+	if (attempt_phase_us(attempt, PHASE_REP) < moment->slow_us)
+		return;
+	if (attempt->refusals)
+		explain_refusals(attempt, verdict);
+	else if (verdict->cause == CAUSE_PEERS_SILENT)
+		verdict->cause = CAUSE_HOST_SLOW;
+	verdict->slow = true;
 }
 
 /* A request to this host has ended in a REJ, with no REP. */
@@ -204,9 +227,11 @@ enum ruling attempt_judge(const struct attempt *attempt, const struct moment *mo
 		connection_judge(wire, moment->now_us, moment->slow_us, verdict);
 	if (verdict->outcome == OUTCOME_EARLIER)
 		return RULING_NONE;
-	if (verdict->outcome == OUTCOME_ESTABLISHED || (wire && wire->seen[CM_REJ].count)) {
+	if (wire && (verdict->outcome == OUTCOME_ESTABLISHED || wire->seen[CM_REJ].count)) {
 		verdict->duration_us += wire->req.time_us - attempt->start_us;
-		if (!blind && attempt->passive && !wire->sidr && !wire->seen[CM_REP].count)
+		if (attempt->passive && verdict->outcome == OUTCOME_ESTABLISHED)
+			explain_delay(attempt, moment, verdict);
+		else if (attempt->passive && !blind && !wire->sidr && !wire->seen[CM_REP].count)
 			explain_rej(attempt, moment, verdict);
 		return RULING_MADE;
 	}
@@ -241,7 +266,11 @@ enum ruling attempt_judge_teardown(const struct attempt *attempt, const struct m
 	connection_judge_teardown(wire, verdict);
 	if (!verdict->sign)
 		return RULING_NONE;
-	verdict->cause = answered ? CAUSE_TEARDOWN_SLOW : CAUSE_TEARDOWN_STUCK;
+	if (wire->dreqs[!attempt->passive] > 1)
+		verdict->cause = answered ? CAUSE_TEARDOWN_SLOW : CAUSE_TEARDOWN_STUCK;
+	else
+		verdict->cause = answered && verdict->duration_us < moment->slow_us ? CAUSE_MADS_LOST :
+										      CAUSE_PROCESS_STUCK;
 	return !answered && wire->seen[CM_DREQ].first_us <= moment->lost_until_us ? RULING_LOST : RULING_MADE;
 }
 

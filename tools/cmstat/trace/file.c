@@ -14,16 +14,23 @@ struct trace_file {
 };
 
 /* Private data can hold secrets. Whoever has an older file open must not get them either. */
-static FILE *create(const char *path)
+static FILE *create(const char *path, GError **error)
 {
 	struct stat older;
-	bool replace = stat(path, &older) || S_ISREG(older.st_mode);
-	int fd;
+	bool replace = lstat(path, &older) || S_ISREG(older.st_mode);
+	int fd = -1;
 
-	if (replace && unlink(path) && errno != ENOENT)
+	if (!replace && !stat(path, &older) && S_ISREG(older.st_mode)) {
+		error_refuse(error, "%s: is a link to a file; give a new name, or that of the file", path);
 		return NULL;
-	fd = open(path, O_WRONLY | O_CLOEXEC | (replace ? O_CREAT | O_EXCL : 0), 0600);
-	return fd < 0 ? NULL : fdopen(fd, "wb");
+	}
+	/* A pipe that nobody reads would block while the probes are set. */
+	if (!replace || !unlink(path) || errno == ENOENT)
+		fd = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | (replace ? O_CREAT | O_EXCL : 0), 0600);
+	if (fd >= 0 && !fcntl(fd, F_SETFL, 0))
+		return fdopen(fd, "wb");
+	error_refuse(error, "%s: %s", path, errno == ENXIO ? "start its reader first" : g_strerror(errno));
+	return NULL;
 }
 
 /**
@@ -35,13 +42,11 @@ static FILE *create(const char *path)
  */
 struct trace_file *trace_file_open(const char *path, GError **error)
 {
-	FILE *stream = create(path);
+	FILE *stream = create(path, error);
 	struct trace_file *file;
 
-	if (!stream) {
-		error_refuse(error, "%s: %s", path, g_strerror(errno));
+	if (!stream)
 		return NULL;
-	}
 	file = g_new(struct trace_file, 1);
 	file->path = path;
 	file->pcap = pcap_open_dead(DLT_ERF, sizeof(struct erf_frame));
