@@ -30,12 +30,13 @@ enum storm_listener {
 #define STORM_MAX_PORTS 256
 
 /**
- * struct storm_job - what holds for every rank
+ * struct storm_job - what holds for every rank of the job, or of a service
  * @seed: for communication IDs and failing allocations
  * @deadline_ns: a rank destroys an ID that has had no answer for so long; 0 for never
+ * @redial_pause_ns: from a failure to the next attempt
  * @response_timeout: the exponent that the ranks ask of ib_cm
  * @retries: the retry count that they ask for
- * @ranks_per_host: rank r is on host r / this
+ * @ranks_per_host: rank r is on host r / this. The job's counts the services' ranks too.
  * @max_in_flight: most dials that a rank has unanswered; 0 for no limit
  * @redials: how often a rank dials again after a timeout or a REJ
  * @datagram: resolve a UD service (SIDR) in place of connecting
@@ -46,6 +47,7 @@ enum storm_listener {
 struct storm_job {
 	__u64 seed;
 	__s64 deadline_ns;
+	__s64 redial_pause_ns;
 	__u32 response_timeout;
 	__u32 retries;
 	__u32 ranks_per_host;
@@ -59,7 +61,7 @@ struct storm_job {
 	} ports;
 };
 
-/* The rdma_cm port on which a rank listens, or 0 for none. */
+/* The rdma_cm port on which one of a job's own ranks listens, or 0 for none. */
 static inline __u32 storm_rank_port(const struct storm_job *job, __u32 rank)
 {
 	__u32 index = rank % job->ranks_per_host, count = job->ports.count;
@@ -81,6 +83,8 @@ static inline __u32 storm_rank_port(const struct storm_job *job, __u32 rank)
  * @mad_rate: MADs that it takes a second; 0 for no limit
  * @ring_size: MADs that may wait for that rate before the next is dropped
  * @alloc_failure_ppm: share of ib_cm's allocations and posts that fail
+ * @loss_in_ppm: share of the MADs to it that the fabric loses
+ * @loss_out_ppm: and of those from it
  * @callback_destroys: a callback that ends a connection has ib_cm destroy its ID
  * @options: module parameters, as modprobe passes them; empty on a stock host
  */
@@ -95,9 +99,80 @@ struct storm_host {
 	__u32 mad_rate;
 	__u32 ring_size;
 	__u32 alloc_failure_ppm;
+	__u32 loss_in_ppm;
+	__u32 loss_out_ppm;
 	__u32 callback_destroys;
 	char options[STORM_OPTIONS_SIZE];
 };
+
+#define STORM_MAX_SERVICES 64
+#define STORM_NAME_SIZE 32
+#define STORM_AS_HOST (-1)
+
+/**
+ * struct storm_service - a program beside the job
+ * @job: its clients' behaviour, and its ports
+ * @listen_ns: as in struct storm_host, or STORM_AS_HOST
+ * @listener: likewise
+ * @backlog: likewise
+ * @first_rank: where its ranks begin among each host's. The job's come first, and then each
+ *	service's, one for each port. On a client, the first of them makes all connections.
+ * @pad: zero
+ * @name: as its section has it
+ */
+struct storm_service {
+	struct storm_job job;
+	__s64 listen_ns;
+	__s32 listener;
+	__s32 backlog;
+	__u32 first_rank;
+	__u32 pad;
+	char name[STORM_NAME_SIZE];
+};
+
+/**
+ * struct storm_role - what one rank does, by its job or service and by its host
+ * @job: how it connects
+ * @listen_ns: when it begins to listen
+ * @service: 0 for the job; the services count from 1
+ * @port: the rdma_cm port on which it listens, or 0 for none
+ * @listener: enum storm_listener
+ * @backlog: if that is a user listener
+ */
+struct storm_role {
+	const struct storm_job *job;
+	__s64 listen_ns;
+	__u32 service;
+	__u32 port;
+	__u32 listener;
+	__u32 backlog;
+};
+
+static inline struct storm_role storm_rank_role(const struct storm_job *job,
+						const struct storm_service *services, __u32 count,
+						const struct storm_host *host, __u32 rank)
+{
+	struct storm_role role = {
+		job, host->listen_ns, 0, storm_rank_port(job, rank), host->listener, host->backlog,
+	};
+	__u32 index = rank % job->ranks_per_host;
+	const struct storm_service *own;
+
+	while (role.service < count && services[role.service].first_rank <= index)
+		role.service++;
+	if (!role.service)
+		return role;
+	own = &services[role.service - 1];
+	role.job = &own->job;
+	role.port = own->job.ports.list[index - own->first_rank];
+	if (own->listen_ns != STORM_AS_HOST)
+		role.listen_ns = own->listen_ns;
+	if (own->listener != STORM_AS_HOST)
+		role.listener = own->listener;
+	if (own->backlog != STORM_AS_HOST)
+		role.backlog = own->backlog;
+	return role;
+}
 
 /* What a listener does with a request once it has spent the accept time. */
 enum storm_answer {
@@ -152,6 +227,8 @@ enum storm_action {
  * @duration_ns: of a stall or a reboot
  * @action: enum storm_action
  * @host: the host; for an unlink or relink, the cable's number in the topology
+ * @service: a stall is of this one alone, as in struct storm_role; 0 for all ranks
+ * @pad: zero
  * @text: for STORM_SET; in a reboot, any text brings the same communication IDs back
  */
 struct storm_event {
@@ -159,6 +236,8 @@ struct storm_event {
 	__s64 duration_ns;
 	__u32 action;
 	__u32 host;
+	__u32 service;
+	__u32 pad;
 	char text[STORM_OPTIONS_SIZE];
 };
 
@@ -192,6 +271,7 @@ enum storm_cause {
  * @cause: enum storm_cause
  * @dreq_timed_out: a DREQ of it was given up
  * @pad: zero
+ * @withdrawn: its dials that passed their deadline and were made again
  */
 struct storm_fate {
 	__s64 dialled_ns;
@@ -204,7 +284,8 @@ struct storm_fate {
 	__u8 outcome;
 	__u8 cause;
 	__u8 dreq_timed_out;
-	__u8 pad[3];
+	__u8 pad;
+	__u16 withdrawn;
 };
 
 /* The fate of a dial that its rank has not begun. */
@@ -246,7 +327,7 @@ struct storm_sample {
 
 /* What the guest says. Each is a struct storm_header and what is named here. */
 enum storm_message {
-	STORM_READY,	/* answer: storm_setup, then its hosts, dials and events */
+	STORM_READY,	/* answer: storm_setup, then its services, hosts, dials and events */
 	STORM_PROGRESS,
 	STORM_LOADED,	/* answer: storm_fabric, and a __u16 for each host, its LID */
 	STORM_MADS,	/* @count storm_packet; answer, unless direct: a __u32, and so many */
@@ -315,23 +396,23 @@ struct storm_port {
 };
 
 /**
- * struct storm_setup - begins a storm. A storm_port and a storm_host follow for each host.
- * @job: what holds for every rank
+ * struct storm_setup - begins a storm
+ * @job: what holds for every rank of the job
+ * @n_services: how many storm_service follow; then a storm_port and a storm_host for each host
  * @n_hosts: 0 asks for no storm, but for the debug guest's last checks
  * @n_dials: how many storm_dial follow the hosts
  * @n_events: how many storm_event follow those
  * @dismantle: remove every host afterwards, and check that nothing has leaked
  * @inspect: offer each host's files, before the storm and after it
- * @pad: zero
  */
 struct storm_setup {
 	struct storm_job job;
+	__u32 n_services;
 	__u32 n_hosts;
 	__u32 n_dials;
 	__u32 n_events;
 	__u32 dismantle;
 	__u32 inspect;
-	__u32 pad;
 };
 
 /**

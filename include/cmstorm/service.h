@@ -6,13 +6,11 @@
 #include <cmstorm/protocol.h>
 #include <rdma/rdma_user_cm.h>
 
-static inline __u64 storm_service_id(const struct storm_job *job, __u32 rank)
+static inline __u64 storm_service_id(const struct storm_role *role, __u32 rank)
 {
-	__u64 port_space = job->datagram ? RDMA_PS_UDP : RDMA_PS_TCP;
+	__u64 port_space = role->job->datagram ? RDMA_PS_UDP : RDMA_PS_TCP;
 
-	if (!job->ports.count)
-		return 0x1000000000000000ULL | rank;
-	return port_space << 16 | storm_rank_port(job, rank);
+	return role->port ? port_space << 16 | role->port : 0x1000000000000000ULL | rank;
 }
 
 #endif /* CMSTORM_SERVICE_H */

@@ -14,6 +14,7 @@ bool plan_fails_over(const struct plan *plan, unsigned int host, const struct st
 {
 	static const char name[] = "failover_services=";
 	const char *option = g_strrstr(plan->hosts[host].options, name);
+	struct storm_role role = plan_role(plan, dial->to);
 	struct cm_services list = CM_SERVICES_DEFAULT;
 
 	if (option) {
@@ -22,18 +23,26 @@ bool plan_fails_over(const struct plan *plan, unsigned int host, const struct st
 
 		cm_services_parse(&list, text);
 	}
-	return cm_services_has(&list, storm_service_id(&plan->job, dial->to),
-			       storm_rank_port(&plan->job, dial->to));
+	return cm_services_has(&list, storm_service_id(&role, dial->to), role.port);
 }
 
 void plan_free(struct plan *plan)
 {
 	if (!plan)
 		return;
+	g_free(plan->services);
 	g_free(plan->hosts);
 	g_free(plan->dials);
 	g_free(plan->events);
 	g_free(plan);
+}
+
+bool plan_loses_mads(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->n_hosts; i++)
+		if (plan->hosts[i].loss_in_ppm || plan->hosts[i].loss_out_ppm)
+			return true;
+	return plan->noise.loss_ppm;
 }
 
 bool plan_moves_cables(const struct plan *plan)

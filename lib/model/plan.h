@@ -49,12 +49,14 @@ extern const char *const plan_module_names[];
 /**
  * struct plan - one storm
  * @kernel: that every host runs
- * @job: what holds for every rank
+ * @job: what holds for every rank of the job
  * @noise: faults of single MADs
  * @sa: the cost of path records
+ * @services: in the order of their sections
  * @hosts: the topology's first @n_hosts hosts
  * @dials: grouped by dialling rank, in rising order
  * @events: the script
+ * @n_services: length of @services
  * @n_hosts: length of @hosts
  * @n_dials: length of @dials
  * @n_events: length of @events
@@ -64,9 +66,11 @@ struct plan {
 	struct storm_job job;
 	struct plan_noise noise;
 	struct plan_sa sa;
+	struct storm_service *services;
 	struct storm_host *hosts;
 	struct storm_dial *dials;
 	struct storm_event *events;
+	unsigned int n_services;
 	unsigned int n_hosts;
 	unsigned int n_dials;
 	unsigned int n_events;
@@ -74,6 +78,22 @@ struct plan {
 
 /* @plan may be NULL. */
 void plan_free(struct plan *plan);
+
+/* What a rank does. Ask this, not @plan's job or the rank's host: a service overrules both. */
+static inline struct storm_role plan_role(const struct plan *plan, unsigned int rank)
+{
+	return storm_rank_role(&plan->job, plan->services, plan->n_services,
+			       &plan->hosts[rank / plan->job.ranks_per_host], rank);
+}
+
+/* How many of a host's ranks are the job's own. */
+static inline unsigned int plan_job_ranks(const struct plan *plan)
+{
+	return plan->n_services ? plan->services->first_rank : plan->job.ranks_per_host;
+}
+
+/* Whether the fabric loses MADs by chance: anywhere, or those of some host. */
+bool plan_loses_mads(const struct plan *plan);
 
 /* The time that the busiest listener needs for its accepts alone. */
 long long plan_accept_limit_ns(const struct plan *plan);

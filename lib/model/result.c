@@ -59,8 +59,9 @@ static double percentile(const GArray *times_ns, unsigned int percent)
 	return times_ns->len ? seconds(g_array_index(times_ns, long long, MAX(rank, 1) - 1)) : NAN;
 }
 
+/* Those of one @service, or with 0 all. */
 static void count_connections(struct result *result, const struct plan *plan,
-			      const struct storm_fate *fates)
+			      const struct storm_fate *fates, unsigned int service)
 {
 	g_autoptr(GArray) connect_ns = g_array_new(false, false, sizeof(long long));
 	g_autoptr(GArray) waits = g_array_new(false, false, sizeof(struct wait));
@@ -70,6 +71,9 @@ static void count_connections(struct result *result, const struct plan *plan,
 		long long took_ns = fate->up_ns - fate->dialled_ns;
 		const struct wait wait = { seconds(fate->dialled_ns), seconds(fate->answered_ns) };
 
+		if (service && plan_role(plan, plan->dials[fate - fates].from).service != service)
+			continue;
+		result->connections.requested++;
 		count_outcome(result, fate);
 		if (wait.to_s >= wait.from_s)
 			g_array_append_val(waits, wait);
@@ -83,7 +87,6 @@ static void count_connections(struct result *result, const struct plan *plan,
 	}
 	g_array_sort(connect_ns, by_time);
 	result->waits = waits_sum_up(waits);
-	result->connections.requested = plan->n_dials;
 	result->time_s = seconds(last_answer_ns);
 	result->all_connected_s = result_lost(result) ? NAN : seconds(last_up_ns);
 	result->connect_time_s = (typeof(result->connect_time_s)){
@@ -203,9 +206,15 @@ struct result *result_new(const struct plan *plan, const struct outcome *outcome
 			    plan_kernel_names[plan->kernel] },
 		.path_records = { (double)outcome->path_queries, seconds(outcome->path_wait_ns) },
 		.teardown.time_s = seconds(teardown_time(plan, outcome)),
+		.services = g_new0(struct result, plan->n_services),
+		.n_services = plan->n_services,
 		.log = outcome->log ? g_ptr_array_ref(outcome->log) : NULL,
 	};
-	count_connections(result, plan, outcome->fates);
+	count_connections(result, plan, outcome->fates, 0);
+	for (unsigned int i = 0; i < plan->n_services; i++) {
+		result->services[i].name = g_intern_string(plan->services[i].name);
+		count_connections(&result->services[i], plan, outcome->fates, i + 1);
+	}
 	count_mads(result, outcome);
 	for (unsigned int i = 0; i < plan->n_hosts; i++)
 		count_host(result, &outcome->hosts[i]);
@@ -219,7 +228,16 @@ void result_free(struct result *result)
 		return;
 	g_clear_pointer(&result->log, g_ptr_array_unref);
 	json_decref(result->stored);
+	g_free(result->services);
 	g_free(result);
+}
+
+const struct result *result_service(const struct result *result, const char *name)
+{
+	for (unsigned int i = 0; i < result->n_services; i++)
+		if (!g_ascii_strcasecmp(result->services[i].name, name))
+			return &result->services[i];
+	return NULL;
 }
 
 bool result_equal(const struct result *one, const struct result *other)

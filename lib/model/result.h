@@ -51,6 +51,11 @@ struct result {
 	unsigned int n_worst_hosts;
 	struct waits waits;	/* not stored */
 
+	/* Each is a result too, but has only its @name and the fields that are "of_service". */
+	struct result *services;
+	unsigned int n_services;
+	const char *name;
+
 	/* Of a run of cmload. What only the simulator can know is then unknown. */
 	struct {
 		bool measured;
@@ -83,6 +88,9 @@ static inline double result_lost(const struct result *result)
 {
 	return result->connections.requested - result->connections.established;
 }
+
+/* The part of the service of that name, or NULL. */
+const struct result *result_service(const struct result *result, const char *name);
 
 /* Whether two results have the same figures. */
 bool result_equal(const struct result *one, const struct result *other);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "base/value.h"
 #include "model/result_fields.h"
 
@@ -10,27 +11,28 @@
 
 #define ROW(path, member, ...) { path, offsetof(struct result, member), .type = __VA_ARGS__ }
 #define COUNT(member, ...) ROW(#member, member, RESULT_COUNT, __VA_ARGS__)
-#define SECONDS(member) ROW(#member, member, RESULT_SECONDS)
+#define SECONDS(member, ...) ROW(#member, member, RESULT_SECONDS, __VA_ARGS__)
 #define WORD(member, ...) ROW(#member, member, RESULT_WORD, __VA_ARGS__)
 #define MADS(key, kind) ROW("mads." #key, mads.by_kind[kind], RESULT_COUNT)
 #define PENDING(key, id, ...) ROW("cm_pending." #key, cm_pending[PENDING_##id], RESULT_COUNT, __VA_ARGS__)
 #define SIMULATED .simulated = true
+#define OF_SERVICE .of_service = true
 #define HOST(n, key, type, ...) \
 	ROW("worst_hosts." #n "." #key, worst_hosts[n].key, RESULT_##type, .worst = (n) + 1, __VA_ARGS__)
 
 const struct result_field result_fields[] = {
 	COUNT(version),
 	COUNT(seed),
-	COUNT(connections.requested),
-	COUNT(connections.established),
-	COUNT(connections.failed),
-	COUNT(connections.rejected),
-	COUNT(connections.half_open),
-	COUNT(connections.ghost),
-	COUNT(connections.redials),
+	COUNT(connections.requested, OF_SERVICE),
+	COUNT(connections.established, OF_SERVICE),
+	COUNT(connections.failed, OF_SERVICE),
+	COUNT(connections.rejected, OF_SERVICE),
+	COUNT(connections.half_open, OF_SERVICE),
+	COUNT(connections.ghost, OF_SERVICE),
+	COUNT(connections.redials, OF_SERVICE),
 	COUNT(connections.redelivered, SIMULATED),
 	COUNT(connections.double_ends, SIMULATED),
-	SECONDS(time_s),
+	SECONDS(time_s, OF_SERVICE),
 	MADS(req, CM_REQ),
 	MADS(mra, CM_MRA),
 	MADS(rej, CM_REJ),
@@ -49,11 +51,11 @@ const struct result_field result_fields[] = {
 	SECONDS(all_connected_s),
 	SECONDS(accept_limit_s),
 	SECONDS(quiet_s),
-	SECONDS(connect_time_s.min),
-	SECONDS(connect_time_s.p50),
-	SECONDS(connect_time_s.p90),
-	SECONDS(connect_time_s.p99),
-	SECONDS(connect_time_s.max),
+	SECONDS(connect_time_s.min, OF_SERVICE),
+	SECONDS(connect_time_s.p50, OF_SERVICE),
+	SECONDS(connect_time_s.p90, OF_SERVICE),
+	SECONDS(connect_time_s.p99, OF_SERVICE),
+	SECONDS(connect_time_s.max, OF_SERVICE),
 	COUNT(retries.req),
 	COUNT(retries.rep),
 	COUNT(retries.dreq),
@@ -162,6 +164,22 @@ static const char *last_key(const struct result_field *field)
 	return dot ? dot + 1 : field->path;
 }
 
+static json_t *services_json(const struct result *result)
+{
+	json_t *list = json_array();
+
+	for (unsigned int i = 0; i < result->n_services; i++) {
+		json_t *json = json_pack("{ss}", "name", result->services[i].name);
+
+		for_each_result_field(field)
+			if (field->of_service)
+				json_object_set_new(find_parent(json, field, true), last_key(field),
+						    result_field_json(&result->services[i], field));
+		json_array_append_new(list, json);
+	}
+	return list;
+}
+
 json_t *result_json(const struct result *result)
 {
 	json_t *json, *log;
@@ -175,6 +193,7 @@ json_t *result_json(const struct result *result)
 					    result_field_json(result, field));
 	if (!result->n_worst_hosts)
 		json_object_set_new(json, "worst_hosts", json_array());
+	json_object_set_new(json, "services", services_json(result));
 	log = json_array();
 	for (unsigned int i = 0; result->log && i < MIN(result->log->len, MAX_LOG_LINES); i++)
 		json_array_append_new(log, json_string(result->log->pdata[i]));
@@ -192,6 +211,22 @@ static void set_field(struct result *result, const struct result_field *field, c
 			json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+static void read_services(struct result *result, const json_t *list)
+{
+	result->n_services = MIN(json_array_size(list), STORM_MAX_SERVICES);
+	result->services = g_new0(struct result, result->n_services);
+	for (unsigned int i = 0; i < result->n_services; i++) {
+		json_t *json = json_array_get(list, i);
+		g_autofree char *name =
+			text_printable(json_string_value(json_object_get(json, "name")) ?: "");
+
+		result->services[i].name = g_intern_string(name);
+		for_each_result_field(field)
+			set_field(&result->services[i], field,
+				  json_object_get(find_parent(json, field, false), last_key(field)));
+	}
+}
+
 struct result *result_from_json(json_t *json)
 {
 	const json_t *real = json_object_get(json, "real"), *hosts = json_object_get(real, "hosts");
@@ -204,6 +239,7 @@ struct result *result_from_json(json_t *json)
 		if (parent)
 			result->n_worst_hosts = field->worst;
 	}
+	read_services(result, json_object_get(json, "services"));
 	result->real.measured = real;
 	result->real.digest = json_string_value(json_object_get(real, "digest")) ?: "";
 	result->real.cause = json_string_value(json_object_get(real, "cause")) ?: "";

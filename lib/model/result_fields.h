@@ -11,6 +11,7 @@
  * @offset: in struct result
  * @type: of its value. All but a word are doubles.
  * @simulated: only the simulator can know it
+ * @of_service: each service has it too
  * @worst: it is there if so many worst hosts are. Lists of keys have only the first host's.
  */
 struct result_field {
@@ -18,6 +19,7 @@ struct result_field {
 	size_t offset;
 	enum { RESULT_COUNT, RESULT_SECONDS, RESULT_WORD } type;
 	bool simulated;
+	bool of_service;
 	unsigned int worst;
 };
 

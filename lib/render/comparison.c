@@ -66,13 +66,41 @@ static bool ends_later(const struct result *result, const struct result *other)
 	return time_s > other_s * TIME_TOLERANCE && time_s > other_s + TIME_TOLERANCE_S;
 }
 
-enum verdict verdict_weigh(const struct result *before, const struct result *after)
+static enum verdict weigh_losses(const struct result *before, const struct result *after)
 {
-	if (result_lost(after) != result_lost(before))
-		return result_lost(after) < result_lost(before) ? VERDICT_BETTER : VERDICT_WORSE;
+	if (result_lost(after) == result_lost(before))
+		return VERDICT_SAME;
+	return result_lost(after) < result_lost(before) ? VERDICT_BETTER : VERDICT_WORSE;
+}
+
+static enum verdict weigh_times(const struct result *before, const struct result *after)
+{
 	if (ends_later(after, before))
 		return VERDICT_WORSE;
 	return ends_later(before, after) ? VERDICT_BETTER : VERDICT_SAME;
+}
+
+/* Of the whole storm and of each service. One that is worse outweighs all that are better. */
+static enum verdict weigh_parts(const struct result *before, const struct result *after,
+				enum verdict (*weigh)(const struct result *before,
+						      const struct result *after))
+{
+	enum verdict verdict = weigh(before, after);
+
+	for (unsigned int i = 0; verdict != VERDICT_WORSE && i < after->n_services; i++) {
+		const struct result *earlier = result_service(before, after->services[i].name);
+
+		if (earlier && weigh(earlier, &after->services[i]) != VERDICT_SAME)
+			verdict = weigh(earlier, &after->services[i]);
+	}
+	return verdict;
+}
+
+enum verdict verdict_weigh(const struct result *before, const struct result *after)
+{
+	enum verdict verdict = weigh_parts(before, after, weigh_losses);
+
+	return verdict == VERDICT_SAME ? weigh_parts(before, after, weigh_times) : verdict;
 }
 
 static struct figure time_of(const struct result *result)
@@ -106,28 +134,37 @@ struct words {
 	const char *after;
 };
 
+static void say_headline(GString *text, const struct result *before, const struct result *after,
+			 const char *change)
+{
+	enum verdict losses = weigh_parts(before, after, weigh_losses);
+	enum verdict times = weigh_parts(before, after, weigh_times);
+
+	if (losses != VERDICT_SAME)
+		g_string_append_printf(text, "The %s %s", change,
+				       losses == VERDICT_WORSE ? "does harm here" :
+				       result_lost(after) ? "helps, but not enough" :
+							    "fixes this storm");
+	else if (result_lost(before))
+		g_string_append_printf(text, "The %s saves no connection here", change);
+	else if (times == VERDICT_BETTER)
+		g_string_append_printf(text, "The %s saves time here", change);
+	else if (times == VERDICT_WORSE && after->n_services)
+		g_string_append_printf(text, "The %s costs time here", change);
+	else
+		g_string_append_printf(text, "This storm does not need the %s", change);
+}
+
 static void say_outcomes(GString *text, const struct result *before, const struct result *after,
 			 const struct words *words)
 {
 	static const char *const timing[] = { "faster", "as fast", "slower" };
-	enum verdict verdict = verdict_weigh(before, after);
-	bool same_loss = result_lost(before) == result_lost(after);
+	enum verdict verdict = weigh_times(before, after);
 
-	if (!same_loss)
-		g_string_append_printf(text, "The %s %s", words->change,
-				       verdict == VERDICT_WORSE ? "does harm here" :
-				       result_lost(after) ? "helps, but not enough" :
-							    "fixes this storm");
-	else if (result_lost(before))
-		g_string_append_printf(text, "The %s saves no connection here", words->change);
-	else if (verdict == VERDICT_BETTER)
-		g_string_append_printf(text, "The %s saves time here", words->change);
-	else
-		g_string_append_printf(text, "This storm does not need the %s", words->change);
 	g_string_append_printf(text, ". %s ", words->before_at_start);
 	say_loss(text, before);
 
-	if (!same_loss) {
+	if (result_lost(before) != result_lost(after)) {
 		g_string_append_printf(text, "; %s ", words->after);
 		say_loss(text, after);
 		g_string_append_printf(text, " and is done after %s.", time_of(after).text);
@@ -140,6 +177,24 @@ static void say_outcomes(GString *text, const struct result *before, const struc
 	g_string_append_c(text, '.');
 }
 
+/* Those that fare differently. */
+static void say_services(GString *text, const struct result *before, const struct result *after,
+			 const struct words *words)
+{
+	for (unsigned int i = 0; i < after->n_services; i++) {
+		const struct result *new = &after->services[i], *old = result_service(before, new->name);
+
+		if (old && weigh_losses(old, new) != VERDICT_SAME)
+			g_string_append_printf(text, " Of %s, %s loses %s and %s %s.", new->name,
+					       words->before, figure_count(result_lost(old)).text,
+					       words->after, figure_count(result_lost(new)).text);
+		else if (old && weigh_times(old, new) != VERDICT_SAME)
+			g_string_append_printf(text, " For %s, %s takes %s and %s %s.", new->name,
+					       words->before, time_of(old).text, words->after,
+					       time_of(new).text);
+	}
+}
+
 void verdict_say_change(GString *text, const struct result *before, const struct result *after, bool is_module)
 {
 	static const struct words module = { "module", "Stock", "stock", "patched" };
@@ -147,6 +202,7 @@ void verdict_say_change(GString *text, const struct result *before, const struct
 	const struct words *words = is_module ? &module : &other;
 	double old = before->mads.total, new = after->mads.total;
 
+	say_headline(text, before, after, words->change);
 	say_outcomes(text, before, after, words);
 	if (new == old)
 		g_string_append_printf(text, " It sends as many MADs as %s.", words->before);
@@ -154,14 +210,15 @@ void verdict_say_change(GString *text, const struct result *before, const struct
 		g_string_append_printf(text, " It sends %s MADs than %s: %s against %s.",
 				       new < old ? "fewer" : "more", words->before,
 				       figure_count(new).text, figure_count(old).text);
+	say_services(text, before, after, words);
 }
 
 static void say_long_timeout(GString *text, struct result *const results[VARIANTS])
 {
 	const struct result *result = results[VARIANT_LONG_TIMEOUT];
-	double lost = result_lost(result);
+	double lost = result ? result_lost(result) : 0;
 
-	if (!lost && !result_lost(results[VARIANT_STOCK]))
+	if (!result || (!lost && !result_lost(results[VARIANT_STOCK])))
 		return;
 	g_string_append_printf(text, " Stock with a long timeout (%d) ", OFED_TIMEOUT_EXP);
 	say_loss(text, result);
@@ -212,6 +269,23 @@ char *verdict_summary(const struct result *result)
 	return g_string_free(text, false);
 }
 
+static void add_service(struct table *table, struct result *const *results, unsigned int count,
+			const char *name)
+{
+	table_add(table, "%s: connections up", name);
+	for (unsigned int i = 0; i < count; i++) {
+		const struct result *service = result_service(results[i], name);
+
+		table_add(table, "%s", figure_count(service ? service->connections.established : NAN).text);
+	}
+	table_add(table, "  last request ended after");
+	for (unsigned int i = 0; i < count; i++) {
+		const struct result *service = result_service(results[i], name);
+
+		table_add(table, "%s", figure_seconds(service ? service->time_s : NAN).text);
+	}
+}
+
 struct table *verdict_table(struct result *const *results, const char *const *labels, unsigned int count)
 {
 	struct table *table = table_new(count + 1, 1);
@@ -234,5 +308,7 @@ struct table *verdict_table(struct result *const *results, const char *const *la
 			table_add(table, "%s", isnan(value) ? "-" : row->format(value).text);
 		}
 	}
+	for (unsigned int i = 0; i < results[count - 1]->n_services; i++)
+		add_service(table, results, count, results[count - 1]->services[i].name);
 	return table;
 }

@@ -29,7 +29,10 @@ enum verdict {
 /* Appends a space and a sentence on a cause, unless it has no connections. */
 void verdict_say_cause(GString *text, struct loss loss);
 
-/* How @after fares against @before. Times within 5 % or 0.1 s of each other count as equal. */
+/*
+ * How @after fares against @before, as a whole and in each service. Times within 5 % or 0.1 s of
+ * each other count as equal.
+ */
 enum verdict verdict_weigh(const struct result *before, const struct result *after);
 
 /* The same for patched against stock, among a result for each variant. */
@@ -46,7 +49,7 @@ const char *verdict_key(enum verdict verdict);
 
 /**
  * verdict_text - say what the results mean
- * @results: one for each variant
+ * @results: one for each variant; that of the long timeout may be NULL
  * @patched_hosts: how many hosts have the module in the last
  * @loss: the main reason for the losses of the last, from loss_main()
  *

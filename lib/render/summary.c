@@ -76,24 +76,41 @@ static void print_fabric(const struct summary *summary)
 		    plan->n_hosts - stock, stock);
 	else
 		say(summary, "%u %s hosts", plan->n_hosts, stock ? "stock" : "patched");
-	say(summary, ", %u ranks", plan->n_hosts * plan->job.ranks_per_host);
+	if (plan_job_ranks(plan))
+		say(summary, ", %u ranks", plan->n_hosts * plan_job_ranks(plan));
+	if (plan->n_services)
+		say(summary, ", %u service%s", plan->n_services, plural(plan->n_services));
 	if (!summary->result->real.measured)
 		say(summary, ", %u switch%s (%s)", switches, switches == 1 ? "" : "es",
 		    summary->result->fabric.routing);
 	end_paragraph(summary, "Cluster");
 }
 
-static void print_connections(const struct summary *summary)
+static void say_outcomes(const struct summary *summary, const struct result *result)
 {
-	const struct result *result = summary->result;
-
 	say(summary, "%.0f of %.0f established", result->connections.established,
 	    result->connections.requested);
 	say_count(summary, result->connections.failed, "failed");
 	say_count(summary, result->connections.half_open, "half-open");
 	say_count(summary, result->connections.rejected, "rejected");
 	say_time(summary, ", after ", result->time_s);
+}
+
+static void print_connections(const struct summary *summary)
+{
+	const struct result *result = summary->result;
+
+	say_outcomes(summary, result);
 	end_paragraph(summary, "Connections");
+	for (unsigned int i = 0; i < result->n_services; i++) {
+		const struct result *service = &result->services[i];
+
+		say(summary, "%s: ", service->name);
+		say_outcomes(summary, service);
+		if (service->connections.established)
+			say_time(summary, "; median ", service->connect_time_s.p50);
+		end_paragraph(summary, i ? "" : "Services");
+	}
 
 	if (result->connect_time_s.max > result->connect_time_s.min) {
 		say_time(summary, "median ", result->connect_time_s.p50);

@@ -9,7 +9,7 @@ static void print_keys(void)
 {
 	puts("A scenario is an INI file. Each key has a default, which is listed first.");
 	for (enum section_kind kind = 0; kind < SECTION_KINDS; kind++) {
-		printf("\n[%s]%s\n", section_names[kind],
+		printf("\n[%s%s]%s\n", section_names[kind], kind == SECTION_SERVICE ? " NAME" : "",
 		       kind == SECTION_HOSTS ? ", [hosts 0-3,7], [hosts cn[01-04]] or [hosts 5%]" : "");
 		if (kind == SECTION_SCRIPT)
 			script_print_help(stdout);

@@ -6,7 +6,6 @@
 #include "cmd/cmd.h"
 #include "engine/storm/runner.h"
 #include "input/scenario/expect.h"
-#include "model/result_fields.h"
 #include "render/summary.h"
 #include "report/capture.h"
 #include "report/html.h"
@@ -82,7 +81,7 @@ static bool simulate(struct run *run, GError **error)
 static int report(const struct run *run)
 {
 	const struct storm *storm = run->storm;
-	json_auto_t *json = result_json(storm->result);
+	json_auto_t *json = expect_result_json(run->args.scenario, storm->result);
 
 	if (run->args.json)
 		json_print(stdout, json, false);

@@ -11,6 +11,7 @@
 #include "model/result_fields.h"
 #include "report/brief.h"
 
+/* The long timeout has no storm where the scenario has it already. */
 struct comparison {
 	struct storm *storms[VARIANTS];
 	struct mad_log *logs[VARIANTS];
@@ -19,6 +20,10 @@ struct comparison {
 	unsigned int patched_hosts;
 };
 
+#define for_each_variant(variant, comparison) \
+	for (enum variant variant = 0; variant < VARIANTS; \
+	     variant += variant == VARIANT_STOCK && !(comparison)->storms[VARIANT_LONG_TIMEOUT] ? 2 : 1)
+
 /* The scenario as written goes first, so that bad input is blamed on what the user wrote. */
 static bool prepare(struct comparison *comparison, const struct storm_request *args,
 		    GError **error)
@@ -26,8 +31,12 @@ static bool prepare(struct comparison *comparison, const struct storm_request *a
 	const struct plan *plan;
 
 	for (int variant = VARIANT_PATCHED; variant >= 0; variant--) {
-		struct scenario *scenario = variant_scenario(args->scenario, variant);
+		struct scenario *scenario;
 
+		if (variant == VARIANT_LONG_TIMEOUT &&
+		    !variant_adds_long_timeout(comparison->storms[VARIANT_PATCHED]->plan))
+			continue;
+		scenario = variant_scenario(args->scenario, variant);
 		comparison->storms[variant] = storm_prepare(scenario, &args->options, error);
 		scenario_free(scenario);
 		if (!comparison->storms[variant])
@@ -44,7 +53,7 @@ static bool execute(struct comparison *comparison, GError **error)
 {
 	bool ran;
 
-	for (enum variant variant = 0; variant < VARIANTS; variant++) {
+	for_each_variant(variant, comparison) {
 		struct storm *storm = comparison->storms[variant];
 
 		storm->options.progress = variant_label(variant);
@@ -57,7 +66,7 @@ static bool execute(struct comparison *comparison, GError **error)
 		storm->options.observer.data = comparison->logs[variant];
 	}
 	ran = runner_run(NULL, comparison->storms, VARIANTS, NULL, error);
-	for (enum variant variant = 0; variant < VARIANTS; variant++) {
+	for_each_variant(variant, comparison) {
 		comparison->results[variant] = comparison->storms[variant]->result;
 		if (!comparison->results[variant]) {
 			g_prefix_error(error, "%s: ", variant_label(variant));
@@ -70,10 +79,14 @@ static bool execute(struct comparison *comparison, GError **error)
 static struct table *side_by_side(const struct comparison *comparison)
 {
 	const char *labels[VARIANTS];
+	struct result *results[VARIANTS];
+	unsigned int count = 0;
 
-	for (enum variant variant = 0; variant < VARIANTS; variant++)
-		labels[variant] = variant_label(variant);
-	return verdict_table(comparison->results, labels, VARIANTS);
+	for_each_variant(variant, comparison) {
+		labels[count] = variant_label(variant);
+		results[count++] = comparison->results[variant];
+	}
+	return verdict_table(results, labels, count);
 }
 
 static char *describe(const struct comparison *comparison)
@@ -92,6 +105,8 @@ static char *describe(const struct comparison *comparison)
 		g_string_append_printf(text,
 				       " In the last column, the module is on %s of the hosts.",
 				       figure_count(comparison->patched_hosts).text);
+	if (!comparison->storms[VARIANT_LONG_TIMEOUT])
+		g_string_append(text, " The clients have a long timeout already.");
 	return g_string_free(text, false);
 }
 
@@ -121,15 +136,20 @@ static void print_text(const struct comparison *comparison, const struct scenari
 	table_free(table);
 }
 
-static void print_json(const struct comparison *comparison, const char *verdict)
+static void print_json(const struct comparison *comparison, const struct scenario *scenario,
+		       const char *verdict)
 {
 	json_t *root = json_pack("{si ss ss si}", "version", COMPARE_VERSION,
 				 "verdict", verdict_key(verdict_judge(comparison->results)),
 				 "summary", verdict, "patched_hosts", comparison->patched_hosts);
 
-	for (enum variant variant = 0; variant < VARIANTS; variant++)
+	for_each_variant(variant, comparison) {
+		const struct result *result = comparison->results[variant];
+
 		json_object_set_new(root, variant_key(variant),
-				    result_json(comparison->results[variant]));
+				    variant == VARIANT_PATCHED ? expect_result_json(scenario, result) :
+								 result_json(result));
+	}
 	json_print(stdout, root, false);
 	json_decref(root);
 }
@@ -139,9 +159,10 @@ static bool save_report(const struct comparison *comparison, const char *verdict
 	g_autofree char *description = describe(comparison);
 	struct table *table = side_by_side(comparison);
 	struct page_run runs[VARIANTS];
+	unsigned int count = 0;
 
-	for (enum variant variant = 0; variant < VARIANTS; variant++)
-		runs[variant] = (struct page_run){ variant_label(variant), variant,
+	for_each_variant(variant, comparison)
+		runs[count++] = (struct page_run){ variant_label(variant), variant,
 						   comparison->storms[variant],
 						   comparison->logs[variant] };
 	brief_of_comparison(comparison->page, comparison->storms[VARIANT_STOCK],
@@ -150,7 +171,7 @@ static bool save_report(const struct comparison *comparison, const char *verdict
 	page_paragraph(comparison->page, verdict);
 	page_paragraph(comparison->page, description);
 	page_table(comparison->page, table);
-	page_storms(comparison->page, runs, VARIANTS);
+	page_storms(comparison->page, runs, count);
 	table_free(table);
 	return page_save(comparison->page, error);
 }
@@ -172,7 +193,7 @@ static bool compare(struct comparison *comparison, const struct storm_request *a
 	verdict = verdict_text(comparison->results, comparison->patched_hosts,
 			       loss_main(patched->plan, patched->topology, patched->outcome));
 	if (args->json)
-		print_json(comparison, verdict);
+		print_json(comparison, args->scenario, verdict);
 	else
 		print_text(comparison, args->scenario, verdict);
 	fflush(stdout);

@@ -78,7 +78,7 @@ static bool differ(const void *a, const void *b, size_t size)
 /* Rather than list what may be random, it looks whether other seeds give other plans. */
 static bool is_random(const struct tuning *tuning, const struct plan *plan)
 {
-	bool random = plan->noise.loss_ppm || plan->noise.delay_ppm || plan->noise.duplicate_ppm;
+	bool random = plan_loses_mads(plan) || plan->noise.delay_ppm || plan->noise.duplicate_ppm;
 	unsigned int others = plan->n_dials <= FEW_DIALS ? MOST_SEEDS : LEAST_SEEDS;
 	struct storm_options options = tuning->options;
 

@@ -32,7 +32,7 @@ launch() {
 	local lines
 
 	for lines in 'fabric]\nloss = 1%' 'hosts 0]\nrefuse = 5%' 'hosts]\nreject_after_rep = 5%' \
-		'script]\nat 1s = Crash hosts 0' 'script]\nat 1s = set hosts all auto_mra=N'; do
+		'hosts 0]\nloss_out = 5%' 'script]\nat 1s = Crash hosts 0' 'script]\nat 1s = set hosts all auto_mra=N'; do
 		printf '[job]\npattern = mesh\n[%b\n' "$lines" >"$storm"
 		run -2 cmload "$storm"
 		[[ $output == *"storm.ini:4: only the simulator can do"* ]]

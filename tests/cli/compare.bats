@@ -23,7 +23,7 @@ setup() {
 	run -1 --separate-stderr cmstorm compare slow.ini --json --seed 7 --set expect.mads.req=16
 	holds '.version == 1 and .verdict == "better" and .patched_hosts == 2'
 	holds '[.stock, .long_timeout | .mads.req, .mads.mra] == [16, 0, 7, 0]'
-	holds ".patched == $(cmstorm run slow.ini --json --seed 7)"
+	holds ".patched == $(cmstorm run slow.ini --json --seed 7 --set expect.mads.req=16 2>/dev/null)"
 }
 
 @test "compare says when the module is not needed" {
@@ -41,6 +41,33 @@ setup() {
 @test "compare does not call a scenario patched that has no patched host" {
 	run -0 --separate-stderr cmstorm compare slow.ini --set hosts.module=stock
 	[[ $(prose) == *"No host of this scenario has the module"* ]]
+}
+
+@test "compare leaves out the long timeout where every client has it, and lowers none" {
+	run -0 --separate-stderr cmstorm compare slow.ini --set job.response_timeout=22 --report page.html
+	grep -E '^ +stock +patched$' <<<"$output"
+	[[ $(prose) == *"have a long timeout already"* && $(prose) != *"Stock with a long"* ]]
+	run ! grep '>long timeout<' page.html
+
+	printf '[service %s]\nport = %s\nservers = 0\nresponse_timeout = %s\n' a 987 24 b 4420 22 >>slow.ini
+	run -0 --separate-stderr cmstorm compare slow.ini --json
+	holds 'has("long_timeout") | not'
+	run -0 --separate-stderr cmstorm compare slow.ini --json --set 'service b.response_timeout=18' \
+		--set 'script.at 0s=crash hosts 0'
+	holds '[.stock, .long_timeout | .services[0].time_s > 1000] | all'
+	holds '.stock.services[1].time_s < 60 and .long_timeout.services[1].time_s > 290'
+}
+
+@test "compare weighs each service, though the storm as a whole takes as long" {
+	local storm=$ROOT/tests/scenarios/services-share-cm.ini
+
+	run -0 --separate-stderr cmstorm compare "$storm"
+	grep -E '^ +lustre: connections up +24 +24 +24$' <<<"$output"
+	[[ $(prose) == *"saves time here."*"as fast."*"For lustre, stock takes 60.0 s and patched"* ]]
+	cmstorm run "$storm" --json >after.json
+	run -1 --separate-stderr cmstorm run "$storm" --json --set hosts.module=stock
+	run -0 cmstorm compare after.json <(echo "$output") --json
+	holds '.verdict == "worse" and (.summary | startswith("The change costs time here"))'
 }
 
 @test "compare refuses bad input before it runs anything" {

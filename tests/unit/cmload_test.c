@@ -143,6 +143,34 @@ TEST(each_key_that_the_hosts_overrule_is_named)
 	assert_has(error->message, "s.ini:2: response_timeout is 20, but node2 uses 22");
 }
 
+#define NVME "[service nvme]\nport = 4420\nservers = 0\n"
+
+TEST(a_service_runs_if_real_ranks_can_play_it)
+{
+	static const char *const refused[][2] = {
+		{ NVME "[service b]\nport = 1-2\nservers = 0", "3 ports, and has 1. Use srun --ntasks-per-node 3" },
+		{ NVME "[job]\nranks_per_host = 4", "job's ranks, and has 1. Use srun --ntasks-per-node 5" },
+		{ NVME "response_timeout = 22", "s.ini:4: response_timeout is 22, but node0 uses 20" },
+		{ NVME "listener = kernel\naccept_time = 1ms", "s.ini:4: only the simulator can make nvme slow" },
+		{ NVME "listener = kernel\n[script]\nat 0 = stall hosts 0 service nvme for 1s",
+		  "s.ini:4: only the simulator can make nvme slow" },
+	};
+	struct real_run run;
+	char *notes;
+
+	assert_true(plan_for(&run, NVME "listener = kernel\nbacklog = 8", 3, &notes, NULL));
+	assert_string_equal(notes, "");
+	assert_int_equal(run.plan->job.ranks_per_host, 1);
+	assert_int_equal(run.plan->n_dials, 2);
+	assert_int_equal(plan_role(run.plan, 0).listener, STORM_LISTENER_USER);
+	for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
+		g_autoptr(GError) error = NULL;
+
+		assert_false(plan_for(&run, refused[i][0], 2, &notes, &error));
+		assert_has(error->message, refused[i][1]);
+	}
+}
+
 TEST(a_connection_is_up_only_if_its_listener_saw_the_last_attempt_come_up)
 {
 	struct load_fact facts[] = {
@@ -228,6 +256,7 @@ int main(void)
 		cmocka_unit_test(one_host_or_uneven_hosts_are_refused),
 		cmocka_unit_test(a_death_a_failure_and_the_time_limit_end_the_wait),
 		cmocka_unit_test(each_key_that_the_hosts_overrule_is_named),
+		cmocka_unit_test(a_service_runs_if_real_ranks_can_play_it),
 		cmocka_unit_test(a_connection_is_up_only_if_its_listener_saw_the_last_attempt_come_up),
 		cmocka_unit_test(requests_that_came_as_new_again_and_again_show_a_full_backlog),
 		cmocka_unit_test(the_measured_lines_are_a_scenario_in_which_a_slow_host_stands_out),

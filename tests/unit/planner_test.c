@@ -220,6 +220,56 @@ TEST(a_reboot_may_reuse_its_ids)
 	assert_int_equal(plan->events[1].duration_ns, 5000 * MS);
 }
 
+#define SERVICE_A "[service a]\nport = 4420-4421\nservers = 0\n"
+
+TEST(a_service_has_a_rank_for_each_port_after_those_of_the_job)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	make_plan("[fabric]\nhosts = 3\n[job]\npattern = incast\n" SERVICE_A "clients = 0,2\n"
+		  "connections = 2\n[service b]\nport = 987\nservers = 1-2", 1);
+	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++)
+		g_string_append_printf(text, "%u>%u:%u ", dial->from / 4, dial->to / 4,
+				       plan_role(plan, dial->to).port);
+	assert_int_equal(plan->job.ranks_per_host, 4);
+	assert_string_equal(text->str,
+			    "0>1:987 0>2:987 1>0:0 2>0:0 2>0:4420 2>0:4421 2>0:4420 2>0:4421 ");
+}
+
+TEST(a_service_takes_what_it_lacks_from_the_job_and_the_host)
+{
+	struct storm_role own, taken;
+
+	make_plan("[job]\nredials = 3\ndeadline = 1s\ntransport = datagram\n"
+		  "[hosts 0]\nlistener = user\nbacklog = 7\naccept_time = 1ms\n"
+		  SERVICE_A "deadline = none\nlistener = kernel\nbacklog = 9\naccept_time = 0\n"
+		  "[service b]\nport = 987\nservers = 0", 1);
+	assert_int_equal(plan->n_dials, 3);
+	own = plan_role(plan, plan->dials[0].to);
+	taken = plan_role(plan, plan->dials[2].to);
+	assert_true(own.listener == STORM_LISTENER_KERNEL && own.backlog == 9);
+	assert_true(own.job->redials == 3 && !own.job->deadline_ns && !plan->dials[0].accept_ns);
+	assert_true(taken.listener == STORM_LISTENER_USER && taken.backlog == 7);
+	assert_true(taken.job->deadline_ns == 1000 * MS && plan->dials[2].accept_ns == MS);
+	assert_false(taken.job->datagram);
+}
+
+#define RANDOM_JOB "[fabric]\nhosts = 9\n[job]\npattern = incast\nskew = 1s\n" \
+	"[hosts]\naccept_time = 0..1s\n"
+
+TEST(a_service_changes_no_draw_of_the_job)
+{
+	struct storm_dial alone[8];
+
+	make_plan(RANDOM_JOB, 1);
+	memcpy(alone, plan->dials, sizeof(alone));
+	make_plan(RANDOM_JOB SERVICE_A, 1);
+	for (size_t i = 0; i < G_N_ELEMENTS(alone); i++) {
+		assert_int_equal(plan->dials[3 * i].start_ns, alone[i].start_ns);
+		assert_int_equal(plan->dials[3 * i].accept_ns, alone[i].accept_ns);
+	}
+}
+
 TEST(what_is_not_there_is_refused_with_its_line)
 {
 	static const char *const cases[][2] = {
@@ -234,6 +284,26 @@ TEST(what_is_not_there_is_refused_with_its_line)
 		{ "[hosts]\nreject = 60%\nrefuse = 41%", "s.ini: on host 0, reject" },
 		{ "[job]\npattern = mesh\nranks_per_host = 65536",
 		  "s.ini:3: 131072 ranks with 42" },
+		{ "[job]\npattern = none", "s.ini:2: with no job and no [service NAME]" },
+		{ "\n[service]", "s.ini:2: [service] needs a name" },
+		{ "[service a.b]", "s.ini:1: \"a.b\" is no name for a service" },
+		{ "[service 987]", "s.ini:1: \"987\" is no name for a service" },
+		{ SERVICE_A "[Service A]", "s.ini:4: there is a [service A] already, at s.ini:1" },
+		{ "[service a]\nservers = 0", "s.ini:1: [service a] needs the key port" },
+		{ "[service a]\nport = 1", "s.ini:1: [service a] needs the key servers" },
+		{ "[service a]\nport = 9-8", "s.ini:2: port: " },
+		{ "[service a]\nport = 1-257", "s.ini:2: port: give 1 to 256 ports" },
+		{ "[service a]\nport = 1\nservers = 4", "s.ini:3: servers: there is no host 4" },
+		{ "[service a]\nport = 1\nservers = all", "s.ini:1: [service a] has no client" },
+		{ SERVICE_A "clients = 0", "s.ini:1: [service a] has no client" },
+		{ SERVICE_A "connections = 0", "s.ini:4: connections: " },
+		{ SERVICE_A "lanes = 2", "s.ini:4: the key \"lanes\" belongs in [hosts]" },
+		{ SERVICE_A "[service b]\nport = 4421\nservers = 0",
+		  "s.ini:5: on host 0, port 4421 is taken by [service a]" },
+		{ SERVICE_A "[job]\npattern = incast\nport = 4420",
+		  "s.ini:2: on host 0, port 4420 is taken by [job]" },
+		{ SERVICE_A "[script]\nat 0 = stall hosts 0 service b for 1s",
+		  "s.ini:5: unknown service \"b\"" },
 	};
 
 	for (unsigned int i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -259,6 +329,9 @@ int main(void)
 		cmocka_unit_test(a_rank_has_one_launch_time),
 		cmocka_unit_test(the_script_is_sorted_and_keeps_the_order_of_one_time),
 		cmocka_unit_test(a_reboot_may_reuse_its_ids),
+		cmocka_unit_test(a_service_has_a_rank_for_each_port_after_those_of_the_job),
+		cmocka_unit_test(a_service_takes_what_it_lacks_from_the_job_and_the_host),
+		cmocka_unit_test(a_service_changes_no_draw_of_the_job),
 		cmocka_unit_test(what_is_not_there_is_refused_with_its_line),
 	};
 

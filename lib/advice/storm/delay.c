@@ -24,7 +24,7 @@ double delay_floor_s(const struct plan *plan)
 	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
 		struct load *listener = &loads[dial->to / plan->job.ranks_per_host];
 
-		listener->mads += plan->job.datagram ? 1 : 2;
+		listener->mads += plan_role(plan, dial->to).job->datagram ? 1 : 2;
 		listener->listens = true;
 		loads[dial->from / plan->job.ranks_per_host].mads++;
 	}
@@ -64,19 +64,26 @@ static bool is_among(const GArray *losses, enum cause cause)
 	return false;
 }
 
-/* An attempt that ends in a deadline is made again at once, so the last began that much later. */
 static unsigned int count_withdrawn(const struct plan *plan, const struct outcome *outcome)
 {
 	unsigned int count = 0;
 
-	for (unsigned int i = 0; plan->job.deadline_ns && i < plan->n_dials; i++) {
-		const struct storm_fate *fate = &outcome->fates[i];
-
-		if (fate->dials > 1)
-			count += MIN((fate->answered_ns - fate->dialled_ns) / plan->job.deadline_ns,
-				     fate->dials - 1);
-	}
+	for (unsigned int i = 0; i < plan->n_dials; i++)
+		count += outcome->fates[i].withdrawn;
 	return count;
+}
+
+/* Whether some client of a listener in user space on @host has a deadline. */
+static bool backlog_meets_deadline(const struct plan *plan, unsigned int host)
+{
+	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
+		struct storm_role role = plan_role(plan, dial->to);
+
+		if (dial->to / plan->job.ranks_per_host == host && role.job->deadline_ns &&
+		    role.listener == STORM_LISTENER_USER)
+			return true;
+	}
+	return false;
 }
 
 void delay_say_accepts(GString *text, const struct result *result)
@@ -120,7 +127,8 @@ char **delay_explain(const struct plan *plan, const struct topology *topology,
 			figure_count(backlog.count).text, backlog.host,
 			topology_host_name(topology, backlog.host), causes[CAUSE_BACKLOG].id,
 			cost ?: "",
-			causes[plan->job.deadline_ns ? CAUSE_BACKLOG_AND_DEADLINE : CAUSE_BACKLOG].fix));
+			causes[backlog_meets_deadline(plan, backlog.host) ? CAUSE_BACKLOG_AND_DEADLINE :
+									    CAUSE_BACKLOG].fix));
 	if (withdrawn && !is_among(losses, CAUSE_DEADLINE))
 		g_ptr_array_add(texts, g_strdup_printf(
 			"%s attempts passed the clients' own deadline, and were made again [%s].%s %s",

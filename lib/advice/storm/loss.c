@@ -16,14 +16,20 @@ struct history {
 	long long out_ns;	/* when its cable was first pulled, or G_MAXINT64 */
 	long long in_ns;	/* when that was last plugged in again, or G_MAXINT64 */
 	double busy_ns;		/* its stalls and all its accepts */
-	long long last_up_ns;	/* when the last connection to it came up */
 };
 
 struct inquiry {
 	const struct plan *plan;
 	const struct outcome *outcome;
 	struct history *histories;
+	long long *last_up_ns;	/* by program_at(): when the last connection to it came up */
 };
+
+/* A number for the job or the service of a rank, on its host. */
+static size_t program_at(const struct plan *plan, unsigned int rank)
+{
+	return (size_t)plan_role(plan, rank).service * plan->n_hosts + rank / plan->job.ranks_per_host;
+}
 
 static void move_cable(struct history *history, const struct storm_event *event)
 {
@@ -37,14 +43,13 @@ static bool unlinked_at(const struct history *history, long long at_ns)
 	return history->out_ns <= at_ns && at_ns <= history->in_ns;
 }
 
-static struct history *read_histories(const struct plan *plan, const struct topology *topology,
-				      const struct outcome *outcome)
+static struct history *read_histories(const struct plan *plan, const struct topology *topology)
 {
 	g_autoptr(GHashTable) by_cable = g_hash_table_new(NULL, NULL);
 	struct history *histories = g_new(struct history, plan->n_hosts);
 
 	for (unsigned int i = 0; i < plan->n_hosts; i++) {
-		histories[i] = (struct history){ G_MAXINT64, G_MAXINT64, G_MAXINT64, 0, 0 };
+		histories[i] = (struct history){ G_MAXINT64, G_MAXINT64, G_MAXINT64, 0 };
 		g_hash_table_insert(by_cable, GUINT_TO_POINTER(topology_host_cable(topology, i)),
 				    &histories[i]);
 	}
@@ -78,9 +83,20 @@ static struct history *read_histories(const struct plan *plan, const struct topo
 		struct history *listener = &histories[plan->dials[i].to / plan->job.ranks_per_host];
 
 		listener->busy_ns += (double)plan->dials[i].accept_ns;
-		listener->last_up_ns = MAX(listener->last_up_ns, outcome->fates[i].up_ns);
 	}
 	return histories;
+}
+
+static long long *find_last_ups(const struct plan *plan, const struct outcome *outcome)
+{
+	long long *last_ns = g_new0(long long, (plan->n_services + 1UL) * plan->n_hosts);
+
+	for (unsigned int i = 0; i < plan->n_dials; i++) {
+		long long *own_ns = &last_ns[program_at(plan, plan->dials[i].to)];
+
+		*own_ns = MAX(*own_ns, outcome->fates[i].up_ns);
+	}
+	return last_ns;
 }
 
 /* The causes that the scenario or the fate states outright, or CAUSE_NONE. */
@@ -99,8 +115,8 @@ static struct blame stated_cause(const struct inquiry *inquiry, const struct sto
 		return (struct blame){ CAUSE_PATH, to };
 	if (fate->outcome == STORM_REJECTED && fate->rej_reason == REJ_STALE_CONNECTION)
 		return (struct blame){ CAUSE_STALE, to };
-	if (fate->outcome == STORM_REJECTED && ended_ns <= inquiry->plan->hosts[to].listen_ns &&
-	    fate->rej_reason == REJ_INVALID_SERVICE_ID)
+	if (fate->outcome == STORM_REJECTED && fate->rej_reason == REJ_INVALID_SERVICE_ID &&
+	    ended_ns <= plan_role(inquiry->plan, dial->to).listen_ns)
 		return (struct blame){ CAUSE_NOT_LISTENING, to };
 	if (dialler->down_ns <= ended_ns)
 		return (struct blame){ CAUSE_HOST_DOWN, from };
@@ -125,6 +141,11 @@ static bool has_queues(const struct storm_host *host)
 	return host->module == STORM_PATCHED && !strstr(host->options, "auto_mra=N");
 }
 
+static bool loses_mads(const struct storm_host *host)
+{
+	return host->loss_in_ppm || host->loss_out_ppm;
+}
+
 /* For a timeout, the first thing that is known to have stood in the way. */
 static struct blame likely_cause(const struct inquiry *inquiry, const struct storm_dial *dial,
 				 const struct storm_fate *fate)
@@ -133,6 +154,7 @@ static struct blame likely_cause(const struct inquiry *inquiry, const struct sto
 	unsigned int from = dial->from / plan->job.ranks_per_host;
 	unsigned int to = dial->to / plan->job.ranks_per_host;
 	const struct storm_host_stats *stats = &inquiry->outcome->hosts[to];
+	const struct storm_role role = plan_role(plan, dial->to);
 	bool slow = stats->peak_queue || inquiry->histories[to].busy_ns;
 	bool failover = has_queues(&plan->hosts[to]) && plan_fails_over(plan, to, dial);
 	bool sent_mra = stats->counters[PENDING_MRA_SENT];
@@ -143,17 +165,22 @@ static struct blame likely_cause(const struct inquiry *inquiry, const struct sto
 		return (struct blame){ CAUSE_RING, from };
 	if (stats->counters[PENDING_DROPPED])
 		return (struct blame){ CAUSE_MAX_PENDING, to };
-	if (slow && failover && fate->cause == STORM_CAUSE_REQ_TIMEOUT && !plan->job.datagram) {
-		if (inquiry->histories[to].last_up_ns > (fate->dialled_ns + fate->answered_ns) / 2 &&
+	if ((loses_mads(&plan->hosts[from]) || loses_mads(&plan->hosts[to])) &&
+	    (fate->outcome == STORM_HALF_OPEN ||
+	     inquiry->histories[to].busy_ns < (double)(fate->answered_ns - fate->dialled_ns)))
+		return (struct blame){ CAUSE_MADS_LOST, to };
+	if (slow && failover && fate->cause == STORM_CAUSE_REQ_TIMEOUT && !role.job->datagram) {
+		if (inquiry->last_up_ns[program_at(plan, dial->to)] >
+		    (fate->dialled_ns + fate->answered_ns) / 2 &&
 		    plan->hosts[from].module == STORM_STOCK)
 			return (struct blame){ CAUSE_FAILOVER_STOCK, to };
-		if (!sent_mra || plan->hosts[to].listener != STORM_LISTENER_USER)
+		if (!sent_mra || role.listener != STORM_LISTENER_USER)
 			return (struct blame){ CAUSE_FAILOVER_SILENT, to };
 	}
 	if (plan->hosts[from].rtu_ns && fate->cause != STORM_CAUSE_REQ_TIMEOUT)
 		return (struct blame){ CAUSE_SLOW_RTU, from };
-	if (stats->refused && !sent_mra)
-		return (struct blame){ plan->job.deadline_ns ? CAUSE_BACKLOG_AND_DEADLINE :
+	if (stats->refused && !sent_mra && (!plan->n_services || role.listener == STORM_LISTENER_USER))
+		return (struct blame){ role.job->deadline_ns ? CAUSE_BACKLOG_AND_DEADLINE :
 							       CAUSE_BACKLOG, to };
 	if (plan->hosts[to].alloc_failure_ppm && !slow)
 		return (struct blame){ CAUSE_DROPPED, to };
@@ -161,9 +188,9 @@ static struct blame likely_cause(const struct inquiry *inquiry, const struct sto
 	    inquiry->outcome->hosts[from].peak_queue &&
 	    inquiry->histories[from].busy_ns > inquiry->histories[to].busy_ns)
 		return (struct blame){ CAUSE_HOST_SLOW, from };
-	if (slow && plan->job.datagram)
+	if (slow && role.job->datagram)
 		return (struct blame){ CAUSE_HOST_SLOW_NO_MRA_EXISTS, to };
-	if (slow && (sent_mra || plan->hosts[to].listener == STORM_LISTENER_USER))
+	if (slow && (sent_mra || role.listener == STORM_LISTENER_USER))
 		return (struct blame){ CAUSE_LISTENER_HUNG, to };
 	if (slow)
 		return (struct blame){ has_queues(&plan->hosts[to]) ? CAUSE_HOST_SLOW_WITH_MRAS :
@@ -182,10 +209,11 @@ static int largest_first(const void *a, const void *b)
 GArray *losses_find(const struct plan *plan, const struct topology *topology,
 		    const struct outcome *outcome)
 {
-	g_autofree struct history *histories = read_histories(plan, topology, outcome);
+	g_autofree struct history *histories = read_histories(plan, topology);
+	g_autofree long long *last_up_ns = find_last_ups(plan, outcome);
 	g_autofree unsigned int *counts = g_new0(unsigned int, (size_t)CAUSES * plan->n_hosts);
 	GArray *found = g_array_new(false, false, sizeof(struct loss));
-	const struct inquiry inquiry = { plan, outcome, histories };
+	const struct inquiry inquiry = { plan, outcome, histories, last_up_ns };
 	struct loss losses[CAUSES] = {};
 
 	for (unsigned int i = 0; i < plan->n_dials; i++) {

@@ -18,6 +18,7 @@ enum chance_purpose {
 	CHANCE_ANSWER,
 	CHANCE_FOLLOW_UP,
 	CHANCE_DECLINE,
+	CHANCE_SERVICE_HOSTS,
 };
 
 /* SplitMix64's mixer: each bit of the result depends on every bit of @x. */

@@ -8,6 +8,7 @@
 #include "model/result_fields.h"
 
 #define FORMS "N, <= N, >= N or A..B"
+#define SERVICES "services."
 
 /* The numbers that pass; NAN at both ends for a time that is to never come. */
 struct interval {
@@ -51,9 +52,48 @@ static bool read_interval(const char *text, struct interval *interval)
 	return true;
 }
 
-static bool validate(const struct entry *entry, GError **error)
+/* What a key names: a field of the result, or with a @service from 1, of that one's. */
+struct target {
+	const struct result_field *field;
+	unsigned int service;
+};
+
+static struct target find_in_service(const struct scenario *scenario, const char *path,
+				     GError **error)
 {
-	const struct result_field *field = result_field_find(entry->name, error);
+	g_auto(GStrv) parts = g_strsplit(path, ".", 2);
+	struct target target = {};
+	unsigned int index;
+
+	if (g_strv_length(parts) < 2) {
+		error_refuse(error, "expected a path such as " SERVICES "NAME.time_s");
+		return target;
+	}
+	if (value_number(*parts, 0, STORM_MAX_SERVICES, &index, NULL) &&
+	    scenario_service(scenario, index + 1))
+		target.service = index + 1;
+	else
+		target.service = scenario_find_service(scenario, *parts, error);
+	if (target.service)
+		target.field = result_field_find(parts[1], error);
+	if (target.field && !target.field->of_service) {
+		error_refuse(error, "%s is of the whole storm, and not of a service", parts[1]);
+		target.field = NULL;
+	}
+	return target;
+}
+
+static struct target find_target(const struct scenario *scenario, const struct entry *entry,
+				 GError **error)
+{
+	if (g_str_has_prefix(entry->name, SERVICES))
+		return find_in_service(scenario, entry->name + strlen(SERVICES), error);
+	return (struct target){ result_field_find(entry->name, error), 0 };
+}
+
+static bool validate(const struct scenario *scenario, const struct entry *entry, GError **error)
+{
+	const struct result_field *field = find_target(scenario, entry, error).field;
 	struct interval interval;
 
 	if (!field || field->type == RESULT_WORD || read_interval(entry->value, &interval))
@@ -67,7 +107,7 @@ bool expect_validate(const struct scenario *scenario, GError **error)
 	const struct section *section = section_at(scenario, SECTION_EXPECT);
 
 	for (unsigned int i = 0; i < section->entries->len; i++) {
-		if (!validate(entry_at(section, i), error)) {
+		if (!validate(scenario, entry_at(section, i), error)) {
 			g_prefix_error(error, "%s: ", entry_at(section, i)->origin);
 			return false;
 		}
@@ -94,16 +134,16 @@ static bool holds(const char *expected, const struct result *result,
 			       number >= interval.least && number <= interval.most;
 }
 
-static void print_failure(FILE *out, const struct entry *entry, const struct result *result,
-			  const struct result_field *field)
+/* How one line has fared: its key, what it expects, what there is, and whether that will do. */
+static json_t *judge(const struct scenario *scenario, const struct entry *entry,
+		     const struct result *result, struct target *target)
 {
-	json_auto_t *actual = result_field_json(result, field);
-
-	fprintf(out, "%s: %s: expected %s, actual ", entry->origin, entry->name, entry->value);
-	if (json_is_null(actual))
-		fputs(field->worst > result->n_worst_hosts ? "none\n" : "never\n", out);
-	else
-		json_print(out, actual, false);
+	*target = find_target(scenario, entry, NULL);
+	if (target->service)
+		result = result_service(result, scenario_service(scenario, target->service)->label);
+	return json_pack("{ss ss so? sb}", "key", entry->name, "expected", entry->value,
+			 "actual", result ? result_field_json(result, target->field) : NULL,
+			 "held", result && holds(entry->value, result, target->field));
 }
 
 unsigned int expect_check(const struct scenario *scenario, const struct result *result, FILE *out)
@@ -113,15 +153,34 @@ unsigned int expect_check(const struct scenario *scenario, const struct result *
 
 	for (unsigned int i = 0; i < section->entries->len; i++) {
 		const struct entry *entry = entry_at(section, i);
-		const struct result_field *field = result_field_find(entry->name, NULL);
+		struct target target;
+		json_auto_t *line = judge(scenario, entry, result, &target);
+		const json_t *actual = json_object_get(line, "actual");
 
-		if (holds(entry->value, result, field))
+		if (json_is_true(json_object_get(line, "held")))
 			continue;
 		failed++;
-		if (out)
-			print_failure(out, entry, result, field);
+		if (!out)
+			continue;
+		fprintf(out, "%s: %s: expected %s, actual ", entry->origin, entry->name, entry->value);
+		if (json_is_null(actual))
+			fputs(target.field->worst > result->n_worst_hosts ? "none\n" : "never\n", out);
+		else
+			json_print(out, actual, false);
 	}
 	return failed;
+}
+
+json_t *expect_result_json(const struct scenario *scenario, const struct result *result)
+{
+	const struct section *section = section_at(scenario, SECTION_EXPECT);
+	json_t *json = result_json(result), *lines = json_array();
+	struct target target;
+
+	for (unsigned int i = 0; i < section->entries->len; i++)
+		json_array_append_new(lines, judge(scenario, entry_at(section, i), result, &target));
+	json_object_set_new(json, "expect", lines);
+	return json;
 }
 
 int expect_report(const struct scenario *scenario, const struct result *result, bool json)
@@ -142,4 +201,7 @@ void expect_print_help(FILE *out)
 	for_each_result_field(field)
 		if (field->worst <= 1)
 			fprintf(out, "      %s\n", field->path);
+	for_each_result_field(field)
+		if (field->of_service)
+			fprintf(out, "      " SERVICES "NAME.%s\n", field->path);
 }

@@ -24,6 +24,9 @@ unsigned int expect_count(const struct scenario *scenario);
  */
 unsigned int expect_check(const struct scenario *scenario, const struct result *result, FILE *out);
 
+/* result_json() with the key "expect", which says how each line has fared. A new reference. */
+json_t *expect_result_json(const struct scenario *scenario, const struct result *result);
+
 /* expect_check() after a result has been printed, with @json or not. Returns the exit status. */
 int expect_report(const struct scenario *scenario, const struct result *result, bool json);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/hostlist.h"
+#include "input/scenario/hostset.h"
 #include "input/scenario/keys.h"
 #include "input/scenario/modparam.h"
 #include "input/scenario/pattern.h"
@@ -12,9 +13,17 @@
 #define FABRIC(name, field) .section = SECTION_FABRIC, name, FIELD(struct settings, field)
 #define JOB(name, field) .section = SECTION_JOB, name, FIELD(struct settings, field)
 #define HOSTS(name, field) .section = SECTION_HOSTS, name, FIELD(struct host_settings, field)
+#define SERVICE(name, field) .section = SECTION_SERVICE, name, FIELD(struct service_settings, field)
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define AS_IN(section) .real = KEY_HONOURED, .help = "as in [" section "], which gives its default"
 
-const char *const section_names[] = { "fabric", "job", "hosts", "script", "expect", NULL };
+#define MAX_REDIALS 1000
+
+const char *const section_names[] = {
+	"fabric", "job", "hosts", "service", "script", "expect", NULL
+};
+
+static const char *const listeners[] = { "kernel", "deferred", "user", NULL };
 
 /* A KEY_WORD's default is its first word. */
 static const struct key keys[] = {
@@ -72,8 +81,10 @@ static const struct key keys[] = {
 	  .real = KEY_HONOURED, .help = "the CM retry count that the ranks ask for" },
 	{ JOB("deadline", job.deadline_ns), KEY_DURATION, "none", .real = KEY_HONOURED,
 	  .help = "a rank withdraws a request that has had no answer for so long" },
-	{ JOB("redials", job.redials), KEY_NUMBER, "0", .max = 1000, .real = KEY_HONOURED,
+	{ JOB("redials", job.redials), KEY_NUMBER, "0", .max = MAX_REDIALS, .real = KEY_HONOURED,
 	  .help = "how often a rank connects again after a timeout or a REJ" },
+	{ JOB("redial_pause", job.redial_pause_ns), KEY_DURATION, "0", .real = KEY_HONOURED,
+	  .help = "time from such a failure to the next attempt" },
 	{ JOB("transport", job.datagram), KEY_WORD, .words = WORDS("connected", "datagram"),
 	  .real = KEY_HONOURED,
 	  .help = "connect with a REQ, or resolve a UD service with a SIDR REQ" },
@@ -87,12 +98,11 @@ static const struct key keys[] = {
 	  .help = "which ib_cm the host runs" },
 	{ HOSTS("options", host.options), KEY_OPTIONS, "", .real = KEY_IGNORED,
 	  .help = "the patched module's parameters, as in modprobe.d" },
-	{ HOSTS("listener", host.listener), KEY_WORD, .words = WORDS("kernel", "deferred", "user"),
-	  .real = KEY_HONOURED,
+	{ HOSTS("listener", host.listener), KEY_WORD, .words = listeners, .real = KEY_HONOURED,
 	  .help = "accepts in the CM callback; or in the rank; or as rdma_cm with rdma_ucm does" },
 	{ HOSTS("accept_time", accept_time), KEY_SPREAD, "0", .real = KEY_HONOURED,
 	  .help = "time to accept one request; a rank accepts one at a time" },
-	{ HOSTS("listen_at", host.listen_ns), KEY_DURATION, "0",
+	{ HOSTS("listen_at", host.listen_ns), KEY_DURATION, "0", .real = KEY_HONOURED,
 	  .help = "until then, a request is rejected with reason 8" },
 	{ HOSTS("backlog", host.backlog), KEY_NUMBER, "1024", .min = 1, .max = G_MAXINT,
 	  .real = KEY_HONOURED, .help = "requests that may wait for each rank of a user listener" },
@@ -106,6 +116,10 @@ static const struct key keys[] = {
 	{ HOSTS("ring_size", host.ring_size), KEY_NUMBER, "512", .min = 1, .max = 1 << 20,
 	  .real = KEY_IGNORED,
 	  .help = "MADs that may wait for mad_rate before the next is dropped" },
+	{ HOSTS("loss_in", host.loss_in_ppm), KEY_SHARE, "0",
+	  .help = "share of the CM MADs to the host that is lost" },
+	{ HOSTS("loss_out", host.loss_out_ppm), KEY_SHARE, "0",
+	  .help = "share of the CM MADs from the host that is lost" },
 	{ HOSTS("reject", reject_ppm), KEY_SHARE, "0", .real = KEY_HONOURED,
 	  .help = "share of requests that the listeners answer with a REJ" },
 	{ HOSTS("reject_enomem", reject_enomem_ppm), KEY_SHARE, "0",
@@ -127,6 +141,31 @@ static const struct key keys[] = {
 	  .help = "share of ib_cm's allocations and sends that fail" },
 	{ HOSTS("share", share_ppm), KEY_SHARE, "100%", .real = KEY_HONOURED,
 	  .help = "in [hosts RANGE]: the section holds for only this share of those hosts" },
+
+	{ SERVICE("port", service.job.ports), KEY_PORTS, .real = KEY_HONOURED,
+	  .help = "each server has a listener on each of these rdma_cm ports" },
+	{ SERVICE("servers", servers), KEY_HOST_SET, .real = KEY_HONOURED,
+	  .help = "the hosts that listen" },
+	{ SERVICE("clients", clients), KEY_HOST_SET, "others", .real = KEY_HONOURED,
+	  .help = "the hosts that connect; others is all that are not its servers" },
+	{ SERVICE("connections", connections), KEY_NUMBER, "1", .min = 1, .max = 65536,
+	  .real = KEY_HONOURED, .help = "from each client to each listener" },
+	{ SERVICE("listener", service.listener), KEY_WORD, .words = listeners, AS_IN("hosts") },
+	{ SERVICE("accept_time", accept_time), KEY_SPREAD, "0", AS_IN("hosts") },
+	{ SERVICE("listen_at", service.listen_ns), KEY_DURATION, "0", AS_IN("hosts") },
+	{ SERVICE("backlog", service.backlog), KEY_NUMBER, "1024", .min = 1, .max = G_MAXINT,
+	  AS_IN("hosts") },
+	{ SERVICE("skew", skew_ns), KEY_DURATION, "0", AS_IN("job") },
+	{ SERVICE("max_in_flight", service.job.max_in_flight), KEY_NUMBER, "0", .max = G_MAXINT,
+	  AS_IN("job") },
+	{ SERVICE("response_timeout", service.job.response_timeout), KEY_TIMEOUT, "20",
+	  AS_IN("job") },
+	{ SERVICE("retries", service.job.retries), KEY_NUMBER, "15", .max = IBA_CM_MAX_RETRIES,
+	  AS_IN("job") },
+	{ SERVICE("deadline", service.job.deadline_ns), KEY_DURATION, "none", AS_IN("job") },
+	{ SERVICE("redials", service.job.redials), KEY_NUMBER, "0", .max = MAX_REDIALS,
+	  AS_IN("job") },
+	{ SERVICE("redial_pause", service.job.redial_pause_ns), KEY_DURATION, "0", AS_IN("job") },
 };
 
 #define for_each_key(key) for (key = keys; key < keys + G_N_ELEMENTS(keys); key++)
@@ -142,7 +181,7 @@ const struct key *key_find(enum section_kind section, const char *name, GError *
 
 		if (match && key->section == section)
 			return key;
-		if (match)
+		if (match && !elsewhere)
 			elsewhere = key;
 		if (key->section == section)
 			names[count++] = key->name;
@@ -204,20 +243,34 @@ static bool parse_host_list(const char *text, const char **list, GError **error)
 	return names && (names[1] || error_refuse(error, "a storm needs two hosts or more"));
 }
 
+static bool parse_host_set(const char *text, const char **set, GError **error)
+{
+	g_autofree char *normal = hostset_normalize(text, &(unsigned int){ 0 }, error);
+
+	*set = text;
+	return normal;
+}
+
 /* In rising order, so that those which count up from the last meet none of them. */
 static bool parse_ports(const char *text, struct storm_ports *ports, GError **error)
 {
 	g_auto(GStrv) parts = g_strsplit(text, ",", -1);
-	unsigned int port = 0;
+	unsigned int first, last = 0;
 
-	if (!*parts || g_strv_length(parts) > STORM_MAX_PORTS)
-		return error_refuse(error, "give 1 to %d ports", STORM_MAX_PORTS);
 	for (char **part = parts; *part; part++) {
-		if (!value_number(g_strstrip(*part), port + 1, UINT16_MAX, &port, error))
+		char *dash = *g_strstrip(*part) ? strchr(*part + 1, '-') : NULL;
+
+		if (dash)
+			*dash = '\0';
+		if (!value_number(g_strstrip(*part), last + 1, UINT16_MAX, &first, error) ||
+		    !value_number(dash ? g_strstrip(dash + 1) : *part, first, UINT16_MAX, &last, error))
 			return false;
-		ports->list[ports->count++] = port;
+		if (last - first >= STORM_MAX_PORTS - ports->count)
+			return error_refuse(error, "give 1 to %d ports", STORM_MAX_PORTS);
+		while (first <= last)
+			ports->list[ports->count++] = first++;
 	}
-	return true;
+	return ports->count || error_refuse(error, "give 1 to %d ports", STORM_MAX_PORTS);
 }
 
 bool key_parse(const struct key *key, const char *text, void *settings, GError **error)
@@ -245,6 +298,8 @@ bool key_parse(const struct key *key, const char *text, void *settings, GError *
 		return parse_options(text, field, error);
 	case KEY_HOST_LIST:
 		return parse_host_list(text, field, error);
+	case KEY_HOST_SET:
+		return parse_host_set(text, field, error);
 	case KEY_PORTS:
 		return parse_ports(text, field, error);
 	case KEY_PATH:
@@ -259,7 +314,7 @@ void keys_reset(enum section_kind section, void *settings)
 	const struct key *key;
 
 	for_each_key(key)
-		if (key->section == section)
+		if (key->section == section && key_default(key))
 			key_parse(key, key_default(key), settings, NULL);
 }
 
@@ -273,13 +328,16 @@ static char *describe_values(const struct key *key)
 		[KEY_TIMEOUT] = "8..31 | DURATION",
 		[KEY_PATH] = "FILE",
 		[KEY_HOST_LIST] = "HOST_LIST",
-		[KEY_PORTS] = "PORT[,PORT]...",
+		[KEY_HOST_SET] = "RANGE",
+		[KEY_PORTS] = "PORT[-PORT][,...]",
 	};
 
 	if (key->type == KEY_WORD)
 		return g_strjoinv(" | ", (char **)key->words);
 	if (key->type == KEY_OPTIONS)
 		return g_strdup("[NAME=VALUE]...");
+	if (!key->fallback)
+		return g_strdup(forms[key->type]);
 	if (key->type != KEY_NUMBER)
 		return g_strdup_printf("%s | %s", key->fallback, forms[key->type]);
 	if (key->max >= NS_PER_S)

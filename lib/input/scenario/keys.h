@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The keys of [fabric], [job] and [hosts], and the settings that they fill in. */
+/* The keys of [fabric], [job], [hosts] and [service], and the settings that they fill in. */
 #ifndef CMSTORM_KEYS_H
 #define CMSTORM_KEYS_H
 
@@ -12,6 +12,7 @@ enum section_kind {
 	SECTION_FABRIC,
 	SECTION_JOB,
 	SECTION_HOSTS,
+	SECTION_SERVICE,
 	SECTION_SCRIPT,
 	SECTION_EXPECT,
 	SECTION_KINDS
@@ -57,6 +58,16 @@ struct host_settings {
 	unsigned int share_ppm;
 };
 
+/* A [service NAME]. */
+struct service_settings {
+	struct storm_service service;
+	const char *servers;
+	const char *clients;	/* NULL for all other hosts */
+	unsigned int connections;
+	struct spread accept_time;
+	long long skew_ns;
+};
+
 enum key_type {
 	KEY_NUMBER,
 	KEY_DURATION,
@@ -66,6 +77,7 @@ enum key_type {
 	KEY_WORD,
 	KEY_PATH,
 	KEY_HOST_LIST,
+	KEY_HOST_SET,
 	KEY_PORTS,
 	KEY_OPTIONS,
 };
@@ -81,10 +93,11 @@ enum key_real {
  * struct key - all that is known of a key
  * @section: where it belongs
  * @name: its name
- * @offset: of its field in struct host_settings for [hosts], else in struct settings
+ * @offset: of its field in struct host_settings, service_settings or settings
  * @size: of that field
  * @type: the kind of its values
  * @fallback: its default. If that is not of @type, it is a word that stands for 0 or NULL.
+ *	A key that must be given has none.
  * @help: what it means
  * @min: least KEY_NUMBER
  * @max: greatest KEY_NUMBER

@@ -3,7 +3,8 @@
 #include "input/scenario/pattern.h"
 
 const char *const pattern_names[] = {
-	"incast", "mesh", "ring", "halo3d", "tree", "butterfly", "client-server", "pairs", NULL
+	"incast", "mesh", "ring", "halo3d", "tree", "butterfly", "client-server", "pairs", "none",
+	NULL
 };
 
 struct walk {
@@ -118,6 +119,8 @@ void pattern_walk(const struct pattern *pattern,
 		pattern, pattern->hosts * pattern->ranks_per_host, { 1, 1, 1 }, visit, data
 	};
 
+	if (pattern->kind == PATTERN_NONE)
+		return;
 	if (pattern->kind == PATTERN_PAIRS) {
 		const struct rank_pair *pairs = (const void *)pattern->pairs->data;
 

@@ -18,6 +18,7 @@ enum pattern_kind {
 	PATTERN_BUTTERFLY,
 	PATTERN_CLIENT_SERVER,
 	PATTERN_PAIRS,
+	PATTERN_NONE,
 };
 
 /* By enum pattern_kind, ending in NULL. */

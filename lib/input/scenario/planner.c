@@ -6,6 +6,7 @@
 #include "input/scenario/pattern.h"
 #include "input/scenario/planner.h"
 #include "input/scenario/script.h"
+#include "input/scenario/service.h"
 
 #define FAT_TREE_HOSTS 2
 #define HOSTS_PER_SERVER 16
@@ -16,6 +17,7 @@ struct draft {
 	struct settings settings;
 	struct host_settings *hosts;
 	struct pattern pattern;
+	GArray *services;
 	struct plan *plan;
 };
 
@@ -44,13 +46,21 @@ static void note(const struct draft *draft, const struct entry *entry, const cha
 
 void planner_settings(const struct scenario *scenario, struct settings *settings)
 {
+	bool has_ranks = find(scenario, SECTION_JOB, "ranks_per_host");
+
 	memset(settings, 0, sizeof(*settings));
 	keys_reset(SECTION_FABRIC, settings);
 	keys_reset(SECTION_JOB, settings);
 	section_apply(section_at(scenario, SECTION_FABRIC), settings);
 	section_apply(section_at(scenario, SECTION_JOB), settings);
-	if (settings->pairs && !find(scenario, SECTION_JOB, "pattern"))
-		settings->pattern = PATTERN_PAIRS;
+	if (!find(scenario, SECTION_JOB, "pattern")) {
+		if (settings->pairs)
+			settings->pattern = PATTERN_PAIRS;
+		else if (scenario_service(scenario, 1) && !has_ranks)
+			settings->pattern = PATTERN_NONE;
+	}
+	if (settings->pattern == PATTERN_NONE && !has_ranks)
+		settings->job.ranks_per_host = 0;
 }
 
 /* A tree that is generated for some nodes gets their names. Any other has to have them. */
@@ -126,7 +136,7 @@ static void apply_section(struct draft *draft, const struct section *section, co
 
 static bool takes_share(const struct section *section)
 {
-	return (section->hosts && strchr(section->hosts, '%')) || section_find(section, "share");
+	return (section->label && strchr(section->label, '%')) || section_find(section, "share");
 }
 
 static bool check_draws(const struct scenario *scenario, GError **error)
@@ -142,7 +152,7 @@ static bool check_draws(const struct scenario *scenario, GError **error)
 static GArray *section_hosts(const struct draft *draft, const struct section *section,
 			     unsigned int *draws, GError **error)
 {
-	const char *set = section->hosts ?: "all";
+	const char *set = section->label ?: "all";
 	struct host_settings values = { .share_ppm = STORM_PPM };
 	GArray *hosts;
 
@@ -168,7 +178,7 @@ static void note_overruled(const struct draft *draft, const struct section *rang
 		    g_ascii_strcasecmp(all->value, own->value))
 			g_ptr_array_add(draft->planner->notes,
 					g_strdup_printf("%s: [hosts %s] keeps its own %s, from %s",
-							all->origin, range->hosts, own->name,
+							all->origin, range->label, own->name,
 							own->origin));
 	}
 }
@@ -220,10 +230,22 @@ static bool plan_hosts(struct draft *draft, GError **error)
 		if (!hosts)
 			return false;
 		apply_section(draft, section, hosts, options);
-		if (section->hosts)
+		if (section->label)
 			note_overruled(draft, section);
 	}
 	return finish_hosts(draft, options, error);
+}
+
+static bool plan_services(struct draft *draft, GError **error)
+{
+	const struct scenario *scenario = draft->planner->scenario;
+
+	if (draft->settings.pattern == PATTERN_NONE && !scenario_service(scenario, 1)) {
+		error_refuse(error, "with no job and no [service NAME], there is nothing to run");
+		return blame(scenario, SECTION_JOB, "pattern", error);
+	}
+	draft->services = services_plan(draft->planner, &draft->settings, draft->plan, error);
+	return draft->services;
 }
 
 static bool plan_pairs(struct draft *draft, GError **error)
@@ -307,7 +329,7 @@ static enum storm_answer choose_answer(const struct host_settings *listener, dou
 
 static enum storm_follow_up choose_follow_up(const struct host_settings *dialler,
 					     const struct host_settings *listener, uint64_t seed,
-					     unsigned int dial)
+					     uint64_t dial)
 {
 	double ppm = chance_draw(seed, CHANCE_FOLLOW_UP, dial) * STORM_PPM;
 
@@ -320,38 +342,95 @@ static enum storm_follow_up choose_follow_up(const struct host_settings *dialler
 	return STORM_FOLLOW_NOTHING;
 }
 
-static void list_dials(struct draft *draft)
+/* Unlike qsort(), this sort is stable, so that each rank keeps its order. */
+static void sort_dials(struct plan *plan)
 {
-	const struct spread skew = { SPREAD_UNIFORM, 0, draft->settings.skew_ns };
+	g_qsort_with_data(plan->dials, (int)plan->n_dials, sizeof(*plan->dials), by_dialler, NULL);
+}
+
+/* @index is that of the dial's draws. @accept_time is NULL for the listening host's. */
+static void draw_dial(const struct draft *draft, struct storm_dial *dial, uint64_t index,
+		      const struct spread *accept_time)
+{
+	unsigned int per_host = draft->plan->job.ranks_per_host;
+	const struct host_settings *host = &draft->hosts[dial->to / per_host];
+	uint64_t seed = draft->planner->seed;
+
+	dial->accept_ns =
+		chance_duration(seed, CHANCE_ACCEPT_TIME, index, accept_time ?: &host->accept_time);
+	dial->answer = choose_answer(host, chance_draw(seed, CHANCE_ANSWER, index));
+	dial->follow_up = choose_follow_up(&draft->hosts[dial->from / per_host], host, seed, index);
+}
+
+static long long draw_skew(const struct draft *draft, uint64_t index, long long most_ns)
+{
+	const struct spread skew = { SPREAD_UNIFORM, 0, most_ns };
+
+	return chance_duration(draft->planner->seed, CHANCE_SKEW, index, &skew);
+}
+
+/* The plan's number for one of the job's ranks, as each host has the services' too. */
+static unsigned int place_rank(const struct draft *draft, unsigned int rank)
+{
+	unsigned int own = draft->pattern.ranks_per_host;
+
+	return rank / own * draft->plan->job.ranks_per_host + rank % own;
+}
+
+static void list_job_dials(struct draft *draft)
+{
 	struct plan *plan = draft->plan;
-	uint64_t seed = plan->job.seed;
 
 	pattern_walk(&draft->pattern, add_pair, draft);
-	/* Unlike qsort(), this sort is stable, so that each rank keeps its order. */
 	if (draft->settings.both_dial || draft->pattern.pairs)
-		g_qsort_with_data(plan->dials, (int)plan->n_dials, sizeof(*plan->dials), by_dialler,
-				  NULL);
-
+		sort_dials(plan);
 	for (unsigned int i = 0; i < plan->n_dials; i++) {
 		struct storm_dial *dial = &plan->dials[i];
-		const struct host_settings *host =
-			&draft->hosts[dial->to / plan->job.ranks_per_host];
-		const struct host_settings *dialler =
-			&draft->hosts[dial->from / plan->job.ranks_per_host];
 
-		dial->start_ns += chance_duration(seed, CHANCE_SKEW, dial->from, &skew);
-		dial->accept_ns = chance_duration(seed, CHANCE_ACCEPT_TIME, i, &host->accept_time);
-		dial->answer = choose_answer(host, chance_draw(seed, CHANCE_ANSWER, i));
-		dial->follow_up = choose_follow_up(dialler, host, seed, i);
+		dial->start_ns += draw_skew(draft, dial->from, draft->settings.skew_ns);
+		dial->from = place_rank(draft, dial->from);
+		dial->to = place_rank(draft, dial->to);
+		draw_dial(draft, dial, i, NULL);
 	}
+}
+
+/*
+ * Each service has draws of its own, so that it changes none of the job's or of an earlier
+ * service's. But a host that is late is so for all its services.
+ */
+static void list_service_dials(const struct draft *draft, unsigned int number)
+{
+	const struct service *service = &g_array_index(draft->services, struct service, number - 1);
+	bool has_time = section_find(service->section, "accept_time");
+	struct plan *plan = draft->plan;
+	struct storm_dial *dial = plan->dials + plan->n_dials;
+
+	service_list_dials(service, plan);
+	for (uint64_t i = 0; i < service->dials; i++, dial++) {
+		dial->start_ns = draw_skew(draft, 1ULL << 32 | dial->from / plan->job.ranks_per_host,
+					   service->settings.skew_ns);
+		draw_dial(draft, dial, (uint64_t)number << 32 | i,
+			  has_time ? &service->settings.accept_time : NULL);
+	}
+}
+
+static void list_dials(struct draft *draft)
+{
+	list_job_dials(draft);
+	for (unsigned int i = 0; i < draft->services->len; i++)
+		list_service_dials(draft, i + 1);
+	if (draft->services->len)
+		sort_dials(draft->plan);
 }
 
 static bool plan_dials(struct draft *draft, GError **error)
 {
 	const struct planner *planner = draft->planner;
-	uint64_t ranks = (uint64_t)draft->pattern.hosts * draft->pattern.ranks_per_host;
+	uint64_t ranks = (uint64_t)draft->plan->n_hosts * draft->plan->job.ranks_per_host;
 	uint64_t dials = pattern_count(&draft->pattern) << draft->settings.both_dial;
 
+	for (unsigned int i = 0; i < draft->services->len; i++)
+		dials += g_array_index(draft->services, struct service, i).dials;
 	if (planner->admit && !planner->admit(planner->data, draft->plan, dials, error)) {
 		g_prefix_error(error, "%s: ", planner->scenario->path);
 		return false;
@@ -362,7 +441,8 @@ static bool plan_dials(struct draft *draft, GError **error)
 			     PATTERN_MAX_RANKS, G_MAXINT);
 		return blame(planner->scenario, SECTION_JOB, "ranks_per_host", error);
 	}
-	if (storm_rank_port(&draft->plan->job, draft->pattern.ranks_per_host - 1) > UINT16_MAX) {
+	if (draft->pattern.ranks_per_host &&
+	    storm_rank_port(&draft->plan->job, draft->pattern.ranks_per_host - 1) > UINT16_MAX) {
 		error_refuse(error, "%u ranks from port %u pass the last port, %u",
 			     draft->pattern.ranks_per_host, draft->plan->job.ports.list[0], UINT16_MAX);
 		return blame(planner->scenario, SECTION_JOB, "port", error);
@@ -373,7 +453,7 @@ static bool plan_dials(struct draft *draft, GError **error)
 	}
 	draft->plan->dials = g_new(struct storm_dial, dials);
 	list_dials(draft);
-	return true;
+	return services_check_ports(draft->services, draft->plan, error);
 }
 
 /* Every key has a default, but an empty file is more often an accident. */
@@ -404,12 +484,12 @@ struct plan *planner_plan(const struct planner *planner, GError **error)
 		     "hosts is ignored, since nodes names them");
 
 	if (!check_draws(planner->scenario, error) || !plan_hosts(&draft, error) ||
-	    !plan_pattern(&draft, error) ||
-	    !script_plan(section_at(planner->scenario, SECTION_SCRIPT), planner->topology, plan,
-			 planner->notes, error) ||
+	    !plan_pattern(&draft, error) || !plan_services(&draft, error) ||
+	    !script_plan(planner->scenario, planner->topology, plan, planner->notes, error) ||
 	    !plan_dials(&draft, error))
 		g_clear_pointer(&plan, plan_free);
 	g_clear_pointer(&draft.pattern.pairs, g_array_unref);
+	g_clear_pointer(&draft.services, g_array_unref);
 	g_free(draft.hosts);
 	return plan;
 }

@@ -31,17 +31,17 @@ static void section_free(void *data)
 	struct section *section = data;
 
 	g_ptr_array_unref(section->entries);
-	g_free(section->hosts);
+	g_free(section->label);
 	g_free(section->origin);
 	g_free(section);
 }
 
 static struct section *add_section(struct scenario *scenario, enum section_kind kind,
-				   const char *hosts, const char *origin)
+				   const char *label, const char *origin)
 {
 	struct section *section = g_new(struct section, 1);
 
-	*section = (struct section){ kind, g_strdup(hosts), g_strdup(origin),
+	*section = (struct section){ kind, g_strdup(label), g_strdup(origin),
 				     g_ptr_array_new_with_free_func(entry_free) };
 	g_ptr_array_add(scenario->sections, section);
 	return section;
@@ -66,7 +66,7 @@ struct scenario *scenario_copy(const struct scenario *scenario)
 				   g_ptr_array_new_with_free_func(section_free), 0 };
 	for (unsigned int i = 0; i < scenario->sections->len; i++) {
 		const struct section *from = section_at(scenario, i);
-		struct section *to = add_section(copy, from->kind, from->hosts, from->origin);
+		struct section *to = add_section(copy, from->kind, from->label, from->origin);
 
 		for (unsigned int j = 0; j < from->entries->len; j++) {
 			const struct entry *e = entry_at(from, j);
@@ -136,8 +136,25 @@ void section_apply(const struct section *section, void *settings)
 		key_parse(entry_at(section, i)->key, entry_at(section, i)->value, settings, NULL);
 }
 
-/* Returns the kind, or -1. @hosts is set for a [hosts RANGE]. */
-static int read_heading(const char *heading, char **hosts, unsigned int *named, GError **error)
+/* A name stands in the paths of --set and [expect], where a number would be its place. */
+static char *read_service_name(const char *text, GError **error)
+{
+	static const char allowed[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_";
+
+	if (!*text)
+		error_refuse(error, "[service] needs a name, as in [service lustre]");
+	else if (text[strspn(text, allowed)] || !text[strspn(text, G_CSET_DIGITS)] ||
+		 strlen(text) >= STORM_NAME_SIZE)
+		error_refuse(error,
+			     "\"%s\" is no name for a service; use up to %d letters, digits, - and _, and not digits alone",
+			     text, STORM_NAME_SIZE - 1);
+	else
+		return g_strdup(text);
+	return NULL;
+}
+
+/* Returns the kind, or -1. @label is set for a [hosts RANGE] and a [service NAME]. */
+static int read_heading(const char *heading, char **label, unsigned int *named, GError **error)
 {
 	g_autofree char *text = g_strstrip(g_strdup(heading));
 	size_t length = strcspn(text, " \t");
@@ -145,40 +162,84 @@ static int read_heading(const char *heading, char **hosts, unsigned int *named, 
 	const char *rest = g_strchug(text + length);
 	int kind = value_find_word(word, section_names);
 
-	if (kind < 0) {
+	if (kind < 0)
 		value_unknown(error, "section", word, section_names);
-		return -1;
-	}
-	if (!*rest)
+	else if (kind == SECTION_SERVICE)
+		*label = read_service_name(rest, error);
+	else if (!*rest)
 		return kind;
-	if (kind != SECTION_HOSTS) {
+	else if (kind == SECTION_HOSTS)
+		*label = hostset_normalize(rest, named, error);
+	else
 		error_refuse(error, "[%s] takes nothing after its name", section_names[kind]);
-		return -1;
-	}
-	*hosts = hostset_normalize(rest, named, error);
-	return *hosts ? kind : -1;
+	return *label ? kind : -1;
 }
 
 /* The last section of that name, or NULL. */
-static struct section *find_section(const struct scenario *scenario, int kind, const char *hosts)
+static struct section *find_section(const struct scenario *scenario, enum section_kind kind,
+				    const char *label)
 {
-	if (!hosts)
+	int (*differ)(const char *a, const char *b) = kind == SECTION_HOSTS ? strcmp :
+									      g_ascii_strcasecmp;
+
+	if (!label)
 		return section_at(scenario, kind);
 	for (unsigned int i = scenario->sections->len; i-- > SECTION_KINDS;)
-		if (!strcmp(section_at(scenario, i)->hosts, hosts))
+		if (section_at(scenario, i)->kind == kind &&
+		    !differ(section_at(scenario, i)->label, label))
 			return section_at(scenario, i);
 	return NULL;
+}
+
+const struct section *scenario_service(const struct scenario *scenario, unsigned int number)
+{
+	for (unsigned int i = SECTION_KINDS; i < scenario->sections->len; i++)
+		if (section_at(scenario, i)->kind == SECTION_SERVICE && !--number)
+			return section_at(scenario, i);
+	return NULL;
+}
+
+unsigned int scenario_find_service(const struct scenario *scenario, const char *name,
+				   GError **error)
+{
+	const char *names[STORM_MAX_SERVICES + 1] = {};
+	const struct section *service;
+
+	for (unsigned int i = 0; (service = scenario_service(scenario, i + 1)); i++) {
+		if (!g_ascii_strcasecmp(service->label, name))
+			return i + 1;
+		names[i] = service->label;
+	}
+	if (*names)
+		return value_unknown(error, "service", name, names);
+	return error_refuse(error, "there is no [service %s]", name);
+}
+
+static bool may_add(const struct scenario *scenario, enum section_kind kind, const char *label,
+		    GError **error)
+{
+	const struct section *earlier;
+
+	if (kind != SECTION_SERVICE)
+		return true;
+	earlier = find_section(scenario, kind, label);
+	if (earlier)
+		return error_refuse(error, "there is a [service %s] already, at %s", label,
+				    earlier->origin);
+	return !scenario_service(scenario, STORM_MAX_SERVICES) ||
+	       error_refuse(error, "the scenario passes the limit of %d services",
+			    STORM_MAX_SERVICES);
 }
 
 struct section *scenario_open_section(struct scenario *scenario, const char *heading,
 				      const char *origin, GError **error)
 {
-	g_autofree char *hosts = NULL;
-	int kind = read_heading(heading, &hosts, &scenario->named, error);
+	g_autofree char *label = NULL;
+	int kind = read_heading(heading, &label, &scenario->named, error);
 
-	if (kind < 0)
+	if (kind < 0 || !may_add(scenario, kind, label, error))
 		return NULL;
-	return hosts ? add_section(scenario, kind, hosts, origin) : section_at(scenario, kind);
+	return label ? add_section(scenario, kind, label, origin) : section_at(scenario, kind);
 }
 
 /* An entry with its key checked and no value yet, or NULL. */
@@ -219,6 +280,7 @@ static bool read_value(struct scenario *scenario, const struct section *section,
 	union {
 		struct settings all;
 		struct host_settings host;
+		struct service_settings service;
 	} scratch;
 
 	if (!*value && !(key && key->type == KEY_OPTIONS))
@@ -229,7 +291,7 @@ static bool read_value(struct scenario *scenario, const struct section *section,
 		g_prefix_error(error, "%s: ", key->name);
 		return false;
 	}
-	if (key && !strcmp(key->name, "share") && (!section->hosts || strchr(section->hosts, '%')))
+	if (key && !strcmp(key->name, "share") && (!section->label || strchr(section->label, '%')))
 		return error_refuse(error, "share needs a section such as [hosts all]");
 
 	if (key && key_names_file(key, value))
@@ -261,20 +323,21 @@ bool scenario_add(struct scenario *scenario, struct section *section, const char
 static bool assign(struct scenario *scenario, const char *heading, const char *name,
 		   const char *value, const char *origin, GError **error)
 {
-	g_autofree char *hosts = NULL;
-	int kind = read_heading(heading, &hosts, &(unsigned int){ 0 }, error);
+	g_autofree char *label = NULL;
+	int kind = read_heading(heading, &label, &(unsigned int){ 0 }, error);
 	struct entry *entry = kind < 0 ? NULL : read_key(kind, name, origin, error);
-	const struct section named = { .kind = kind, .hosts = hosts };
+	const struct section named = { .kind = kind, .label = label };
 	struct section *section;
 
 	if (!entry)
 		return false;
-	if (*value && !read_value(scenario, &named, entry, value, true, error)) {
+	section = find_section(scenario, kind, label);
+	if (*value && (!read_value(scenario, &named, entry, value, true, error) ||
+		       (!section && !may_add(scenario, kind, label, error)))) {
 		entry_free(entry);
 		return false;
 	}
 
-	section = find_section(scenario, kind, hosts);
 	if (section && (!*value || kind != SECTION_SCRIPT))
 		section_remove(section, entry->name);
 	if (!*value) {
@@ -282,7 +345,7 @@ static bool assign(struct scenario *scenario, const char *heading, const char *n
 		return true;
 	}
 	if (!section)
-		section = add_section(scenario, kind, hosts, origin);
+		section = add_section(scenario, kind, label, origin);
 	g_ptr_array_add(section->entries, entry);
 	return true;
 }
@@ -326,9 +389,9 @@ bool scenario_force(struct scenario *scenario, const char *key, const char *valu
 
 void scenario_clear(struct scenario *scenario, const char *heading)
 {
-	g_autofree char *hosts = NULL;
-	int kind = read_heading(heading, &hosts, &(unsigned int){ 0 }, NULL);
-	struct section *section = kind < 0 ? NULL : find_section(scenario, kind, hosts);
+	g_autofree char *label = NULL;
+	int kind = read_heading(heading, &label, &(unsigned int){ 0 }, NULL);
+	struct section *section = kind < 0 ? NULL : find_section(scenario, kind, label);
 
 	if (section)
 		g_ptr_array_set_size(section->entries, 0);
@@ -336,8 +399,8 @@ void scenario_clear(struct scenario *scenario, const char *heading)
 
 const char *scenario_get(const struct scenario *scenario, const char *heading, const char *name)
 {
-	g_autofree char *hosts = NULL;
-	int kind = read_heading(heading, &hosts, &(unsigned int){ 0 }, NULL);
+	g_autofree char *label = NULL;
+	int kind = read_heading(heading, &label, &(unsigned int){ 0 }, NULL);
 	const struct section *section;
 	const struct entry *entry;
 	const struct key *key;
@@ -345,7 +408,7 @@ const char *scenario_get(const struct scenario *scenario, const char *heading, c
 	if (kind < 0)
 		return NULL;
 	key = key_find(kind, name, NULL);
-	section = find_section(scenario, kind, hosts);
+	section = find_section(scenario, kind, label);
 	entry = section ? section_find(section, key ? key->name : name) : NULL;
 	if (entry)
 		return entry->value;

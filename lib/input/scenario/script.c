@@ -10,7 +10,7 @@
 
 /* What follows "hosts" or "switch". Group 1 is the target, and group 2 the argument. */
 #define TARGET_ALONE "^(.+)()$"
-#define TARGET_FOR "^(.+?)\\s+for\\s+(.+)$"
+#define TARGET_SERVICE_FOR "^(.+?)(?=\\s+(?:service|for)\\s)(?:\\s+service\\s+\\S+)?\\s+for\\s+(.+)$"
 #define TARGET_FOR_REUSING "^(.+?)\\s+for\\s+(.+?)(\\s+reusing\\s+ids)?$"
 #define TARGET_PARAMETERS "^(.*?[^,\\s])\\s+([a-z].*)$"
 #define SWITCH_AND_PORT "^\"?(.+?)\"?(?|\\s+port\\s+(\\S+)|())$"
@@ -21,7 +21,7 @@ static const struct verb {
 	const char *usage;
 	const char *help;
 } verbs[] = {
-	[STORM_STALL] = { "stall", TARGET_FOR, "hosts RANGE for DURATION",
+	[STORM_STALL] = { "stall", TARGET_SERVICE_FOR, "hosts RANGE [service NAME] for DURATION",
 		"the ranks take no request; a kernel listener blocks in its callback" },
 	[STORM_CRASH] = { "crash", TARGET_ALONE, "hosts RANGE",
 		"nothing goes in or out, for good" },
@@ -49,8 +49,10 @@ struct step {
 	long long duration_ns;
 	bool reuses_ids;
 	char *hosts;
+	char *service;
 	char *switch_name;
 	unsigned int port;
+	unsigned int service_number;
 	char **parameters;
 	unsigned int named;
 };
@@ -58,6 +60,7 @@ struct step {
 static void step_clear(struct step *step)
 {
 	g_free(step->hosts);
+	g_free(step->service);
 	g_free(step->switch_name);
 	g_strfreev(step->parameters);
 }
@@ -146,6 +149,11 @@ static bool read_step(const char *text, struct step *step, GError **error)
 		return false;
 	if (step->action == STORM_SET)
 		return read_parameters(tail[2], step, error);
+	if (step->action == STORM_STALL) {
+		g_auto(GStrv) named = match("^\\s+service\\s+(\\S+)", head[2] + strlen(tail[1]));
+
+		step->service = named ? g_strdup(named[1]) : NULL;
+	}
 	step->reuses_ids = tail[3];
 	return !*tail[2] || value_duration(tail[2], &step->duration_ns, error);
 }
@@ -194,6 +202,7 @@ static unsigned int add_events(GArray *events, const struct step *step, long lon
 			.duration_ns = step->duration_ns,
 			.action = step->action,
 			.host = g_array_index(targets, unsigned int, i),
+			.service = step->service_number,
 		};
 
 		if (step->reuses_ids)
@@ -212,14 +221,23 @@ static unsigned int add_events(GArray *events, const struct step *step, long lon
 	return ignored;
 }
 
-static bool plan_line(const struct entry *line, const struct topology *topology,
-		      const struct plan *plan, GArray *events, GPtrArray *notes, GError **error)
+static bool find_service(const struct scenario *scenario, struct step *step, GError **error)
+{
+	if (step->service)
+		step->service_number = scenario_find_service(scenario, step->service, error);
+	return !step->service || step->service_number;
+}
+
+static bool plan_line(const struct scenario *scenario, const struct entry *line,
+		      const struct topology *topology, const struct plan *plan, GArray *events,
+		      GPtrArray *notes, GError **error)
 {
 	g_autoptr(GArray) targets = NULL;
 	struct step step = {};
 	long long at_ns = 0;
 
-	if (read_time(line->name, &at_ns, error) && read_step(line->value, &step, error))
+	if (read_time(line->name, &at_ns, error) && read_step(line->value, &step, error) &&
+	    find_service(scenario, &step, error))
 		targets = list_targets(&step, topology, plan, error);
 	if (targets && add_events(events, &step, at_ns, targets, plan))
 		g_ptr_array_add(notes, g_strdup_printf("%s: set is ignored on a stock host",
@@ -237,9 +255,10 @@ static int by_time(const void *a, const void *b)
 	return (x->at_ns > y->at_ns) - (x->at_ns < y->at_ns);
 }
 
-bool script_plan(const struct section *script, const struct topology *topology, struct plan *plan,
+bool script_plan(const struct scenario *scenario, const struct topology *topology, struct plan *plan,
 		 GPtrArray *notes, GError **error)
 {
+	const struct section *script = section_at(scenario, SECTION_SCRIPT);
 	g_autoptr(GArray) events = g_array_new(false, false, sizeof(struct storm_event));
 	unsigned int draws = 0;
 
@@ -248,7 +267,7 @@ bool script_plan(const struct section *script, const struct topology *topology, 
 			return error_refuse(error, "%s: more than %d lines take a share of the hosts",
 					    entry_at(script, i)->origin, HOSTSET_MAX_DRAWS);
 	for (unsigned int i = 0; i < script->entries->len; i++) {
-		if (!plan_line(entry_at(script, i), topology, plan, events, notes, error)) {
+		if (!plan_line(scenario, entry_at(script, i), topology, plan, events, notes, error)) {
 			g_prefix_error(error, "%s: ", entry_at(script, i)->origin);
 			return false;
 		}

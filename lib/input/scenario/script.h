@@ -14,7 +14,7 @@ bool script_check(const char *action, unsigned int *named, GError **error);
 
 /**
  * script_plan - turn a script into events
- * @script: the section
+ * @scenario: has the script
  * @topology: the cabling
  * @plan: has its job and hosts, and gets its events
  * @notes: gets a string for each line that some hosts ignore
@@ -22,7 +22,7 @@ bool script_check(const char *action, unsigned int *named, GError **error);
  *
  * Return: false on bad input.
  */
-bool script_plan(const struct section *script, const struct topology *topology, struct plan *plan,
+bool script_plan(const struct scenario *scenario, const struct topology *topology, struct plan *plan,
 		 GPtrArray *notes, GError **error);
 
 /* Lists the forms of a line, with their meaning. */

@@ -23,13 +23,13 @@ struct entry {
 /**
  * struct section - a heading and what stands under it
  * @kind: which
- * @hosts: the set of a [hosts RANGE], else NULL
+ * @label: the set of a [hosts RANGE] or the name of a [service NAME], else NULL
  * @origin: as an entry's
  * @entries: struct entry
  */
 struct section {
 	enum section_kind kind;
-	char *hosts;
+	char *label;
 	char *origin;
 	GPtrArray *entries;
 };
@@ -38,7 +38,7 @@ struct section {
  * struct scenario - a scenario
  * @path: its file
  * @title: its opening comment
- * @sections: one of each kind, at that index; then each [hosts RANGE], in order
+ * @sections: one of each kind, at that index; then each that has a label, in order
  */
 struct scenario {
 	char *path;
@@ -75,6 +75,13 @@ struct section *scenario_open_section(struct scenario *scenario, const char *hea
 /* Checks a file's line and adds it. @error does not start with @origin. */
 bool scenario_add(struct scenario *scenario, struct section *section, const char *name,
 		  const char *value, const char *origin, GError **error);
+
+/* The number of the service of that name, from 1. If there is none, 0 with @error set. */
+unsigned int scenario_find_service(const struct scenario *scenario, const char *name,
+				   GError **error);
+
+/* The section of the service that has that number, or NULL. */
+const struct section *scenario_service(const struct scenario *scenario, unsigned int number);
 
 /* A section's entry of that name, or NULL. */
 struct entry *section_find(const struct section *section, const char *name);

@@ -30,11 +30,11 @@ static void write_section(GString *text, const struct section *section,
 	g_autoptr(GPtrArray) entries = g_ptr_array_new();
 
 	/* An empty range section still counts among those that draw a share of the hosts. */
-	if (!section->entries->len && !section->hosts)
+	if (!section->entries->len && !section->label)
 		return;
 	g_string_append_printf(text, "%s[%s%s%s]\n", text->len ? "\n" : "",
-			       section_names[section->kind], section->hosts ? " " : "",
-			       section->hosts ?: "");
+			       section_names[section->kind], section->label ? " " : "",
+			       section->label ?: "");
 
 	/* The sort is stable, so script lines of one time keep their order. */
 	g_ptr_array_extend(entries, section->entries, NULL, NULL);

@@ -69,16 +69,16 @@ void bridge_free(struct bridge *bridge)
 	g_free(bridge);
 }
 
-static bool is_quiet(const struct plan_noise *noise)
+static bool is_quiet(const struct plan *plan)
 {
-	return !noise->loss_ppm && !noise->duplicate_ppm && !noise->delay_ppm;
+	return !plan_loses_mads(plan) && !plan->noise.duplicate_ppm && !plan->noise.delay_ppm;
 }
 
 bool bridge_choose_direct(struct bridge *bridge, GError **error)
 {
 	const struct plan *plan = bridge->plan;
 
-	bridge->direct = fabric_carriage(bridge->fabric) == FABRIC_TABLES && is_quiet(&plan->noise) &&
+	bridge->direct = fabric_carriage(bridge->fabric) == FABRIC_TABLES && is_quiet(plan) &&
 			 !plan_moves_cables(plan) && !bridge->observer->in_step;
 	for (unsigned int i = 0; bridge->direct && i < plan->n_dials; i++) {
 		unsigned int from = plan->dials[i].from / plan->job.ranks_per_host;
@@ -111,6 +111,15 @@ static uint64_t draw_luck(struct bridge *bridge, unsigned int host)
 static bool happens(uint64_t luck, unsigned int draw, unsigned int ppm)
 {
 	return ppm && chance_mix(luck + draw) % STORM_PPM < ppm;
+}
+
+/* The hosts' own losses draw from the complement, which no other draw uses. */
+static bool is_lost(const struct plan *plan, const struct fabric_packet *carried, uint64_t luck)
+{
+	return (unsigned int)carried->to >= plan->n_hosts ||
+	       happens(luck, DRAW_LOSS, plan->noise.loss_ppm) ||
+	       happens(~luck, 0, plan->hosts[carried->from].loss_out_ppm) ||
+	       happens(~luck, 1, plan->hosts[carried->to].loss_in_ppm);
 }
 
 static gpointer id_key(unsigned int host, const uint8_t *id)
@@ -223,8 +232,7 @@ const struct bridge_arrivals *bridge_carry(struct bridge *bridge, struct storm_p
 	bridge->arrivals.count = 0;
 	for (i = 0; i < count; i++) {
 		uint64_t luck = draw_luck(bridge, packets[i].host);
-		bool lost = (unsigned int)carried[i].to >= bridge->plan->n_hosts ||
-			    happens(luck, DRAW_LOSS, noise->loss_ppm);
+		bool lost = is_lost(bridge->plan, &carried[i], luck);
 		bool doubled = !lost && happens(luck, DRAW_DUPLICATE, noise->duplicate_ppm);
 
 		count_mad(bridge, &packets[i], lost, doubled, now_ns);

@@ -41,6 +41,7 @@ static bool send_plan(struct guest_run *run, GError **error)
 	const struct plan *plan = run->plan;
 	struct storm_setup setup = {
 		.job = plan->job,
+		.n_services = plan->n_services,
 		.n_hosts = plan->n_hosts,
 		.n_dials = plan->n_dials,
 		.n_events = plan->n_events,
@@ -62,6 +63,8 @@ static bool send_plan(struct guest_run *run, GError **error)
 	core_bind(run->guest->pid, run->guest->core);
 	run->stage = STAGE_STORM;
 	return send_setup(run->guest, &setup, error) &&
+	       machine_write(run->guest, plan->services, plan->n_services * sizeof(*plan->services),
+			     error) &&
 	       machine_write(run->guest, hosts->data, hosts->len, error) &&
 	       machine_write(run->guest, plan->dials, plan->n_dials * sizeof(*plan->dials),
 			     error) &&

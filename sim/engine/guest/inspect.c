@@ -59,7 +59,7 @@ static struct cm_host *make_host(const struct plan *plan, const struct storm_hos
 		cm_host_set_parameter(host, id, files->parameter[id].text);
 
 	/* The guest has no rdma_cm and no real ring, so these are the scenario's. */
-	host->consumer_timeout_exp = (int)plan->job.response_timeout;
+	host->consumer_timeout_exp = (int)plan_role(plan, 0).job->response_timeout;
 	host->max_backlog = plan->hosts[state->host].backlog;
 	host->setup.recv_queue_size = plan->hosts[state->host].ring_size;
 	host->setup.known = true;

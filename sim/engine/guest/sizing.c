@@ -25,16 +25,16 @@
 struct load {
 	double accept_ns;
 	bool stalls;
+	bool blocks;	/* one of its listeners accepts in the callback */
 	unsigned int copies;
 };
 
 /* How many copies of one message can pile up behind a host's callbacks. */
-static unsigned int copies(const struct plan *plan, const struct storm_host *host,
-			   const struct load *load)
+static unsigned int copies(const struct plan *plan, const struct load *load)
 {
 	unsigned int tries = (plan->noise.duplicate_ppm ? 2 : 1) * (IBA_CM_MAX_RETRIES + 1);
 
-	if (host->listener != STORM_LISTENER_KERNEL)
+	if (!load->blocks)
 		return 1;
 	return load->stalls ? tries : (unsigned int)MIN(tries, 1 + load->accept_ns / LEAST_TRY_NS);
 }
@@ -49,20 +49,24 @@ static uint64_t waiting_messages(const struct plan *plan)
 
 	for (i = 0; i < plan->n_dials; i++) {
 		loads[plan->dials[i].to / ranks].accept_ns += (double)plan->dials[i].accept_ns;
+		loads[plan->dials[i].to / ranks].blocks |=
+			plan_role(plan, plan->dials[i].to).listener == STORM_LISTENER_KERNEL;
 		waits |= plan->dials[i].accept_ns || plan->dials[i].answer == STORM_ANSWER_ENOMEM;
 	}
 	for (i = 0; i < plan->n_events; i++)
 		if (plan->events[i].action == STORM_STALL)
 			loads[plan->events[i].host].stalls = true;
 	for (i = 0; i < plan->n_hosts; i++) {
-		loads[i].copies = copies(plan, &plan->hosts[i], &loads[i]);
+		loads[i].blocks |= plan->hosts[i].listener == STORM_LISTENER_KERNEL;
+		loads[i].copies = copies(plan, &loads[i]);
 		waits |= plan->hosts[i].mad_rate || plan->hosts[i].rtu_ns;
 	}
 	/* Each copy of a REQ can become a ghost, with an ID and a REP that piles up at the dialler. */
 	for (i = 0; i < plan->n_dials; i++)
-		messages += 2 + loads[plan->dials[i].to / ranks].copies *
-				(2 + loads[plan->dials[i].from / ranks].copies);
-	return waits ? messages * (plan->job.redials + 1) : 0;
+		messages += (2 + loads[plan->dials[i].to / ranks].copies *
+				 (2 + loads[plan->dials[i].from / ranks].copies)) *
+			    (plan_role(plan, plan->dials[i].from).job->redials + 1ULL);
+	return waits ? messages : 0;
 }
 
 static uint64_t guest_bytes(const struct plan *plan, uint64_t messages, bool debug)

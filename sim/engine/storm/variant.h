@@ -9,4 +9,7 @@
 /* A changed copy of @scenario, for scenario_free(). Only VARIANT_PATCHED keeps [expect]. */
 struct scenario *variant_scenario(const struct scenario *scenario, enum variant variant);
 
+/* Whether some client of @plan has less than the long timeout, so that it is worth a run. */
+bool variant_adds_long_timeout(const struct plan *plan);
+
 #endif /* CMSTORM_VARIANT_H */

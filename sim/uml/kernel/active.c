@@ -12,9 +12,9 @@
 
 static void active_dial(u32 dial);
 
-static struct rank *active_rank(const struct conn *conn)
+static const struct storm_job *active_job(const struct conn *conn)
 {
-	return &storm.ranks[storm.dials[conn->dial].from];
+	return conn_rank(conn)->role.job;
 }
 
 static void active_note_answer(struct storm_fate *fate)
@@ -26,7 +26,7 @@ static void active_note_answer(struct storm_fate *fate)
 /* The try has had its answer. Returns false if it had one before. */
 static bool active_answered(struct conn *conn)
 {
-	struct rank *rank = active_rank(conn);
+	struct rank *rank = conn_rank(conn);
 
 	if (conn->answered) {
 		rank->host->stats.double_ends++;
@@ -59,20 +59,52 @@ static void active_give_up(struct conn *conn, enum storm_cause cause)
 		active_fail(conn, STORM_FAILED, cause);
 }
 
+static void active_redial(const struct conn *last)
+{
+	struct storm_fate *fate = &storm.fates[last->dial];
+
+	fate->withdrawn += fate->outcome == STORM_FAILED && fate->cause == STORM_CAUSE_DEADLINE;
+	storm.states[last->dial].redials++;
+	active_dial(last->dial);
+}
+
+static void active_pause_over(struct conn *pause)
+{
+	conn_rank(pause)->in_flight--;
+	if (conn_host(pause)->running)
+		active_redial(pause);
+}
+
+static void active_pause_due(struct cue *cue)
+{
+	conn_end(container_of(cue, struct conn_delay, cue)->conn);
+}
+
+/* A pause is a conn without an ID, so that it ends with its rank. It counts as in flight. */
+static void active_pause(const struct conn *last)
+{
+	struct conn *pause = conn_new(conn_host(last), last->dial, last->attempt, true);
+
+	pause->destroyed = active_pause_over;
+	conn_rank(pause)->in_flight++;
+	conn_delay(pause, clock_now() + active_job(last)->redial_pause_ns, active_pause_due);
+}
+
 /* Its ID is gone. If that is a failure, the rank may dial again. */
 static void active_abandon(struct conn *conn)
 {
-	struct dial_state *state = &storm.states[conn->dial];
 	const struct storm_fate *fate = conn_fate(conn);
 
 	if (!conn->answered)
 		active_give_up(conn, STORM_CAUSE_LOCAL);
-	if (!conn_host(conn)->running || !fate || state->redials >= storm.setup.job.redials)
+	if (!conn_host(conn)->running || !fate ||
+	    storm.states[conn->dial].redials >= active_job(conn)->redials ||
+	    (fate->outcome != STORM_FAILED && fate->outcome != STORM_REJECTED))
 		return;
-	if (fate->outcome == STORM_FAILED || fate->outcome == STORM_REJECTED) {
-		state->redials++;
-		active_dial(conn->dial);
-	}
+	if (active_job(conn)->redial_pause_ns)
+		active_pause(conn);
+	else
+		active_redial(conn);
 }
 
 /* It is half open until the RTU has arrived. */
@@ -114,7 +146,7 @@ static void active_rep(struct conn *conn)
 		active_send_rtu(conn);
 		return;
 	}
-	if (host->config.listener == STORM_LISTENER_USER)
+	if (conn_rank(conn)->role.listener == STORM_LISTENER_USER)
 		host->shim.cm->prepare_mra(conn->id);
 	conn_delay(conn, clock_now() + host->config.rtu_ns, active_rtu_due);
 }
@@ -183,7 +215,7 @@ static int active_send_req(struct conn *conn, struct sa_path_rec *path)
 {
 	const struct storm_private_data data = { .dial = conn->dial, .attempt = conn->attempt };
 	const struct cm_calls *cm = conn_host(conn)->shim.cm;
-	const struct storm_job *job = &storm.setup.job;
+	const struct storm_job *job = active_job(conn);
 
 	if (job->datagram)
 		return cm->send_sidr_req(conn->id, &(struct ib_cm_sidr_req_param){
@@ -250,8 +282,8 @@ static void active_connect(struct conn *conn, const struct storm_path *record)
 		return;
 	}
 	conn_await(conn, true);
-	if (storm.setup.job.deadline_ns)
-		conn_delay(conn, clock_now() + storm.setup.job.deadline_ns, active_deadline_due);
+	if (active_job(conn)->deadline_ns)
+		conn_delay(conn, clock_now() + active_job(conn)->deadline_ns, active_deadline_due);
 }
 
 static void active_path_due(struct cue *cue)
@@ -292,7 +324,7 @@ static void active_dial(u32 dial)
 	fate->cause = STORM_CAUSE_LOCAL;
 	fate->up_ns = STORM_NEVER;
 	rank->in_flight++;
-	if (storm.setup.job.query_paths)
+	if (rank->role.job->query_paths)
 		active_query_path(conn);
 	else
 		active_connect(conn, &storm.fabric.path);
@@ -301,7 +333,7 @@ static void active_dial(u32 dial)
 static void active_launch(struct cue *cue)
 {
 	struct rank *rank = container_of(cue, struct rank, launch);
-	u32 most = storm.setup.job.max_in_flight ?: U32_MAX;
+	u32 most = rank->role.job->max_in_flight ?: U32_MAX;
 	int turn;
 
 	for (turn = 0; rank->next_dial < rank->end_dial && rank->in_flight < most; turn++) {

@@ -26,11 +26,16 @@ struct conn *conn_new(struct host *host, u32 dial, u32 attempt, bool active)
 	return conn;
 }
 
-struct host *conn_host(const struct conn *conn)
+struct rank *conn_rank(const struct conn *conn)
 {
 	const struct storm_dial *dial = &storm.dials[conn->dial];
 
-	return storm.ranks[conn->active ? dial->from : dial->to].host;
+	return &storm.ranks[conn->active ? dial->from : dial->to];
+}
+
+struct host *conn_host(const struct conn *conn)
+{
+	return conn_rank(conn)->host;
 }
 
 /* Returns NULL if the dialler has gone on to another try. */

@@ -117,7 +117,6 @@ void host_boot(struct host *host)
 		host->shim.id_operand = jhash_3words(host->index, host->boots,
 						     upper_32_bits(seed), lower_32_bits(seed));
 	host->next_qpn = 0;
-	host->stalled_until_ns = 0;
 	host->silent = false;
 	if (!host->hca)
 		host->hca = hca_plug(host, wire_send);
@@ -276,6 +275,9 @@ void host_init(struct host *host, u32 index)
 	wire_init_host(host);
 	for_each_rank(rank, host) {
 		rank->host = host;
+		rank->role = storm_rank_role(&storm.setup.job, storm.services,
+					     storm.setup.n_services, &host->config,
+					     rank - storm.ranks);
 		active_init(rank);
 		passive_init(rank);
 	}

@@ -44,6 +44,7 @@ static void assemble(void)
 	u32 report_every = max_t(u32, PROGRESS_HOSTS, setup->n_hosts / PROGRESS_REPORTS);
 	struct host *host;
 
+	storm.services = read_array(setup->n_services, sizeof(*storm.services));
 	storm.hosts = storm_array(setup->n_hosts, sizeof(*storm.hosts));
 	storm.ranks = storm_array((size_t)setup->n_hosts * setup->job.ranks_per_host,
 				  sizeof(*storm.ranks));
@@ -150,6 +151,7 @@ static void dismantle(void)
 	script_stop();
 	sample_stop();
 	wire_stop();
+	kvfree(storm.services);
 	kvfree(storm.hosts);
 	kvfree(storm.ranks);
 	kvfree(storm.dials);

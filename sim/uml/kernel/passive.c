@@ -12,9 +12,9 @@
 #define PASSIVE_FIRST_QPN 2
 #define PASSIVE_QPNS (BIT(23) - PASSIVE_FIRST_QPN)
 
-static bool passive_blocks(const struct host *host)
+static bool passive_blocks(const struct rank *rank)
 {
-	return host->config.listener == STORM_LISTENER_KERNEL;
+	return rank->role.listener == STORM_LISTENER_KERNEL;
 }
 
 static void passive_follow_up(struct cue *cue)
@@ -63,7 +63,7 @@ static void passive_answer(struct conn *conn)
 	};
 
 	conn->held = false;
-	if (storm.setup.job.datagram) {
+	if (conn_rank(conn)->role.job->datagram) {
 		cm->send_sidr_rep(conn->id, &(struct ib_cm_sidr_rep_param){
 			.qp_num = qpn,
 			.status = accept ? IB_SIDR_SUCCESS : IB_SIDR_REJECT,
@@ -81,7 +81,7 @@ static void passive_answer(struct conn *conn)
 static void passive_count_queued(struct rank *rank, int change)
 {
 	rank->queued += change;
-	if (!passive_blocks(rank->host)) {
+	if (!passive_blocks(rank)) {
 		rank->host->requests += change;
 		sample_changed(rank->host);
 	}
@@ -94,8 +94,8 @@ static void passive_take_next(struct rank *rank)
 	if (rank->accepting || list_empty(&rank->queue))
 		return;
 	now_ns = clock_now();
-	if (now_ns < rank->host->stalled_until_ns) {
-		cue_set(&rank->accept, rank->host->stalled_until_ns);
+	if (now_ns < rank->stalled_until_ns) {
+		cue_set(&rank->accept, rank->stalled_until_ns);
 		return;
 	}
 	rank->accepting = list_first_entry(&rank->queue, struct conn, queue);
@@ -182,13 +182,13 @@ static int passive_serve(struct rank *rank, struct conn *conn)
 	DECLARE_COMPLETION_ONSTACK(turn);
 
 	if (dial->accept_ns || rank->accepting || rank->queued ||
-	    (host->stalled_until_ns && clock_now() < host->stalled_until_ns)) {
-		conn->blocked = passive_blocks(host) ? &turn : NULL;
+	    (rank->stalled_until_ns && clock_now() < rank->stalled_until_ns)) {
+		conn->blocked = passive_blocks(rank) ? &turn : NULL;
 		list_add_tail(&conn->queue, &rank->queue);
 		passive_count_queued(rank, 1);
 		passive_take_next(rank);
 		if (!conn->blocked) {
-			if (host->config.listener == STORM_LISTENER_USER)
+			if (rank->role.listener == STORM_LISTENER_USER)
 				host->shim.cm->prepare_mra(conn->id);
 			return 0;
 		}
@@ -220,8 +220,7 @@ static int passive_request(struct ib_cm_id *id, const struct ib_cm_event *event)
 	host->stats.redelivered += passive_holds(storm.states[data.dial].passive, data.attempt);
 
 	if (storm.dials[data.dial].answer == STORM_ANSWER_ENOMEM ||
-	    (host->config.listener == STORM_LISTENER_USER &&
-	     rank->queued >= host->config.backlog)) {
+	    (rank->role.listener == STORM_LISTENER_USER && rank->queued >= rank->role.backlog)) {
 		host->stats.refused++;
 		return -ENOMEM;
 	}
@@ -233,7 +232,7 @@ static void passive_listen(struct cue *cue)
 	struct rank *rank = container_of(cue, struct rank, listen);
 	__be64 service_id = rank_service_id(rank - storm.ranks);
 	struct host *host = rank->host;
-	bool shared = host->config.listener == STORM_LISTENER_USER;
+	bool shared = rank->role.listener == STORM_LISTENER_USER;
 	struct ib_device *device = hca_device(host->hca);
 	const struct cm_calls *cm = host->shim.cm;
 
@@ -247,8 +246,9 @@ static void passive_listen(struct cue *cue)
 
 void passive_start(struct rank *rank)
 {
-	s64 at_ns = rank->host->config.listen_ns;
+	s64 at_ns = rank->role.listen_ns;
 
+	rank->stalled_until_ns = 0;
 	if (rank->listens && at_ns && (rank->host->boots == 1 || at_ns > clock_now()))
 		cue_set(&rank->listen, at_ns);
 	else if (rank->listens)

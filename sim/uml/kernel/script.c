@@ -34,12 +34,21 @@ static void script_crash(struct host *host)
 	host_stop_ranks(host);
 }
 
+static void script_stall(const struct host *host, const struct storm_event *event)
+{
+	struct rank *rank;
+
+	for_each_rank(rank, host)
+		if (!event->service || event->service == rank->role.service)
+			rank->stalled_until_ns = max(rank->stalled_until_ns,
+						     event->at_ns + event->duration_ns);
+}
+
 static void script_host(struct host *host, const struct storm_event *event)
 {
 	switch (event->action) {
 	case STORM_STALL:
-		host->stalled_until_ns = max(host->stalled_until_ns,
-					     event->at_ns + event->duration_ns);
+		script_stall(host, event);
 		break;
 	case STORM_CRASH:
 		script_crash(host);

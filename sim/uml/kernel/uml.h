@@ -41,7 +41,6 @@ struct cue {
  * @running: its ranks are
  * @boots: how often it has started
  * @next_qpn: for a connection that it accepts
- * @stalled_until_ns: its ranks take no request before
  * @conns: its ranks' IDs, but for the listening ones
  * @outbox: MADs that it has sent, for the next exchange
  * @inbox: MADs that wait for its receive queue
@@ -69,7 +68,6 @@ struct host {
 	bool running;
 	u32 boots;
 	u32 next_qpn;
-	s64 stalled_until_ns;
 	struct list_head conns;
 	struct list_head outbox;
 	struct list_head inbox;
@@ -87,6 +85,8 @@ struct host {
 /**
  * struct rank - one process
  * @host: where it runs
+ * @role: what it does
+ * @stalled_until_ns: it takes no request before
  * @listens: some dial is to it
  * @listener: its listening ID
  * @queue: requests that it has not taken
@@ -102,6 +102,8 @@ struct host {
  */
 struct rank {
 	struct host *host;
+	struct storm_role role;
+	s64 stalled_until_ns;
 	bool listens;
 	struct ib_cm_id *listener;
 	struct list_head queue;
@@ -190,6 +192,7 @@ struct dial_state {
  * struct storm - the storm in progress
  * @setup: as cmstorm sent it
  * @fabric: likewise
+ * @services: likewise
  * @hosts: all of them
  * @ranks: all of them
  * @dials: as cmstorm sent them
@@ -205,6 +208,7 @@ struct dial_state {
 struct storm {
 	struct storm_setup setup;
 	struct storm_fabric fabric;
+	struct storm_service *services;
 	struct host *hosts;
 	struct rank *ranks;
 	struct storm_dial *dials;
@@ -237,7 +241,7 @@ static inline struct rank *host_ranks(const struct host *host)
 
 static inline __be64 rank_service_id(u32 rank)
 {
-	return cpu_to_be64(storm_service_id(&storm.setup.job, rank));
+	return cpu_to_be64(storm_service_id(&storm.ranks[rank].role, rank));
 }
 
 /* Returns @memory, which must not be NULL. */
@@ -317,6 +321,7 @@ void sample_take(void);
 
 /* conn.c */
 struct conn *conn_new(struct host *host, u32 dial, u32 attempt, bool active);
+struct rank *conn_rank(const struct conn *conn);
 struct host *conn_host(const struct conn *conn);
 struct storm_fate *conn_fate(const struct conn *conn);
 void conn_delay(struct conn *conn, s64 until_ns, void (*ring)(struct cue *cue));

@@ -14,7 +14,7 @@
 #include "model/host.h"
 
 /* Changes with any structure of this file, or of protocol.h. */
-#define LOAD_PROTOCOL 1
+#define LOAD_PROTOCOL 2
 
 /* A rank shows so often that it lives, and either side gives the other up after so long. */
 #define LOAD_BEAT_NS (10 * NS_PER_S)
@@ -105,10 +105,12 @@ struct load_pace {
 
 /**
  * struct load_orders - a rank's part in the storm
- * @job: what holds for every rank
+ * @job: its job or service, with the plan's ranks_per_host
  * @path_timeout_ns: how long it waits for a path record
  * @rtu_ns: its time from a REP to the RTU
- * @rank: its number in the scenario, which need not be the launcher's
+ * @listen_ns: when it begins to listen
+ * @port: where; 0 for any
+ * @service: as in struct storm_role
  * @backlog: of its listener; 0 if no rank connects to it
  * @own_qps: each connection has a QP
  */
@@ -116,7 +118,9 @@ struct load_orders {
 	struct storm_job job;
 	int64_t path_timeout_ns;
 	int64_t rtu_ns;
-	uint32_t rank;
+	int64_t listen_ns;
+	uint32_t port;
+	uint32_t service;
 	uint32_t backlog;
 	uint32_t own_qps;
 };

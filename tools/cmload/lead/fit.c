@@ -3,8 +3,8 @@
 
 #include "base/hostlist.h"
 #include "input/scenario/expect.h"
-#include "input/scenario/planner.h"
-#include "input/scenario/section.h"
+#include "input/scenario/pattern.h"
+#include "input/scenario/service.h"
 #include "lead/fit.h"
 #include "model/result_fields.h"
 
@@ -84,15 +84,60 @@ static bool set_size(struct scenario *scenario, enum section_kind kind, const ch
 }
 
 /* rdma_cm lets no program choose these two. */
-static bool check_wait(const struct scenario *scenario, const char *name, unsigned int written,
+static bool check_wait(const struct section *section, const char *name, unsigned int written,
 		       unsigned int actual, const char *hostname, GError **error)
 {
-	const struct entry *entry = section_find(section_at(scenario, SECTION_JOB), name);
+	const struct entry *entry = section_find(section, name);
 
 	return !entry || written == actual ||
 	       error_refuse(error,
 			    "%s: %s is %u, but %s uses %u, and a program cannot change that. Remove the key, or set the module's parameter",
 			    entry->origin, name, written, hostname, actual);
+}
+
+static bool check_waits(const struct section *section, const struct storm_job *written,
+			const struct real_job *job, GError **error)
+{
+	for (unsigned int i = 0; i < topology_hosts(job->topology); i++) {
+		const char *name = topology_host_name(job->topology, i);
+
+		if (!check_wait(section, "response_timeout", written->response_timeout,
+				job->hosts[i].timeout_exp, name, error) ||
+		    !check_wait(section, "retries", written->retries, job->hosts[i].retries, name,
+				error))
+			return false;
+	}
+	return true;
+}
+
+/* A process has one listener, so each port of a service takes one on every host. */
+static bool fit_ranks(struct scenario *scenario, const struct settings *written,
+		      const struct real_job *job, GPtrArray *notes, GError **error)
+{
+	unsigned int ports = 0, least = written->pattern != PATTERN_NONE;
+	const struct section *section;
+
+	for (unsigned int i = 1; (section = scenario_service(scenario, i)); i++) {
+		struct service_settings own;
+
+		service_settings(section, written, &own);
+		if (!check_waits(section, &own.service.job, job, error))
+			return false;
+		ports += own.service.job.ports.count;
+	}
+	if (job->ranks_per_host < ports + least)
+		return error_refuse(error,
+				    "%s: each host needs a process for each of the services' %u ports%s, and has %u. Use srun --ntasks-per-node %u, or mpirun -N %u",
+				    scenario_service(scenario, 1)->origin, ports,
+				    least ? " and for each of the job's ranks" : "", job->ranks_per_host,
+				    ports + written->job.ranks_per_host,
+				    ports + written->job.ranks_per_host);
+	if (!least && !scenario_set(scenario, "job.pattern=none", error))
+		return false;
+	if (job->ranks_per_host == ports)
+		return scenario_set(scenario, "job.ranks_per_host=", error);
+	return set_size(scenario, SECTION_JOB, "ranks_per_host", written->job.ranks_per_host,
+			job->ranks_per_host - ports, notes, error);
 }
 
 static bool admit(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const struct plan *outline,
@@ -103,30 +148,66 @@ static bool admit(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const struct plan *out
 			    (unsigned long long)dials, MAX_DIALS);
 }
 
+/* For the job and each service, whether one of its listeners is slow, and not in user space. */
+static bool *find_slow_in_kernel(const struct plan *plan)
+{
+	g_autofree uint64_t *stalled = g_new0(uint64_t, plan->n_hosts);
+	bool *slow = g_new0(bool, plan->n_services + 1);
+	g_autofree bool *all_stalled = g_new0(bool, plan->n_hosts);
+
+	for (const struct storm_event *event = plan->events; event < plan->events + plan->n_events;
+	     event++) {
+		if (event->action == STORM_STALL && event->service)
+			stalled[event->host] |= 1ULL << (event->service - 1);
+		else if (event->action == STORM_STALL)
+			all_stalled[event->host] = true;
+	}
+	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
+		unsigned int host = dial->to / plan->job.ranks_per_host;
+		struct storm_role role = plan_role(plan, dial->to);
+
+		if (role.listener != STORM_LISTENER_USER)
+			slow[role.service] |= dial->accept_ns || all_stalled[host] ||
+					      (role.service && stalled[host] >> (role.service - 1) & 1);
+	}
+	return slow;
+}
+
+/* What such a service does to the others of its host is the point of its scenario. */
+static bool check_listeners(const struct scenario *scenario, const struct plan *plan, GError **error)
+{
+	g_autofree bool *slow = find_slow_in_kernel(plan);
+
+	for (unsigned int i = 1; i <= plan->n_services; i++) {
+		const struct section *section = scenario_service(scenario, i);
+		const struct entry *entry = section_find(section, "listener");
+
+		if (slow[i] && entry)
+			return error_refuse(error,
+					    "%s: only the simulator can make %s slow with listener = %s, since a real rank listens in user space. Use listener = user, remove the service, or use cmstorm run",
+					    entry->origin, section->label, entry->value);
+	}
+	return true;
+}
+
 /* Notes the listeners that will not behave as they do in the simulator. */
 static void note_listeners(const struct plan *plan, const struct real_job *job, GPtrArray *notes)
 {
+	g_autofree unsigned int *backlogs = g_new0(unsigned int, plan->n_hosts);
+	g_autofree bool *slow = find_slow_in_kernel(plan);
 	g_autoptr(GPtrArray) capped = g_ptr_array_new();
-	g_autofree bool *listens = g_new0(bool, plan->n_hosts);
-	bool slow_in_kernel = false;
 
-	for (unsigned int i = 0; i < plan->n_dials; i++) {
-		unsigned int host = plan->dials[i].to / job->ranks_per_host;
-
-		listens[host] = true;
-		slow_in_kernel |= plan->dials[i].accept_ns &&
-				  plan->hosts[host].listener != STORM_LISTENER_USER;
-	}
-	for (unsigned int i = 0; i < plan->n_events; i++)
-		slow_in_kernel |= plan->events[i].action == STORM_STALL &&
-				  plan->hosts[plan->events[i].host].listener != STORM_LISTENER_USER;
-	if (slow_in_kernel)
+	if (memchr(slow, true, plan->n_services + 1))
 		note(notes, "%s",
 		     "a real rank listens in user space, where it is slow with less harm; cmstorm simulates this run only with listener = user");
 
+	for (unsigned int i = 0; i < plan->n_dials; i++) {
+		unsigned int *most = &backlogs[plan->dials[i].to / job->ranks_per_host];
+
+		*most = MAX(*most, plan_role(plan, plan->dials[i].to).backlog);
+	}
 	for (unsigned int host = 0; host < plan->n_hosts; host++)
-		if (listens[host] && job->hosts[host].max_backlog > 0 &&
-		    job->hosts[host].max_backlog < plan->hosts[host].backlog)
+		if (job->hosts[host].max_backlog > 0 && job->hosts[host].max_backlog < backlogs[host])
 			g_ptr_array_add(capped, (char *)topology_host_name(job->topology, host));
 	if (capped->len) {
 		g_autofree char *names = hostlist_fold(capped);
@@ -144,24 +225,21 @@ struct plan *fit_plan(struct scenario *scenario, const struct real_job *job, uin
 	struct plan *plan;
 
 	planner_settings(scenario, &written);
-	for (unsigned int i = 0; i < hosts; i++) {
-		const char *name = topology_host_name(job->topology, i);
-
-		if (!check_wait(scenario, "response_timeout", written.job.response_timeout,
-				job->hosts[i].timeout_exp, name, error) ||
-		    !check_wait(scenario, "retries", written.job.retries, job->hosts[i].retries, name,
-				error))
-			return NULL;
-	}
-	if (!set_size(scenario, SECTION_FABRIC, "hosts", written.hosts, hosts, notes, error) ||
-	    !set_size(scenario, SECTION_JOB, "ranks_per_host", written.job.ranks_per_host,
-		      job->ranks_per_host, notes, error))
+	if (!check_waits(section_at(scenario, SECTION_JOB), &written.job, job, error) ||
+	    !set_size(scenario, SECTION_FABRIC, "hosts", written.hosts, hosts, notes, error) ||
+	    !fit_ranks(scenario, &written, job, notes, error))
 		return NULL;
 	plan = planner_plan(&planner, error);
 	if (!plan)
 		return NULL;
 
+	if (!check_listeners(scenario, plan, error)) {
+		plan_free(plan);
+		return NULL;
+	}
 	note_listeners(plan, job, notes);
+	for (unsigned int i = 0; i < plan->n_services; i++)
+		plan->services[i].listener = STORM_LISTENER_USER;
 	for (unsigned int i = 0; i < hosts; i++) {
 		plan->hosts[i].listener = STORM_LISTENER_USER;
 		plan->hosts[i].module = job->hosts[i].module;

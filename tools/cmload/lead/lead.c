@@ -69,15 +69,19 @@ static union load_address *give_orders(const struct plan *plan, bool own_qps, GE
 		listens[plan->dials[i].to] = true;
 	for (unsigned int i = 0; i < roster.ranks; i++) {
 		const struct storm_host *host = &plan->hosts[i / roster.ranks_per_host];
-		const struct load_orders orders = {
-			.job = plan->job,
+		const struct storm_role role = plan_role(plan, i);
+		struct load_orders orders = {
+			.job = *role.job,
 			.path_timeout_ns = plan->sa.timeout_ns,
 			.rtu_ns = host->rtu_ns,
-			.rank = i,
-			.backlog = listens[i] ? host->backlog : 0,
+			.listen_ns = role.listen_ns,
+			.port = role.port,
+			.service = role.service,
+			.backlog = listens[i] ? role.backlog : 0,
 			.own_qps = own_qps,
 		};
 
+		orders.job.ranks_per_host = plan->job.ranks_per_host;
 		roster_ask(&roster, roster.members[i], LOAD_ORDERS, &orders, sizeof(orders));
 	}
 	if (!roster_gather(&roster, error))

@@ -12,7 +12,7 @@
 static void print_json(const struct real_run *run, const struct result *result,
 		       const struct scenario *scenario, const char *lines)
 {
-	json_auto_t *json = result_json(result);
+	json_auto_t *json = expect_result_json(scenario, result);
 	g_autofree char *text = scenario_text(scenario);
 	g_autofree char *valid = g_utf8_make_valid(text, -1);
 	g_autofree char *digest = scenario_digest(scenario);

@@ -15,9 +15,11 @@ static void launch(void *data);
  * @dials: its own
  * @fates: of each
  * @prepared: for each, a conn that needs only rdma_connect(), or NULL
+ * @pauses: for each, rings when it is to be requested again
  * @count: of dials
  * @next: the first that has not been begun; before the start, not been prepared
- * @in_flight: those that have had no answer
+ * @in_flight: those that have had no answer, or pause
+ * @pausing: how many pause
  * @started: the storm has
  * @launch: begins more of them
  */
@@ -25,9 +27,11 @@ static struct client {
 	struct load_dial *dials;
 	struct storm_fate *fates;
 	struct conn **prepared;
+	struct cue *pauses;
 	unsigned int count;
 	unsigned int next;
 	unsigned int in_flight;
+	unsigned int pausing;
 	bool started;
 	struct cue launch;
 } client = { .launch.ring = launch };
@@ -46,6 +50,11 @@ static struct storm_fate *fate_of(const struct conn *conn)
 	return &client.fates[own_index(conn)];
 }
 
+static bool has_unbegun(void)
+{
+	return client.started && client.next < client.count;
+}
+
 static void answered(struct conn *conn)
 {
 	if (fate_of(conn)->answered_ns != STORM_NEVER)
@@ -53,8 +62,29 @@ static void answered(struct conn *conn)
 	fate_of(conn)->answered_ns = cue_now_ns();
 	cue_cancel(&conn->cue);
 	client.in_flight--;
-	if (client_has_more())
+	if (has_unbegun())
 		cue_set(&client.launch, cue_now_ns());
+}
+
+static void end_pause(void *pause)
+{
+	client.pausing--;
+	client.in_flight--;
+	dial((struct cue *)pause - client.pauses);
+}
+
+static void redial(unsigned int own)
+{
+	struct cue *pause = &client.pauses[own];
+
+	if (!port.orders.job.redial_pause_ns) {
+		dial(own);
+		return;
+	}
+	*pause = (struct cue){ .ring = end_pause, .data = pause };
+	client.pausing++;
+	client.in_flight++;
+	cue_set(pause, cue_now_ns() + port.orders.job.redial_pause_ns);
 }
 
 static void fail(struct conn *conn, enum storm_outcome outcome, enum storm_cause cause)
@@ -67,7 +97,7 @@ static void fail(struct conn *conn, enum storm_outcome outcome, enum storm_cause
 	fate->cause = cause;
 	conn_free(conn);
 	if (fate->dials <= port.orders.job.redials)
-		dial(own);
+		redial(own);
 }
 
 /* It is half open until the listener says that it has had the RTU. */
@@ -220,6 +250,7 @@ static void dial(unsigned int own)
 
 	if (!fate->dials++)
 		fate->dialled_ns = cue_now_ns();
+	fate->withdrawn += fate->cause == STORM_CAUSE_DEADLINE;
 	fate->answered_ns = STORM_NEVER;
 	fate->outcome = STORM_FAILED;
 	fate->cause = STORM_CAUSE_LOCAL;
@@ -234,7 +265,7 @@ static void launch(G_GNUC_UNUSED void *data)
 {
 	unsigned int most = port.orders.job.max_in_flight ?: G_MAXUINT;
 
-	for (int turn = 0; client_has_more() && client.in_flight < most; turn++) {
+	for (int turn = 0; has_unbegun() && client.in_flight < most; turn++) {
 		long long start_ns = client.dials[client.next].dial.start_ns;
 
 		if (turn == DIALS_AT_ONCE || start_ns > cue_now_ns()) {
@@ -250,6 +281,7 @@ void client_prepare(struct load_dial *dials, unsigned int count)
 	client.dials = dials;
 	client.count = count;
 	client.prepared = g_new0(struct conn *, count);
+	client.pauses = g_new0(struct cue, count);
 	client.fates = g_new(struct storm_fate, count);
 	for (unsigned int i = 0; i < count; i++)
 		client.fates[i] = STORM_FATE_UNTRIED;
@@ -268,16 +300,19 @@ void client_start(void)
 /* Dials that have not been begun stay as they are: failed, by the rank's own fault. */
 void client_stop(void)
 {
-	for (unsigned int i = 0; i < client.next; i++)
+	for (unsigned int i = 0; i < client.next; i++) {
 		if (client.fates[i].answered_ns == STORM_NEVER && client.fates[i].dials)
 			client.fates[i].answered_ns = cue_now_ns();
+		cue_cancel(&client.pauses[i]);
+	}
+	client.pausing = 0;
 	client.next = client.count;
 	cue_cancel(&client.launch);
 }
 
 bool client_has_more(void)
 {
-	return client.started && client.next < client.count;
+	return has_unbegun() || client.pausing;
 }
 
 const struct storm_fate *client_fates(unsigned int *count)

@@ -149,7 +149,7 @@ void client_prepare(struct load_dial *dials, unsigned int count);
 void client_start(void);
 void client_stop(void);
 
-/* Whether it has yet to begin some dials. */
+/* Whether it has yet to begin some dials, or to make them again. */
 bool client_has_more(void);
 
 /* One for each dial. */

@@ -32,7 +32,8 @@ static void script_ring(G_GNUC_UNUSED void *data)
 			return;
 		}
 		if (event->action == STORM_STALL) {
-			server_stall(event->at_ns + event->duration_ns);
+			if (!event->service || event->service == port.orders.service)
+				server_stall(event->at_ns + event->duration_ns);
 		} else if (event->action == STORM_DISCONNECT) {
 			conn_disconnect_all();
 		} else {

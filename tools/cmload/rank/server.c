@@ -9,6 +9,7 @@
 #include "rank/parts.h"
 
 static void resume(void *data);
+static void begin_listening(void *data);
 
 /**
  * struct server - the rank as a listener
@@ -17,6 +18,7 @@ static void resume(void *data);
  * @work_ns: how much of that time was work
  * @running: it takes requests, unless it holds one or is stalled
  * @stall: is set while it is stalled
+ * @listen: is set while it has its port, and does not listen yet
  */
 static struct server {
 	struct rdma_cm_id *id;
@@ -24,28 +26,40 @@ static struct server {
 	int64_t work_ns;
 	bool running;
 	struct cue stall;
-} server = { .stall.ring = resume };
+	struct cue listen;
+} server = { .stall.ring = resume, .listen.ring = begin_listening };
 
 static const char *why_no_port(int fault)
 {
 	/* rdma_cm gives either. The address itself is good, since the rank has bound it before. */
 	if (fault == EADDRINUSE || fault == EADDRNOTAVAIL)
-		return "another program has it; choose another [job] port";
+		return "another program has it; choose another port in the scenario";
 	return fault == EACCES ? "a port under 1024 needs root" : g_strerror(fault);
+}
+
+static G_GNUC_NORETURN void cannot_listen(void)
+{
+	uplink_fail("cannot listen on port %u: %s", port.orders.port, why_no_port(errno));
+}
+
+static void begin_listening(G_GNUC_UNUSED void *data)
+{
+	if (rdma_listen(server.id, (int)port.orders.backlog))
+		cannot_listen();
 }
 
 union load_address server_listen(void)
 {
-	unsigned int number = storm_rank_port(&port.orders.job, port.orders.rank);
 	union load_address address = port.address;
 
 	if (!port.orders.backlog)
 		return address;
-	address_set_port(&address, number);
+	address_set_port(&address, port.orders.port);
 	server.id = port_new_id(port_new_channel(), NULL);
-	if (rdma_bind_addr(server.id, &address.any) ||
-	    rdma_listen(server.id, (int)port.orders.backlog))
-		uplink_fail("cannot listen on port %u: %s", number, why_no_port(errno));
+	if (rdma_bind_addr(server.id, &address.any))
+		cannot_listen();
+	if (!port.orders.listen_ns)
+		begin_listening(NULL);
 	memcpy(&address, rdma_get_local_addr(server.id), sizeof(address));
 	return address;
 }
@@ -53,6 +67,8 @@ union load_address server_listen(void)
 void server_start(void)
 {
 	server.running = server.id;
+	if (server.id && port.orders.listen_ns)
+		cue_set(&server.listen, port.orders.listen_ns);
 }
 
 /* The cue has ended the wait in poll(), and that is all it takes. */
@@ -68,6 +84,7 @@ void server_stall(int64_t until_ns)
 void server_stop(bool exit)
 {
 	server.running = false;
+	cue_cancel(&server.listen);
 	g_clear_pointer(&server.held, conn_free);
 	if (exit)
 		g_clear_pointer(&server.id, rdma_destroy_id);
