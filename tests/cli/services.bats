@@ -75,3 +75,13 @@ setup() {
 	done
 	cmp ibsim.json tables.json
 }
+
+# The example's own [expect] holds patched to a longest wait of 1 s: see tests/scenarios/run.
+@test "in the power event, the hung NVMe listener delays Lustre on stock" {
+	local example=$ROOT/sim/examples/power-event.ini
+
+	(($(wc -l <"$example") < 40))
+	run -1 --separate-stderr cmstorm run "$example" --json --set hosts.module=stock
+	holds '.services[0] | .name == "lustre" and .connect_time_s.max > 120'
+	run -0 cmstorm run "$example" --set hosts.module=stock --set 'script.at 0s='
+}
