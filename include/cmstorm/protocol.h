@@ -14,11 +14,13 @@
 #define STORM_OPTIONS_SIZE 256
 #define STORM_NEVER (-1LL)
 #define STORM_MAX_LANES 256
+#define STORM_MAX_VARIANTS 16
 #define STORM_PPM 1000000 /* shares are in parts per million */
 
 enum storm_module {
 	STORM_PATCHED,
 	STORM_STOCK,
+	STORM_VARIANT,	/* a file from "make variant" */
 };
 
 enum storm_listener {
@@ -77,6 +79,7 @@ static inline __u32 storm_rank_port(const struct storm_job *job, __u32 rank)
  * @follow_up_ns: how long its listeners take to do what enum storm_follow_up says
  * @listen_ns: when its ranks begin to listen
  * @module: enum storm_module
+ * @variant: for STORM_VARIANT, which of the storm's
  * @listener: enum storm_listener
  * @backlog: for each rank of a user listener
  * @lanes: queues that cm.wq consists of, 1 to STORM_MAX_LANES
@@ -86,13 +89,15 @@ static inline __u32 storm_rank_port(const struct storm_job *job, __u32 rank)
  * @loss_in_ppm: share of the MADs to it that the fabric loses
  * @loss_out_ppm: and of those from it
  * @callback_destroys: a callback that ends a connection has ib_cm destroy its ID
- * @options: module parameters, as modprobe passes them; empty on a stock host
+ * @pad: zero
+ * @options: module parameters, as modprobe passes them; empty unless it is patched
  */
 struct storm_host {
 	__s64 rtu_ns;
 	__s64 follow_up_ns;
 	__s64 listen_ns;
 	__u32 module;
+	__u32 variant;
 	__u32 listener;
 	__u32 backlog;
 	__u32 lanes;
@@ -102,6 +107,7 @@ struct storm_host {
 	__u32 loss_in_ppm;
 	__u32 loss_out_ppm;
 	__u32 callback_destroys;
+	__u32 pad;
 	char options[STORM_OPTIONS_SIZE];
 };
 
@@ -327,7 +333,7 @@ struct storm_sample {
 
 /* What the guest says. Each is a struct storm_header and what is named here. */
 enum storm_message {
-	STORM_READY,	/* answer: storm_setup, then its services, hosts, dials and events */
+	STORM_READY,	/* answer: storm_setup, and all that it counts */
 	STORM_PROGRESS,
 	STORM_LOADED,	/* answer: storm_fabric, and a __u16 for each host, its LID */
 	STORM_MADS,	/* @count storm_packet; answer, unless direct: a __u32, and so many */
@@ -402,8 +408,10 @@ struct storm_port {
  * @n_hosts: 0 asks for no storm, but for the debug guest's last checks
  * @n_dials: how many storm_dial follow the hosts
  * @n_events: how many storm_event follow those
+ * @n_variants: how many modules follow those, each a __u32 and so many bytes
  * @dismantle: remove every host afterwards, and check that nothing has leaked
  * @inspect: offer each host's files, before the storm and after it
+ * @pad: zero
  */
 struct storm_setup {
 	struct storm_job job;
@@ -411,8 +419,10 @@ struct storm_setup {
 	__u32 n_hosts;
 	__u32 n_dials;
 	__u32 n_events;
+	__u32 n_variants;
 	__u32 dismantle;
 	__u32 inspect;
+	__u32 pad;
 };
 
 /**

@@ -16,6 +16,7 @@
  * @hosts: one for each of its hosts
  * @samples: struct storm_sample, in order of time
  * @log: the lines that the hosts' ib_cm logged, as "host 3: text"
+ * @sha256: of the patched and of the stock module, which last; NULL on real hosts
  * @mads: MADs sent, by kind
  * @retries: how many of those repeat an earlier REQ, REP, DREQ or SIDR REQ
  * @dropped: MADs that never reached their peer's ib_cm
@@ -29,6 +30,7 @@ struct outcome {
 	struct storm_host_stats *hosts;
 	GArray *samples;
 	GPtrArray *log;
+	const char *const *sha256;
 	uint64_t mads[CM_MESSAGES];
 	uint64_t retries[CM_MESSAGES];
 	uint64_t dropped;

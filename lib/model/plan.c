@@ -8,7 +8,7 @@
 #include "model/plan.h"
 
 const char *const plan_kernel_names[] = { "6.12", "latest", NULL };
-const char *const plan_module_names[] = { "patched", "stock", NULL };
+const char *const plan_module_names[] = { "patched", "stock", "variant", NULL };
 
 bool plan_fails_over(const struct plan *plan, unsigned int host, const struct storm_dial *dial)
 {
@@ -26,10 +26,17 @@ bool plan_fails_over(const struct plan *plan, unsigned int host, const struct st
 	return cm_services_has(&list, storm_service_id(&role, dial->to), role.port);
 }
 
+static void drop_variants(struct plan *plan)
+{
+	while (plan->n_variants)
+		g_bytes_unref(plan->variants[--plan->n_variants].bytes);
+}
+
 void plan_free(struct plan *plan)
 {
 	if (!plan)
 		return;
+	drop_variants(plan);
 	g_free(plan->services);
 	g_free(plan->hosts);
 	g_free(plan->dials);
@@ -70,9 +77,18 @@ long long plan_accept_limit_ns(const struct plan *plan)
 	return (long long)MIN(limit_ns, 0x1p62);
 }
 
+const char *plan_module_name(const struct plan *plan, unsigned int host)
+{
+	const struct storm_host *own = &plan->hosts[host];
+
+	return own->module == STORM_VARIANT ? plan->variants[own->variant].name :
+					      plan_module_names[own->module];
+}
+
 void plan_set_module(struct storm_host *host, const char *options)
 {
 	host->module = options ? STORM_PATCHED : STORM_STOCK;
+	host->variant = 0;
 	g_strlcpy(host->options, options ?: "", sizeof(host->options));
 }
 
@@ -86,4 +102,5 @@ void plan_set_modules(struct plan *plan, const char *options)
 		if (plan->events[i].action != STORM_SET)
 			plan->events[kept++] = plan->events[i];
 	plan->n_events = kept;
+	drop_variants(plan);
 }

@@ -3,6 +3,7 @@
 #ifndef CMSTORM_PLAN_H
 #define CMSTORM_PLAN_H
 
+#include <glib.h>
 #include <stdbool.h>
 
 #include <cmstorm/protocol.h>
@@ -47,6 +48,20 @@ extern const char *const plan_kernel_names[];
 extern const char *const plan_module_names[];
 
 /**
+ * struct plan_variant - a file from "make variant". The strings are interned.
+ * @path: the file
+ * @name: its last part, fit to print
+ * @sha256: of @bytes, in hexadecimal
+ * @bytes: all of it
+ */
+struct plan_variant {
+	const char *path;
+	const char *name;
+	const char *sha256;
+	GBytes *bytes;
+};
+
+/**
  * struct plan - one storm
  * @kernel: that every host runs
  * @job: what holds for every rank of the job
@@ -56,6 +71,8 @@ extern const char *const plan_module_names[];
  * @hosts: the topology's first @n_hosts hosts
  * @dials: grouped by dialling rank, in rising order
  * @events: the script
+ * @variants: the files that hosts have as their module
+ * @n_variants: how many of those
  * @n_services: length of @services
  * @n_hosts: length of @hosts
  * @n_dials: length of @dials
@@ -70,6 +87,8 @@ struct plan {
 	struct storm_host *hosts;
 	struct storm_dial *dials;
 	struct storm_event *events;
+	struct plan_variant variants[STORM_MAX_VARIANTS];
+	unsigned int n_variants;
 	unsigned int n_services;
 	unsigned int n_hosts;
 	unsigned int n_dials;
@@ -97,6 +116,9 @@ bool plan_loses_mads(const struct plan *plan);
 
 /* The time that the busiest listener needs for its accepts alone. */
 long long plan_accept_limit_ns(const struct plan *plan);
+
+/* "patched", "stock", or the name of the host's variant. */
+const char *plan_module_name(const struct plan *plan, unsigned int host);
 
 /* Makes a host patched, with @options; or stock if that is NULL. */
 void plan_set_module(struct storm_host *host, const char *options);

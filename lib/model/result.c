@@ -175,7 +175,7 @@ static void rank_hosts(struct result *result, const struct plan *plan,
 
 	for (unsigned int i = 0; i < plan->n_hosts; i++)
 		hosts[i] = (struct result_host){
-			topology_host_name(topology, i), plan_module_names[plan->hosts[i].module], i,
+			topology_host_name(topology, i), plan_module_name(plan, i), i,
 			.peak_queue = outcome->hosts[i].peak_queue,
 			.ring_drops = outcome->hosts[i].ring_drops,
 		};
@@ -187,6 +187,22 @@ static void rank_hosts(struct result *result, const struct plan *plan,
 		hosts[i].name = g_intern_string(hosts[i].name);
 		if (hosts[i].lost || hosts[i].peak_queue || hosts[i].max_wait_s)
 			result->worst_hosts[result->n_worst_hosts++] = hosts[i];
+	}
+}
+
+static void count_modules(struct result *result, const struct plan *plan,
+			  const struct outcome *outcome)
+{
+	for (unsigned int i = 0; i < plan->n_hosts; i++) {
+		const struct storm_host *host = &plan->hosts[i];
+		struct result_module *module = &result->modules[host->module + host->variant];
+
+		module->name = plan_module_name(plan, i);
+		module->hosts++;
+		if (host->module == STORM_VARIANT)
+			module->sha256 = plan->variants[host->variant].sha256;
+		else if (outcome->sha256)
+			module->sha256 = outcome->sha256[host->module];
 	}
 }
 
@@ -216,6 +232,7 @@ struct result *result_new(const struct plan *plan, const struct outcome *outcome
 		count_connections(&result->services[i], plan, outcome->fates, i + 1);
 	}
 	count_mads(result, outcome);
+	count_modules(result, plan, outcome);
 	for (unsigned int i = 0; i < plan->n_hosts; i++)
 		count_host(result, &outcome->hosts[i]);
 	rank_hosts(result, plan, outcome, topology);

@@ -20,6 +20,12 @@ struct result_host {
 	double host, peak_queue, requests, lost, ring_drops, max_wait_s;
 };
 
+/* A module that some hosts ran. On real hosts, @sha256 is NULL. */
+struct result_module {
+	const char *name, *sha256;
+	unsigned int hosts;
+};
+
 /*
  * The members up to @worst_hosts are the keys that the manual lists. A figure that is
  * not known, or a time that never came, is NAN. A word is interned, or NULL.
@@ -50,6 +56,9 @@ struct result {
 	struct result_host worst_hosts[RESULT_WORST_HOSTS];
 	unsigned int n_worst_hosts;
 	struct waits waits;	/* not stored */
+
+	/* By enum storm_module, and then each variant. They are not read back from JSON. */
+	struct result_module modules[STORM_VARIANT + STORM_MAX_VARIANTS];
 
 	/* Each is a result too, but has only its @name and the fields that are "of_service". */
 	struct result *services;

@@ -180,6 +180,21 @@ static json_t *services_json(const struct result *result)
 	return list;
 }
 
+static json_t *modules_json(const struct result *result)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < G_N_ELEMENTS(result->modules); i++) {
+		const struct result_module *module = &result->modules[i];
+
+		if (module->hosts)
+			json_array_append_new(list, json_pack("{ss ss? si}", "name", module->name,
+							      "sha256", module->sha256,
+							      "hosts", module->hosts));
+	}
+	return list;
+}
+
 json_t *result_json(const struct result *result)
 {
 	json_t *json, *log;
@@ -194,6 +209,7 @@ json_t *result_json(const struct result *result)
 	if (!result->n_worst_hosts)
 		json_object_set_new(json, "worst_hosts", json_array());
 	json_object_set_new(json, "services", services_json(result));
+	json_object_set_new(json, "modules", modules_json(result));
 	log = json_array();
 	for (unsigned int i = 0; result->log && i < MIN(result->log->len, MAX_LOG_LINES); i++)
 		json_array_append_new(log, json_string(result->log->pdata[i]));

@@ -195,9 +195,19 @@ static void say_services(GString *text, const struct result *before, const struc
 	}
 }
 
+const char *verdict_label(const struct result *result)
+{
+	const char *label = NULL;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(result->modules); i++)
+		if (i != STORM_STOCK && result->modules[i].hosts)
+			label = label ? "the mix" : result->modules[i].name;
+	return label ?: variant_label(VARIANT_PATCHED);
+}
+
 void verdict_say_change(GString *text, const struct result *before, const struct result *after, bool is_module)
 {
-	static const struct words module = { "module", "Stock", "stock", "patched" };
+	const struct words module = { "module", "Stock", "stock", verdict_label(after) };
 	static const struct words other = { "change", "The first run", "the first", "the second" };
 	const struct words *words = is_module ? &module : &other;
 	double old = before->mads.total, new = after->mads.total;
@@ -254,7 +264,7 @@ char *verdict_text(struct result *const results[VARIANTS], unsigned int patched_
 	verdict_say_cause(text, loss);
 	say_long_timeout(text, results);
 	delay_say_accepts(text, results[VARIANT_PATCHED]);
-	if (loss.timed_out)
+	if (loss.timed_out && !results[VARIANT_PATCHED]->modules[STORM_VARIANT].hosts)
 		g_string_append(text, " \"cmstorm tune\" looks for settings that lose nothing.");
 	return g_string_free(text, false);
 }

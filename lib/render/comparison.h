@@ -41,6 +41,9 @@ static inline enum verdict verdict_judge(struct result *const results[VARIANTS])
 	return verdict_weigh(results[VARIANT_STOCK], results[VARIANT_PATCHED]);
 }
 
+/* What to call a run beside stock's: "patched", a variant's name, or "the mix" of several. */
+const char *verdict_label(const struct result *result);
+
 /* Appends what a change did to connections, time and MADs. With @is_module, it is named so. */
 void verdict_say_change(GString *text, const struct result *before, const struct result *after, bool is_module);
 

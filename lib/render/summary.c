@@ -61,21 +61,35 @@ static char *name_host(const struct summary *summary, unsigned int host)
 	g_autofree char *name = text_printable(topology_host_name(summary->topology, host));
 
 	return g_strdup_printf("host" PARAGRAPH_GLUE "%u (%s, %s)", host, name,
-			       plan_module_names[summary->plan->hosts[host].module]);
+			       plan_module_name(summary->plan, host));
+}
+
+static void say_hosts(const struct summary *summary)
+{
+	const struct result *result = summary->result;
+	unsigned int hosts = summary->plan->n_hosts;
+	g_autoptr(GString) list = g_string_new(NULL);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(result->modules); i++) {
+		const struct result_module *module = &result->modules[i];
+
+		if (module->hosts == hosts) {
+			say(summary, "%u %s hosts", hosts, module->name);
+			return;
+		}
+		if (module->hosts)
+			g_string_append_printf(list, "%s%u %s", list->len ? ", " : "", module->hosts,
+					       module->name);
+	}
+	say(summary, "%u hosts (%s)", hosts, list->str);
 }
 
 static void print_fabric(const struct summary *summary)
 {
 	const struct plan *plan = summary->plan;
-	unsigned int switches = topology_switches(summary->topology), stock = 0;
+	unsigned int switches = topology_switches(summary->topology);
 
-	for (unsigned int i = 0; i < plan->n_hosts; i++)
-		stock += plan->hosts[i].module == STORM_STOCK;
-	if (stock && stock < plan->n_hosts)
-		say(summary, "%u hosts (%u patched, %u stock)", plan->n_hosts,
-		    plan->n_hosts - stock, stock);
-	else
-		say(summary, "%u %s hosts", plan->n_hosts, stock ? "stock" : "patched");
+	say_hosts(summary);
 	if (plan_job_ranks(plan))
 		say(summary, ", %u ranks", plan->n_hosts * plan_job_ranks(plan));
 	if (plan->n_services)
@@ -84,6 +98,17 @@ static void print_fabric(const struct summary *summary)
 		say(summary, ", %u switch%s (%s)", switches, switches == 1 ? "" : "es",
 		    summary->result->fabric.routing);
 	end_paragraph(summary, "Cluster");
+}
+
+static void print_variants(const struct summary *summary)
+{
+	const char *label = "Variants";
+
+	for (unsigned int i = 0; i < summary->plan->n_variants; i++, label = "") {
+		say(summary, "%s, SHA-256 %.16s...", summary->plan->variants[i].name,
+		    summary->plan->variants[i].sha256);
+		end_paragraph(summary, label);
+	}
 }
 
 static void say_outcomes(const struct summary *summary, const struct result *result)
@@ -255,6 +280,7 @@ void summary_print(FILE *out, const struct plan *plan, const struct topology *to
 	const struct summary summary = { out, plan, topology, outcome, result, text };
 
 	print_fabric(&summary);
+	print_variants(&summary);
 	print_connections(&summary);
 	print_traffic(&summary);
 	if (result->real.measured)

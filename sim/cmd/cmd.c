@@ -20,18 +20,19 @@ static void print_keys(void)
 	}
 }
 
-bool cmd_parse(int argc, char **argv, const char *summary, const struct option_entry *own,
-	       struct storm_request *args, GError **error)
+/* Returns the operands. @sets gets each --set. */
+static char **parse_options(int argc, char **argv, const char *summary,
+			    const struct option_entry *own, struct storm_request *args, char ***sets,
+			    GError **error)
 {
 	g_autoptr(GArray) entries = g_array_new(true, true, sizeof(*own));
 	g_autofree char *usage =
 		g_strdup_printf("cmstorm %s SCENARIO [OPTION]...\n%s", *argv, summary);
-	g_auto(GStrv) operands = NULL;
-	g_auto(GStrv) sets = NULL;
+	char **operands;
 	bool help_keys = false;
 	int64_t seed = 1;
 	const struct option_entry shared[] = {
-		SCENARIO_OPTION_SET(&sets),
+		SCENARIO_OPTION_SET(sets),
 		SCENARIO_OPTION_SEED(&seed),
 		SCENARIO_OPTION_JSON(&args->json),
 		{ "debug-guest", OPTION_FLAG, &args->options.debug_guest,
@@ -45,15 +46,44 @@ bool cmd_parse(int argc, char **argv, const char *summary, const struct option_e
 	g_array_append_vals(entries, shared, G_N_ELEMENTS(shared));
 	operands = options_parse_or_help(argc, argv, usage, (void *)entries->data, error);
 	if (!operands)
-		return false;
+		return NULL;
 	if (help_keys) {
 		print_keys();
 		exit(STORM_EXIT_OK);
 	}
-	if (g_strv_length(operands) != 1)
-		return error_refuse(error, "%s takes one scenario file; see cmstorm %s --help",
-				    *argv, *argv);
 	args->options.seed = seed;
-	args->scenario = scenario_read_with(*operands, sets, error);
+	return operands;
+}
+
+GPtrArray *cmd_parse_many(int argc, char **argv, const char *summary, const struct option_entry *own,
+			  const bool *many, struct storm_request *args, GError **error)
+{
+	g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
+	g_auto(GStrv) sets = NULL;
+	g_auto(GStrv) paths = parse_options(argc, argv, summary, own, args, &sets, error);
+
+	if (!paths)
+		return NULL;
+	if (!*paths || (paths[1] && !(many && *many))) {
+		error_refuse(error, "%s takes one scenario file%s; see cmstorm %s --help", *argv,
+			     many ? ", or several with --tap" : "", *argv);
+		return NULL;
+	}
+	for (char **path = paths; *path; path++) {
+		struct scenario *scenario = scenario_read_with(*path, sets, error);
+
+		if (!scenario)
+			return NULL;
+		g_ptr_array_add(scenarios, scenario);
+	}
+	return g_steal_pointer(&scenarios);
+}
+
+bool cmd_parse(int argc, char **argv, const char *summary, const struct option_entry *own,
+	       struct storm_request *args, GError **error)
+{
+	g_autoptr(GPtrArray) scenarios = cmd_parse_many(argc, argv, summary, own, NULL, args, error);
+
+	args->scenario = scenarios ? g_ptr_array_steal_index(scenarios, 0) : NULL;
 	return args->scenario;
 }

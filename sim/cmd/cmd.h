@@ -10,9 +10,15 @@
 #define CMD_REPORT_OPTION(path) \
 	{ "report", OPTION_TEXT, path, "FILE.html", .help = "write a web page with plots" }
 
+/* And that of --module. */
+#define CMD_MODULE_OPTION(module) \
+	{ "module", OPTION_TEXT, module, "FILE", \
+	  .help = "test this file from \"make variant\", in place of the patched module" }
+
 /* Each gets its own name as argv[0]. It returns an enum storm_exit, unless it sets @error. */
 int cmd_run(int argc, char **argv, GError **error);
 int cmd_compare(int argc, char **argv, GError **error);
+int cmd_search(int argc, char **argv, GError **error);
 int cmd_sweep(int argc, char **argv, GError **error);
 int cmd_tune(int argc, char **argv, GError **error);
 int cmd_import(int argc, char **argv, GError **error);
@@ -31,5 +37,12 @@ int cmd_topology(int argc, char **argv, GError **error);
  */
 bool cmd_parse(int argc, char **argv, const char *summary, const struct option_entry *own,
 	       struct storm_request *args, GError **error);
+
+/* The same, but it returns the scenarios, or NULL. An option that sets @many allows several. */
+GPtrArray *cmd_parse_many(int argc, char **argv, const char *summary, const struct option_entry *own,
+			  const bool *many, struct storm_request *args, GError **error);
+
+/* Runs the scenarios of run --tap. Returns an enum storm_exit, unless it sets @error. */
+int cmd_run_tap(const GPtrArray *scenarios, const struct storm_options *options, GError **error);
 
 #endif /* CMSTORM_CMD_CMD_H */

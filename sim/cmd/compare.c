@@ -11,18 +11,27 @@ static const char summary[] =
 
 int cmd_compare(int argc, char **argv, GError **error)
 {
-	const char *report = NULL;
+	struct compare_options options = {};
 	bool json = false;
-	const struct option_entry entries[] = { CMD_REPORT_OPTION(&report), {} };
-	struct option_entry stored[] = { entries[0], { "json", OPTION_FLAG, &json, .help = "" }, {} };
+	const struct option_entry entries[] = {
+		CMD_REPORT_OPTION(&options.report),
+		{ "fail-if-worse", OPTION_FLAG, &options.fail_if_worse,
+		  .help = "exit with status 1 if the verdict is worse" },
+		CMD_MODULE_OPTION(&options.module),
+		{}
+	};
+	struct option_entry stored[] = {
+		entries[0], entries[1], { "json", OPTION_FLAG, &json, .help = "" }, {}
+	};
 	g_auto(GStrv) files = options_parse(argc, argv, stored, NULL);
-	struct storm_request args;
+	struct storm_request args = {};
 	bool held;
 
 	if (files && g_strv_length(files) == 2)
-		return compare_stored(files, json, report, error) ? STORM_EXIT_OK : STORM_EXIT_INPUT;
-	held = cmd_parse(argc, argv, summary, entries, &args, error) &&
-	       compare_storms(&args, report, error);
+		held = compare_stored(files, json, &options, error);
+	else
+		held = cmd_parse(argc, argv, summary, entries, &args, error) &&
+		       compare_storms(&args, &options, error);
 	scenario_free(args.scenario);
 	return held ? STORM_EXIT_OK : STORM_EXIT_EXPECTATION;
 }

@@ -18,6 +18,7 @@ static const struct command {
 	{ "compare", "SCENARIO", "stock, stock with a long timeout, and patched", cmd_compare },
 	{ "sweep", "SCENARIO", "run it for many values of some keys, to CSV or JSON", cmd_sweep },
 	{ "tune", "SCENARIO", "find the cheapest fix, and what it costs", cmd_tune },
+	{ "search", "", "look for storms in which a module is worse than stock", cmd_search },
 	{ "import", "CAPTURE", "write the scenario of a captured storm", cmd_import },
 	{ "topology", "FILE", "say what a fabric dump holds", cmd_topology },
 };
@@ -32,7 +33,7 @@ static void print_usage(FILE *out)
 	fputs("\n  cmstorm COMMAND --help    a command's options\n", out);
 	fputs("  cmstorm run --help-keys   the keys of a scenario\n", out);
 	fputs("  cmstorm --version\n\n", out);
-	fputs("Exit status: 0 done, 1 an expectation failed, 2 bad input, 3 the run broke.\n",
+	fputs("Exit status: 0 done, 1 a check failed, 2 bad input, 3 the run broke.\n",
 	      out);
 }
 

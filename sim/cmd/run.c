@@ -13,6 +13,7 @@
 
 struct run {
 	struct storm_request args;
+	bool tap;
 	const char *pcap_path;
 	const char *page_path;
 	const char *snapshots_path;
@@ -90,8 +91,28 @@ static int report(const struct run *run)
 	return expect_report(run->args.scenario, storm->result, run->args.json);
 }
 
+static int run_one(struct run *run, GError **error)
+{
+	int status = simulate(run, error) ? report(run) : STORM_EXIT_OK;
+
+	capture_close(run->capture, !*error, error);
+	snapshots_close(run->snapshots, !*error, *error ? NULL : error);
+	if (run->page && !*error) {
+		page_storm(run->page, run->storm, run->log);
+		page_save(run->page, error);
+	}
+
+	storm_free(run->storm);
+	mad_log_free(run->log);
+	page_free(run->page);
+	return status;
+}
+
 int cmd_run(int argc, char **argv, GError **error)
 {
+	static const char summary[] =
+		"       cmstorm run SCENARIO... --tap [OPTION]...\n"
+		"Run a connection storm, and check its result against [expect].";
 	struct run run = {};
 	const struct option_entry entries[] = {
 		{ "pcap", OPTION_TEXT, &run.pcap_path, "FILE",
@@ -99,23 +120,19 @@ int cmd_run(int argc, char **argv, GError **error)
 		{ "snapshots", OPTION_TEXT, &run.snapshots_path, "DIR",
 		  .help = "write each host's counters, for cmstat fleet" },
 		CMD_REPORT_OPTION(&run.page_path),
+		{ "tap", OPTION_FLAG, &run.tap, .help = "run each scenario as a test, and print TAP" },
 		{}
 	};
-	int status = STORM_EXIT_OK;
+	g_autoptr(GPtrArray) scenarios =
+		cmd_parse_many(argc, argv, summary, entries, &run.tap, &run.args, error);
 
-	if (cmd_parse(argc, argv, "Run a connection storm, and check its result against [expect].",
-		      entries, &run.args, error) && simulate(&run, error))
-		status = report(&run);
-	capture_close(run.capture, !*error, error);
-	snapshots_close(run.snapshots, !*error, *error ? NULL : error);
-	if (run.page && !*error) {
-		page_storm(run.page, run.storm, run.log);
-		page_save(run.page, error);
-	}
-
-	storm_free(run.storm);
-	scenario_free(run.args.scenario);
-	mad_log_free(run.log);
-	page_free(run.page);
-	return status;
+	if (!scenarios)
+		return STORM_EXIT_INPUT;
+	run.args.scenario = scenarios->pdata[0];
+	if (!run.tap)
+		return run_one(&run, error);
+	if (!run.args.json && !run.pcap_path && !run.page_path && !run.snapshots_path)
+		return cmd_run_tap(scenarios, &run.args.options, error);
+	error_refuse(error, "--tap does not go with --json, --pcap, --report or --snapshots");
+	return STORM_EXIT_INPUT;
 }

@@ -24,12 +24,37 @@ struct comparison {
 	for (enum variant variant = 0; variant < VARIANTS; \
 	     variant += variant == VARIANT_STOCK && !(comparison)->storms[VARIANT_LONG_TIMEOUT] ? 2 : 1)
 
+static unsigned int count_patched(const struct plan *plan)
+{
+	unsigned int count = 0;
+
+	for (unsigned int host = 0; host < plan->n_hosts; host++)
+		count += plan->hosts[host].module != STORM_STOCK;
+	return count;
+}
+
+/* It goes on the hosts that are not stock. A scenario with none is the cluster of today. */
+static bool use_module(const struct storm_request *args, const char *module, GError **error)
+{
+	struct storm *storm = scenario_use_module(args->scenario, module, false, error) ?
+			      storm_prepare(args->scenario, &args->options, error) : NULL;
+	bool used = storm && (count_patched(storm->plan) ||
+			      scenario_use_module(args->scenario, module, true, error));
+
+	storm_free(storm);
+	return used;
+}
+
+static const char *label_of(const struct comparison *comparison, enum variant variant)
+{
+	return variant == VARIANT_PATCHED ? verdict_label(comparison->results[variant]) :
+					    variant_label(variant);
+}
+
 /* The scenario as written goes first, so that bad input is blamed on what the user wrote. */
 static bool prepare(struct comparison *comparison, const struct storm_request *args,
 		    GError **error)
 {
-	const struct plan *plan;
-
 	for (int variant = VARIANT_PATCHED; variant >= 0; variant--) {
 		struct scenario *scenario;
 
@@ -43,9 +68,7 @@ static bool prepare(struct comparison *comparison, const struct storm_request *a
 			return false;
 	}
 	storm_print_notes(comparison->storms[VARIANT_PATCHED]);
-	plan = comparison->storms[VARIANT_PATCHED]->plan;
-	for (unsigned int host = 0; host < plan->n_hosts; host++)
-		comparison->patched_hosts += plan->hosts[host].module == STORM_PATCHED;
+	comparison->patched_hosts = count_patched(comparison->storms[VARIANT_PATCHED]->plan);
 	return true;
 }
 
@@ -69,7 +92,10 @@ static bool execute(struct comparison *comparison, GError **error)
 	for_each_variant(variant, comparison) {
 		comparison->results[variant] = comparison->storms[variant]->result;
 		if (!comparison->results[variant]) {
-			g_prefix_error(error, "%s: ", variant_label(variant));
+			const struct plan *plan = comparison->storms[variant]->plan;
+
+			g_prefix_error(error, "%s: ", plan->n_variants ? plan->variants->name :
+									 variant_label(variant));
 			break;
 		}
 	}
@@ -83,7 +109,7 @@ static struct table *side_by_side(const struct comparison *comparison)
 	unsigned int count = 0;
 
 	for_each_variant(variant, comparison) {
-		labels[count] = variant_label(variant);
+		labels[count] = label_of(comparison, variant);
 		results[count++] = comparison->results[variant];
 	}
 	return verdict_table(results, labels, count);
@@ -162,11 +188,13 @@ static bool save_report(const struct comparison *comparison, const char *verdict
 	unsigned int count = 0;
 
 	for_each_variant(variant, comparison)
-		runs[count++] = (struct page_run){ variant_label(variant), variant,
+		runs[count++] = (struct page_run){ label_of(comparison, variant), variant,
 						   comparison->storms[variant],
 						   comparison->logs[variant] };
-	brief_of_comparison(comparison->page, comparison->storms[VARIANT_STOCK],
-			    comparison->storms[VARIANT_PATCHED]);
+	/* Its advice is about our module. */
+	if (!comparison->storms[VARIANT_PATCHED]->plan->n_variants)
+		brief_of_comparison(comparison->page, comparison->storms[VARIANT_STOCK],
+				    comparison->storms[VARIANT_PATCHED]);
 	page_heading(comparison->page, "Side by side");
 	page_paragraph(comparison->page, verdict);
 	page_paragraph(comparison->page, description);
@@ -201,10 +229,13 @@ static bool compare(struct comparison *comparison, const struct storm_request *a
 	       !expect_check(args->scenario, patched->result, stderr);
 }
 
-bool compare_storms(const struct storm_request *args, const char *report, GError **error)
+bool compare_storms(const struct storm_request *args, const struct compare_options *options,
+		    GError **error)
 {
 	struct comparison comparison = {};
-	bool held = compare(&comparison, args, report, error);
+	bool held = (!options->module || use_module(args, options->module, error)) &&
+		    compare(&comparison, args, options->report, error) &&
+		    !(options->fail_if_worse && verdict_judge(comparison.results) == VERDICT_WORSE);
 
 	for (enum variant variant = 0; variant < VARIANTS; variant++) {
 		storm_free(comparison.storms[variant]);

@@ -97,8 +97,10 @@ static bool present(struct result *const results[SIDES], struct page *page, bool
 	return !page || page_save(page, error);
 }
 
-bool compare_stored(char *const paths[2], bool json, const char *report, GError **error)
+bool compare_stored(char *const paths[2], bool json, const struct compare_options *options,
+		    GError **error)
 {
+	const char *report = options->report;
 	struct result *before = result_read(paths[BEFORE], error);
 	struct result *after = before ? result_read(paths[AFTER], error) : NULL;
 	struct result *const results[SIDES] = { before, after };
@@ -107,7 +109,8 @@ bool compare_stored(char *const paths[2], bool json, const char *report, GError 
 
 	if (done && report)
 		page = page_of_results(report, paths[BEFORE], paths[AFTER], after->real.scenario, error);
-	done = done && (page || !report) && present(results, page, json, error);
+	done = done && (page || !report) && present(results, page, json, error) &&
+	       !(options->fail_if_worse && verdict_weigh(before, after) == VERDICT_WORSE);
 	page_free(page);
 	result_free(before);
 	result_free(after);

@@ -362,7 +362,8 @@ void page_storm(struct page *page, const struct storm *storm, struct mad_log *lo
 	struct table *table = verdict_table(&storm->result, (const char *[]){ "this run" }, 1);
 	g_autofree char *summary = verdict_summary(storm->result);
 
-	brief_of_run(page, storm);
+	if (!storm->plan->n_variants)
+		brief_of_run(page, storm);
 	page_paragraph(page, summary);
 	page_table(page, table);
 	table_free(table);

@@ -5,8 +5,6 @@
  *	replaces the figures in the study's page and in the README.
  * study search FIRST COUNT
  *	Prints the random storms in which patched is worse, as scenarios.
- * study worse FIRST COUNT
- *	Does so for harsh storms, and fails if one breaks a promise or loses more than stock.
  */
 #include <stdio.h>
 #include <string.h>
@@ -14,7 +12,6 @@
 #include "base/value.h"
 #include "study/pages.h"
 #include "study/tables.h"
-#include "study/worse.h"
 
 static bool write_study(const char *folder, const char *storms, char *const *paths,
 			struct search *search, GError **error)
@@ -48,34 +45,19 @@ static bool print_search(const char *first, const char *count, struct search *se
 	return true;
 }
 
-static void check_worse(const char *first_text, const char *count_text, unsigned int *harmed,
-			GError **error)
-{
-	unsigned int first, count;
-
-	if (value_number(first_text, 0, G_MAXINT, &first, error) &&
-	    value_number(count_text, 1, G_MAXINT, &count, error))
-		worse_check(first, count, harmed, error);
-}
-
 int main(int argc, char **argv)
 {
 	struct search search = { .first = 1 };
-	unsigned int harmed = 0;
 	GError *error = NULL;
 
 	if (argc >= 5 && !strcmp(argv[1], "write"))
 		write_study(argv[2], argv[3], argv + 4, &search, &error);
 	else if (argc == 4 && !strcmp(argv[1], "search"))
 		print_search(argv[2], argv[3], &search, &error);
-	else if (argc == 4 && !strcmp(argv[1], "worse"))
-		check_worse(argv[2], argv[3], &harmed, &error);
 	else
 		error_refuse(&error,
-			     "usage: study write FOLDER STORMS SERIES... | search|worse FIRST COUNT");
+			     "usage: study write FOLDER STORMS SERIES... | search FIRST COUNT");
 	for (enum harm harm = 0; harm < HARMS; harm++)
 		g_free(search.findings[harm].scenario);
-	if (error)
-		return error_report("study", error);
-	return harmed ? STORM_EXIT_EXPECTATION : STORM_EXIT_OK;
+	return error ? error_report("study", error) : STORM_EXIT_OK;
 }

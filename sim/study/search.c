@@ -6,7 +6,7 @@
 
 #include "base/table.h"
 #include "model/result.h"
-#include "study/storms.h"
+#include "search/storms.h"
 
 #define TOLERANCE 1.05
 #define TOLERANCE_S 0.1
@@ -120,26 +120,36 @@ static void try(struct hunt *hunt, const struct generator *generator, struct fin
 	storm_free(pair[1]);
 }
 
-/* Drops each line of a storm without which its harm is still at least @least. */
+/* The smallest storm so far in which a harm is still at least @least. */
+struct smallest {
+	struct hunt *hunt;
+	enum harm harm;
+	double least;
+	struct finding found;
+};
+
+static bool keeps(const struct generator *generator, void *data)
+{
+	struct smallest *smallest = data;
+	struct finding findings[HARMS];
+
+	try(smallest->hunt, generator, findings, NULL);
+	if (!findings[smallest->harm].storms || findings[smallest->harm].severity < smallest->least)
+		return false;
+	smallest->found = findings[smallest->harm];
+	return true;
+}
+
 static struct finding shrink(struct hunt *hunt, unsigned int number, enum harm harm, double least)
 {
 	struct generator *generator = storms_draw(number, false);
-	struct finding findings[HARMS], found;
+	struct smallest smallest = { hunt, harm, .least = least };
 
-	try(hunt, generator, findings, NULL);
-	found = findings[harm];
-	for (unsigned int i = 0; i < generator->lines->len; i++) {
-		struct generator_line *line = &g_array_index(generator->lines, struct generator_line, i);
-
-		line->dropped = true;
-		try(hunt, generator, findings, NULL);
-		line->dropped = findings[harm].storms && findings[harm].severity >= least;
-		if (line->dropped)
-			found = findings[harm];
-	}
-	found.scenario = generator_text(generator);
+	keeps(generator, &smallest);
+	storms_drop_lines(generator, keeps, &smallest);
+	smallest.found.scenario = generator_text(generator);
 	generator_free(generator);
-	return found;
+	return smallest.found;
 }
 
 static void print_finding(struct hunt *hunt, unsigned int number, enum harm harm)

@@ -108,6 +108,8 @@ bool tune_survey(struct tuning *tuning, GError **error)
 	if (!tuning->storm)
 		return false;
 	plan = tuning->storm->plan;
+	if (plan->n_variants)
+		return error_refuse(error, "tune knows only stock and patched, and not %s", plan->variants->name);
 	storm_print_notes(tuning->storm);
 	tuning->runner = runner_new(tuning->storm);
 	tuning->probe_runner = runner_of_fat_tree(2);

@@ -65,6 +65,6 @@ within() {
 }
 
 @test "random storms break no promise, and lose no more than on stock" {
-	run -0 study worse 1 100
+	run -0 cmstorm search --count 100 -o "$BATS_TEST_TMPDIR"
 	[[ $output == *"Of "[1-9]*" storms:"* ]]
 }

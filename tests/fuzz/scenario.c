@@ -87,7 +87,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	check_round_trip(scenario);
 	planner_settings(scenario, &settings);
 	/* A made-up path could name any file of this machine, so none is opened. */
-	if (!settings.topology && !settings.pairs && settings.hosts <= MAX_HOSTS &&
+	if (!strchr(text, '/') && !strstr(text, ".ko") &&
+	    !settings.topology && !settings.pairs && settings.hosts <= MAX_HOSTS &&
 	    settings.job.ranks_per_host <= MAX_RANKS_PER_HOST)
 		check_plan(scenario);
 	scenario_free(scenario);

@@ -29,7 +29,7 @@ static void try_plan(const char *text, uint64_t seed, GError **error)
 {
 	struct scenario *scenario = scenario_parse(text, "s.ini", error);
 	struct topology *topology = scenario ? planner_topology(scenario, error) : NULL;
-	const struct planner planner = { scenario, topology, seed, notes, admit, NULL };
+	const struct planner planner = { scenario, topology, seed, notes, .admit = admit };
 
 	g_ptr_array_set_size(notes, 0);
 	g_clear_pointer(&plan, plan_free);

@@ -94,8 +94,8 @@ static const struct key keys[] = {
 	{ JOB("path_timeout", sa.timeout_ns), KEY_DURATION, "2s", .real = KEY_HONOURED,
 	  .help = "how long a rank waits for a path record" },
 
-	{ HOSTS("module", host.module), KEY_WORD, .words = plan_module_names, .real = KEY_IGNORED,
-	  .help = "which ib_cm the host runs" },
+	{ HOSTS("module", module), KEY_MODULE, "patched", .real = KEY_IGNORED,
+	  .help = "which ib_cm the host runs; a file is one from \"make variant\"" },
 	{ HOSTS("options", host.options), KEY_OPTIONS, "", .real = KEY_IGNORED,
 	  .help = "the patched module's parameters, as in modprobe.d" },
 	{ HOSTS("listener", host.listener), KEY_WORD, .words = listeners, .real = KEY_HONOURED,
@@ -207,6 +207,8 @@ static bool stands_for_nothing(const struct key *key, const char *text)
 
 bool key_names_file(const struct key *key, const char *text)
 {
+	if (key->type == KEY_MODULE)
+		return module_is_file(text);
 	return key->type == KEY_PATH && !stands_for_nothing(key, text);
 }
 
@@ -296,6 +298,8 @@ bool key_parse(const struct key *key, const char *text, void *settings, GError *
 		return parse_word(key, text, field, error);
 	case KEY_OPTIONS:
 		return parse_options(text, field, error);
+	case KEY_MODULE:
+		return module_parse(text, field, error);
 	case KEY_HOST_LIST:
 		return parse_host_list(text, field, error);
 	case KEY_HOST_SET:
@@ -327,6 +331,7 @@ static char *describe_values(const struct key *key)
 		[KEY_SHARE] = "PERCENT%",
 		[KEY_TIMEOUT] = "8..31 | DURATION",
 		[KEY_PATH] = "FILE",
+		[KEY_MODULE] = "stock | FILE.ko",
 		[KEY_HOST_LIST] = "HOST_LIST",
 		[KEY_HOST_SET] = "RANGE",
 		[KEY_PORTS] = "PORT[-PORT][,...]",

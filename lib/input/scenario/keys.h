@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "base/value.h"
-#include "model/plan.h"
+#include "input/scenario/module.h"
 
 enum section_kind {
 	SECTION_FABRIC,
@@ -48,6 +48,7 @@ struct settings {
 /* [hosts], for one host. */
 struct host_settings {
 	struct storm_host host;
+	struct module_choice module;
 	struct spread accept_time;
 	unsigned int reject_ppm;
 	unsigned int reject_enomem_ppm;
@@ -76,6 +77,7 @@ enum key_type {
 	KEY_TIMEOUT,
 	KEY_WORD,
 	KEY_PATH,
+	KEY_MODULE,
 	KEY_HOST_LIST,
 	KEY_HOST_SET,
 	KEY_PORTS,

@@ -11,6 +11,12 @@
 #define FAT_TREE_HOSTS 2
 #define HOSTS_PER_SERVER 16
 
+/* The lines that gave a host its module and its options. */
+struct sources {
+	const struct entry *module;
+	const struct entry *options;
+};
+
 /* A plan in the making. */
 struct draft {
 	const struct planner *planner;
@@ -112,9 +118,9 @@ struct topology *planner_topology(const struct scenario *scenario, GError **erro
 	return NULL;
 }
 
-/* Sets one section's keys on @hosts, and records in @options which line gave each its options. */
+/* Sets one section's keys on @hosts, and records their @sources. */
 static void apply_section(struct draft *draft, const struct section *section, const GArray *hosts,
-			  const struct entry **options)
+			  struct sources *sources)
 {
 	struct host_settings values;
 
@@ -129,7 +135,9 @@ static void apply_section(struct draft *draft, const struct section *section, co
 			memcpy((char *)&draft->hosts[host] + offset, (char *)&values + offset,
 			       entry->key->size);
 			if (entry->key->type == KEY_OPTIONS)
-				options[host] = entry;
+				sources[host].options = entry;
+			if (entry->key->type == KEY_MODULE)
+				sources[host].module = entry;
 		}
 	}
 }
@@ -183,7 +191,21 @@ static void note_overruled(const struct draft *draft, const struct section *rang
 	}
 }
 
-static bool finish_hosts(struct draft *draft, const struct entry **options, GError **error)
+static bool plan_module(const struct draft *draft, struct host_settings *host,
+			const struct entry *source, GError **error)
+{
+	const struct planner *planner = draft->planner;
+	unsigned int known = draft->plan->n_variants;
+
+	if (module_assign(draft->plan, &host->host, host->module, error) &&
+	    (known == draft->plan->n_variants || !planner->admit_variant ||
+	     planner->admit_variant(planner->data, draft->plan, known, error)))
+		return true;
+	g_prefix_error(error, "%s: ", source->origin);
+	return false;
+}
+
+static bool finish_hosts(struct draft *draft, const struct sources *sources, GError **error)
 {
 	g_autoptr(GHashTable) noted = g_hash_table_new(NULL, NULL);
 
@@ -198,10 +220,14 @@ static bool finish_hosts(struct draft *draft, const struct entry **options, GErr
 			return error_refuse(error,
 					    "%s: on host %u, notify and reject_after_rep add up to more than 100%%",
 					    draft->planner->scenario->path, i);
-		if (host->host.module == STORM_STOCK && *host->host.options) {
+		if (!plan_module(draft, host, sources[i].module, error))
+			return false;
+		if (host->host.module != STORM_PATCHED && *host->host.options) {
 			memset(host->host.options, 0, sizeof(host->host.options));
-			if (g_hash_table_add(noted, (void *)options[i]))
-				note(draft, options[i], "options are ignored on a stock host");
+			if (g_hash_table_add(noted, (void *)sources[i].options))
+				note(draft, sources[i].options,
+				     host->module.path ? "options are ignored on a variant" :
+							 "options are ignored on a stock host");
 		}
 		draft->plan->hosts[i] = host->host;
 	}
@@ -212,7 +238,7 @@ static bool plan_hosts(struct draft *draft, GError **error)
 {
 	const struct scenario *scenario = draft->planner->scenario;
 	unsigned int n_hosts = draft->plan->n_hosts, draws = 0;
-	g_autofree const struct entry **options = g_new0(const struct entry *, n_hosts);
+	g_autofree struct sources *sources = g_new0(struct sources, n_hosts);
 
 	draft->plan->hosts = g_new0(struct storm_host, n_hosts);
 	draft->hosts = g_new0(struct host_settings, n_hosts);
@@ -229,11 +255,11 @@ static bool plan_hosts(struct draft *draft, GError **error)
 		hosts = section_hosts(draft, section, &draws, error);
 		if (!hosts)
 			return false;
-		apply_section(draft, section, hosts, options);
+		apply_section(draft, section, hosts, sources);
 		if (section->label)
 			note_overruled(draft, section);
 	}
-	return finish_hosts(draft, options, error);
+	return finish_hosts(draft, sources, error);
 }
 
 static bool plan_services(struct draft *draft, GError **error)

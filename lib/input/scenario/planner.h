@@ -17,7 +17,8 @@
  * @notes: gets a string for each thing that the scenario says to no effect
  * @admit: may refuse the storm before its dials, which can be billions, are listed. It
  *	gets their number, and the plan so far, which has none.
- * @data: passed to @admit
+ * @data: passed to @admit and @admit_variant
+ * @admit_variant: may refuse the plan's variant of that number, once it has been read
  */
 struct planner {
 	const struct scenario *scenario;
@@ -26,6 +27,8 @@ struct planner {
 	GPtrArray *notes;
 	bool (*admit)(void *data, const struct plan *outline, uint64_t dials, GError **error);
 	void *data;
+	bool (*admit_variant)(void *data, const struct plan *outline, unsigned int index,
+			      GError **error);
 };
 
 /* Fills in [fabric] and [job]. The paths in @settings belong to @scenario. */

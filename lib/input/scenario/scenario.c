@@ -7,6 +7,8 @@
 #include "input/scenario/script.h"
 #include "input/scenario/section.h"
 
+#define ORIGIN_MODULE "--module"
+
 static void entry_free(void *data)
 {
 	struct entry *entry = data;
@@ -97,7 +99,7 @@ bool scenario_spares(const struct scenario *scenario, const char *path, GError *
 {
 	if (output_is_same(path, scenario->path))
 		return error_refuse(error, "cannot write %s: it is the scenario", path);
-	for (unsigned int i = 0; i < SECTION_KINDS; i++) {
+	for (unsigned int i = 0; i < scenario->sections->len; i++) {
 		for (unsigned int j = 0; j < section_at(scenario, i)->entries->len; j++) {
 			const struct entry *entry = entry_at(section_at(scenario, i), j);
 
@@ -384,6 +386,39 @@ bool scenario_force(struct scenario *scenario, const char *key, const char *valu
 		return false;
 	for (unsigned int i = SECTION_KINDS; i < scenario->sections->len; i++)
 		section_remove(section_at(scenario, i), row->name);
+	return true;
+}
+
+static void replace_module(struct section *section, const char *value)
+{
+	struct entry *entry = section_find(section, "module");
+	struct module_choice choice;
+
+	if (!entry || (module_parse(entry->value, &choice, NULL) && choice.kind == STORM_STOCK))
+		return;
+	g_free(entry->value);
+	g_free(entry->origin);
+	entry->value = g_strdup(value);
+	entry->origin = g_strdup(ORIGIN_MODULE);
+}
+
+bool scenario_use_module(struct scenario *scenario, const char *value, bool everywhere,
+			 GError **error)
+{
+	struct section *all = section_at(scenario, SECTION_HOSTS);
+
+	if (!module_parse(value, &(struct module_choice){}, error)) {
+		g_prefix_error(error, ORIGIN_MODULE ": ");
+		return false;
+	}
+	if (everywhere)
+		scenario_force(scenario, "module", "", NULL);
+	if (!section_find(all, "module"))
+		g_ptr_array_add(all->entries, entry_new(key_find(SECTION_HOSTS, "module", NULL),
+							"module", value, ORIGIN_MODULE));
+	for (unsigned int i = 0; i < scenario->sections->len; i++)
+		if (section_at(scenario, i)->kind == SECTION_HOSTS)
+			replace_module(section_at(scenario, i), value);
 	return true;
 }
 

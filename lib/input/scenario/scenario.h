@@ -82,6 +82,18 @@ bool scenario_set(struct scenario *scenario, const char *assignment, GError **er
  */
 bool scenario_force(struct scenario *scenario, const char *key, const char *value, GError **error);
 
+/**
+ * scenario_use_module - change the module of every host that is not stock, as --module does
+ * @scenario: the scenario
+ * @value: as of the key module; a file is relative to the working directory
+ * @everywhere: that of the stock hosts too
+ * @error: set on failure
+ *
+ * Return: false if @value is bad.
+ */
+bool scenario_use_module(struct scenario *scenario, const char *value, bool everywhere,
+			 GError **error);
+
 /* Removes every key of a section, such as "expect" or "script". */
 void scenario_clear(struct scenario *scenario, const char *section);
 

@@ -209,7 +209,7 @@ static unsigned int add_events(GArray *events, const struct step *step, long lon
 			g_strlcpy(event.text, "reusing ids", sizeof(event.text));
 		if (!step->parameters) {
 			g_array_append_val(events, event);
-		} else if (plan->hosts[event.host].module == STORM_STOCK) {
+		} else if (plan->hosts[event.host].module != STORM_PATCHED) {
 			ignored++;
 		} else {
 			for (char **parameter = step->parameters; *parameter; parameter++) {
@@ -240,8 +240,8 @@ static bool plan_line(const struct scenario *scenario, const struct entry *line,
 	    find_service(scenario, &step, error))
 		targets = list_targets(&step, topology, plan, error);
 	if (targets && add_events(events, &step, at_ns, targets, plan))
-		g_ptr_array_add(notes, g_strdup_printf("%s: set is ignored on a stock host",
-						       line->origin));
+		g_ptr_array_add(notes, g_strdup_printf("%s: set is ignored on a stock host%s", line->origin,
+						       plan->n_variants ? ", and on a variant" : ""));
 	step_clear(&step);
 	if (targets && events->len > MAX_EVENTS)
 		return error_refuse(error, "the script passes the limit of %d events", MAX_EVENTS);

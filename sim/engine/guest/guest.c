@@ -2,6 +2,7 @@
 /* Takes a guest through a storm: from its boot, or its last storm, until it is ready again. */
 #include "base/value.h"
 #include "engine/guest/machine.h"
+#include "engine/guest/modules.h"
 #include "engine/guest/serve.h"
 #include "engine/progress/progress.h"
 #include "engine/sandbox/cores.h"
@@ -9,6 +10,10 @@
 
 /* Each host has lock classes of its own, and lockdep's table of them is fixed. */
 #define DEBUG_MAX_HOSTS 128
+
+/* A variant may loop for ever. Its guest is given up after so much CPU time without a word. */
+#define SILENT_CPU_S 30
+#define SILENCE_CHECK_MS 1000
 
 /* A reusable guest says this only after it has taken the last storm apart. */
 static bool await_ready(struct guest *guest, GError **error)
@@ -36,6 +41,20 @@ static bool dismantles(const struct guest *guest)
 	return guest->options.reusable || guest->options.debug;
 }
 
+static bool send_variants(const struct guest_run *run, GError **error)
+{
+	for (unsigned int i = 0; i < run->plan->n_variants; i++) {
+		g_autoptr(GBytes) image =
+			guest_variant_image(&run->guest->options, &run->plan->variants[i], error);
+		uint32_t size = image ? g_bytes_get_size(image) : 0;
+
+		if (!image || !machine_write(run->guest, &size, sizeof(size), error) ||
+		    !machine_write(run->guest, g_bytes_get_data(image, NULL), size, error))
+			return false;
+	}
+	return true;
+}
+
 static bool send_plan(struct guest_run *run, GError **error)
 {
 	const struct plan *plan = run->plan;
@@ -45,6 +64,7 @@ static bool send_plan(struct guest_run *run, GError **error)
 		.n_hosts = plan->n_hosts,
 		.n_dials = plan->n_dials,
 		.n_events = plan->n_events,
+		.n_variants = plan->n_variants,
 		.dismantle = dismantles(run->guest),
 		.inspect = !!run->observer->host,
 	};
@@ -69,7 +89,8 @@ static bool send_plan(struct guest_run *run, GError **error)
 	       machine_write(run->guest, plan->dials, plan->n_dials * sizeof(*plan->dials),
 			     error) &&
 	       machine_write(run->guest, plan->events, plan->n_events * sizeof(*plan->events),
-			     error);
+			     error) &&
+	       send_variants(run, error);
 }
 
 static bool take_ready(struct guest_run *run, GError **error)
@@ -114,9 +135,23 @@ static void report_progress(const struct guest_run *run)
 			      (double)now_ns / NS_PER_S);
 }
 
+static bool is_alive(struct guest_run *run, GError **error)
+{
+	long long cpu_ns = machine_has_unread(run->guest) ? 0 : guest_cpu_ns(run->guest);
+
+	if (!cpu_ns || !run->silent_from_ns)
+		run->silent_from_ns = cpu_ns;
+	return cpu_ns - run->silent_from_ns < SILENT_CPU_S * NS_PER_S ||
+	       error_broken(error, "the guest has computed for %d s without a word; does %s loop?",
+			    SILENT_CPU_S, run->plan->variants->name);
+}
+
 int guest_serve(struct guest_run *run, int timeout_ms, GError **error)
 {
-	if (machine_poll(run->guest, timeout_ms, error) < 0)
+	bool watched = run->plan->n_variants;
+
+	if (machine_poll(run->guest, watched && timeout_ms < 0 ? SILENCE_CHECK_MS : timeout_ms,
+			 error) < 0 || (watched && !is_alive(run, error)))
 		return -1;
 	while (run->stage != STAGE_OVER && machine_has_unread(run->guest)) {
 		if (!machine_read(run->guest, &run->header, sizeof(run->header), error) ||
@@ -131,8 +166,11 @@ struct guest_run *guest_begin(struct guest *guest, const struct topology *topolo
 			      const struct plan *plan, const struct guest_observer *observer,
 			      GError **error)
 {
+	const struct guest_modules *modules = guest_modules(&guest->options, error);
 	struct guest_run *run;
 
+	if (!modules)
+		return NULL;
 	if (guest->options.debug && plan->n_hosts > DEBUG_MAX_HOSTS) {
 		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
 			    "the debug guest takes at most %d hosts, not %u", DEBUG_MAX_HOSTS,
@@ -142,6 +180,7 @@ struct guest_run *guest_begin(struct guest *guest, const struct topology *topolo
 	run = g_new(struct guest_run, 1);
 	*run = (struct guest_run){ guest, topology, plan, .observer = observer };
 	run->outcome = g_new0(struct outcome, 1);
+	run->outcome->sha256 = modules->sha256;
 	run->outcome->samples = g_array_new(FALSE, FALSE, sizeof(struct storm_sample));
 	run->outcome->log = g_ptr_array_new_with_free_func(g_free);
 	if (!guest->ready || send_plan(run, error))

@@ -66,10 +66,16 @@ static char *guest_folder(const struct guest_options *options, GError **error)
 	return NULL;
 }
 
+char *machine_initramfs(const struct guest_options *options, GError **error)
+{
+	g_autofree char *folder = guest_folder(options, error);
+
+	return folder ? g_build_filename(folder, "initramfs", NULL) : NULL;
+}
+
 char *guest_digest(bool debug, GError **error)
 {
-	g_autofree char *folder = guest_folder(&(struct guest_options){ .debug = debug }, error);
-	g_autofree char *path = folder ? g_build_filename(folder, "initramfs", NULL) : NULL;
+	g_autofree char *path = machine_initramfs(&(struct guest_options){ .debug = debug }, error);
 	g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, FALSE, NULL) : NULL;
 
 	if (!file) {

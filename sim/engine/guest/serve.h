@@ -23,6 +23,7 @@ enum stage {
  * @bridge: to @fabric
  * @header: of the guest's latest message
  * @stage: how far it is
+ * @silent_from_ns: the guest's CPU time when it was first found silent; 0 once it speaks
  */
 struct guest_run {
 	struct guest *guest;
@@ -34,6 +35,7 @@ struct guest_run {
 	struct bridge *bridge;
 	struct storm_header header;
 	enum stage stage;
+	long long silent_from_ns;
 };
 
 /* Reads the rest of the message whose header has been read, and answers. False on failure. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "input/scenario/expect.h"
+#include "engine/guest/modules.h"
 #include "engine/sandbox/memory.h"
 #include "input/scenario/planner.h"
 #include "engine/storm/storm.h"
@@ -37,12 +38,24 @@ static bool admit(void *data, const struct plan *outline, uint64_t dials, GError
 	return true;
 }
 
+static bool admit_variant(void *data, const struct plan *outline, unsigned int index, GError **error)
+{
+	const struct storm *storm = data;
+	const struct guest_options guest = {
+		.kernel = outline->kernel, .debug = storm->options.debug_guest,
+	};
+	g_autoptr(GBytes) image = guest_variant_image(&guest, &outline->variants[index], error);
+
+	return image;
+}
+
 struct storm *storm_prepare(const struct scenario *scenario, const struct storm_options *options,
 			    GError **error)
 {
 	struct storm *storm = g_new0(struct storm, 1);
 	struct planner planner = {
-		.scenario = scenario, .seed = options->seed, .admit = admit, .data = storm
+		.scenario = scenario, .seed = options->seed, .admit = admit, .data = storm,
+		.admit_variant = admit_variant,
 	};
 	struct settings settings;
 

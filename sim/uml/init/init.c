@@ -2,10 +2,14 @@
 /*
  * The guest's only process. It loads cmstorm.ko and then runs its errands:
  *
- *	load HOST stock|patched OPTIONS		a copy of ib_cm, named for its host
+ *	variant MODULE				takes /variant.ko as that module
+ *	load HOST MODULE OPTIONS		a copy of ib_cm, named for its host
  *	unload HOST
  *	finish					the debug guest's last checks
+ *
+ * A MODULE is a number: an enum storm_module, and from STORM_VARIANT on, a variant.
  */
+#include <cmstorm/protocol.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -34,6 +38,8 @@ struct image {
 	unsigned int n_names;
 };
 
+static struct image modules[STORM_VARIANT + STORM_MAX_VARIANTS];
+
 static _Noreturn void die(const char *what)
 {
 	int console = open("/dev/kmsg", O_WRONLY);
@@ -50,8 +56,8 @@ static void read_image(struct image *image, const char *path)
 
 	if (fd < 0 || fstat(fd, &status))
 		die(path);
-	image->size = status.st_size;
-	image->bytes = malloc(image->size);
+	free(image->bytes);
+	*image = (struct image){ .bytes = malloc(status.st_size), .size = status.st_size };
 	if (!image->bytes || read(fd, image->bytes, image->size) != status.st_size)
 		die(path);
 	close(fd);
@@ -134,23 +140,27 @@ static int finish(void)
 	return copy_file(KMEMLEAK, "/dev/kmsg") ? EUCLEAN : 0;
 }
 
-static int run_errand(char *errand, struct image *stock, struct image *patched)
+static int run_errand(char *errand)
 {
 	const char *verb = strsep(&errand, " ");
-	unsigned long host;
+	unsigned long number, module;
 
 	if (!errand)
 		return finish();
-	host = strtoul(strsep(&errand, " "), NULL, 10);
-	if (strcmp(verb, "load") || !errand)
-		return unload(host);
-	verb = strsep(&errand, " ");
-	return load(strcmp(verb, "stock") ? patched : stock, host, errand);
+	number = strtoul(errand, &errand, 10);
+	if (!strcmp(verb, "unload"))
+		return unload(number);
+	if (!strcmp(verb, "variant")) {
+		read_image(&modules[number], "/variant.ko");
+		return 0;
+	}
+	module = strtoul(errand, &errand, 10);
+	return load(&modules[module], number, errand);
 }
 
 int main(void)
 {
-	static struct image driver, stock, patched;
+	static struct image driver;
 	char errand[512];
 	ssize_t length;
 	int fd, result;
@@ -161,8 +171,8 @@ int main(void)
 	if (!mount("none", "/sys/kernel/debug", "debugfs", 0, NULL))
 		tell_kmemleak("scan=off");
 
-	read_image(&stock, "/stock.ko");
-	read_image(&patched, "/patched.ko");
+	read_image(&modules[STORM_STOCK], "/stock.ko");
+	read_image(&modules[STORM_PATCHED], "/patched.ko");
 	read_image(&driver, "/cmstorm.ko");
 	errno = load(&driver, 0, "");
 	fd = errno ? -1 : open("/proc/cmstorm", O_RDWR);
@@ -171,7 +181,7 @@ int main(void)
 
 	while ((length = read(fd, errand, sizeof(errand) - 1)) > 0) {
 		errand[length] = '\0';
-		result = run_errand(errand, &stock, &patched);
+		result = run_errand(errand);
 		if (write(fd, &result, sizeof(result)) < 0)
 			break;
 	}

@@ -9,6 +9,8 @@
 #include "uml.h"
 
 #define HCA_SUBNET_PREFIX 0xfe80000000000000ULL
+/* A variant that sends one MAD so often would never end its storm. */
+#define HCA_MOST_COPIES 20000
 
 struct hca_buffer {
 	struct ib_cqe *cqe;
@@ -97,12 +99,14 @@ static int hca_post_send(struct ib_qp *qp, const struct ib_send_wr *wr,
 	const struct hca_ah *ah = container_of(ud_wr(wr)->ah, struct hca_ah, ibah);
 	struct ib_mad_hdr *hdr = ib_virt_dma_to_ptr(wr->sg_list[0].addr);
 	struct hca *hca = to_hca(qp->device);
-	bool repeat = hdr->resv;
+	u16 copies = be16_to_cpu(hdr->resv);
 
-	/* A CM MAD is one buffer. A mark in its reserved field tells a retry next time. */
+	if (copies == HCA_MOST_COPIES && hca->host->config.module == STORM_VARIANT)
+		storm_die("host %u: ib_cm repeats a MAD without end", hca->host->index);
+	/* A CM MAD is one buffer. A count in its reserved field tells a retry next time. */
 	hdr->resv = 0;
-	hca->send(hca->host, ah->dlid, repeat, (const u8 *)hdr);
-	hdr->resv = cpu_to_be16(1);
+	hca->send(hca->host, ah->dlid, copies > 0, (const u8 *)hdr);
+	hdr->resv = cpu_to_be16(min(copies + 1, HCA_MOST_COPIES));
 	hca_complete(hca, wr->wr_cqe, 0);
 	return 0;
 }

@@ -96,8 +96,8 @@ static void host_load(struct host *host)
 	for (tries = 0; !host->attached; tries++) {
 		host_unload(host);
 		shim->failure_ppm = tries < HOST_LOAD_TRIES ? host->config.alloc_failure_ppm : 0;
-		ret = errand("load %u %s shim_address=%lu %s", host->index,
-			     host->config.module == STORM_STOCK ? "stock" : "patched",
+		ret = errand("load %u %u shim_address=%lu %s", host->index,
+			     host->config.module + host->config.variant,
 			     (unsigned long)shim, host->config.options);
 		host->loaded = !ret;
 		if (!host->attached && !shim->failure_ppm)
@@ -174,12 +174,12 @@ static struct file *host_open(const char *path, int mode)
 	/* A kernel thread has no root of its own. */
 	scoped_with_init_fs()
 #endif
-		file = filp_open(path, mode, 0);
+		file = filp_open(path, mode, 0600);
 	return file;
 }
 
 /* Returns the bytes that were read into @text, or written from it, or an errno. */
-static ssize_t host_sysfs(const char *path, int mode, char *text, size_t size)
+static ssize_t host_transfer(const char *path, int mode, char *text, size_t size)
 {
 	struct file *file = host_open(path, mode);
 	loff_t position = 0;
@@ -196,20 +196,28 @@ static ssize_t host_sysfs(const char *path, int mode, char *text, size_t size)
 	return ret;
 }
 
+/* Hands init a module for the hosts to come. */
+void host_store_variant(u32 index, char *image, size_t size)
+{
+	if (host_transfer("/variant.ko", O_WRONLY | O_CREAT | O_TRUNC, image, size) != size ||
+	    errand("variant %u", STORM_VARIANT + index))
+		storm_die("cannot store variant %u", index);
+}
+
 /* A value that the module refuses is no fault of the guest's: the log tells of it. */
 void host_set_parameter(struct host *host, const char *assignment)
 {
 	char name[sizeof_field(struct storm_event, text) + 1], path[128], *value = name;
 	ssize_t ret;
 
-	if (!host->loaded || host->config.module == STORM_STOCK)
+	if (!host->loaded || host->config.module != STORM_PATCHED)
 		return;
 	/* As echo writes it: sysfs passes an empty write on to nobody. */
 	snprintf(name, sizeof(name), "%s\n", assignment);
 	strsep(&value, "=");
 	snprintf(path, sizeof(path), "/sys/module/ib_cm_%05u/parameters/%s", host->index,
 		 strreplace(name, '-', '_'));
-	ret = value ? host_sysfs(path, O_WRONLY, value, strlen(value)) : -ENOENT;
+	ret = value ? host_transfer(path, O_WRONLY, value, strlen(value)) : -ENOENT;
 	if (ret < 0 && ret != -EINVAL)
 		storm_die("host %u: cannot set %s (%zd)", host->index, assignment, ret);
 }
@@ -219,14 +227,14 @@ void host_read_counters(struct host *host)
 	char path[128];
 	int i;
 
-	if (!host->attached || host->config.module == STORM_STOCK)
+	if (!host->attached || host->config.module != STORM_PATCHED)
 		return;
 	for (i = 0; i < PENDING_COUNTERS; i++) {
 		char text[24] = "";
 
 		snprintf(path, sizeof(path), "/sys/class/infiniband/hca%u/ports/1/cm_pending/%s",
 			 host->index, pending_counters[i].name);
-		if (host_sysfs(path, O_RDONLY, text, sizeof(text) - 1) < 0 ||
+		if (host_transfer(path, O_RDONLY, text, sizeof(text) - 1) < 0 ||
 		    kstrtou64(text, 10, &host->stats.counters[i]))
 			storm_die("cannot read %s", path);
 	}
@@ -249,7 +257,7 @@ void host_offer_files(struct host *host, bool after)
 		struct storm_file path, content = {};
 
 		link_read(&path, sizeof(path));
-		host_sysfs(path.text, O_RDONLY, content.text, sizeof(content.text) - 1);
+		host_transfer(path.text, O_RDONLY, content.text, sizeof(content.text) - 1);
 		link_write(&content, sizeof(content));
 	}
 }

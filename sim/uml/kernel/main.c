@@ -38,6 +38,20 @@ static void read_dials(void)
 	}
 }
 
+static void read_variants(void)
+{
+	u32 i, size;
+
+	for (i = 0; i < storm.setup.n_variants; i++) {
+		char *image;
+
+		link_read(&size, sizeof(size));
+		image = read_array(size, 1);
+		host_store_variant(i, image, size);
+		kvfree(image);
+	}
+}
+
 static void assemble(void)
 {
 	const struct storm_setup *setup = &storm.setup;
@@ -55,6 +69,7 @@ static void assemble(void)
 	}
 	read_dials();
 	storm.events = read_array(setup->n_events, sizeof(*storm.events));
+	read_variants();
 
 	wire_start();
 	sample_start();

@@ -62,6 +62,9 @@ static const struct cm_calls calls = {
 	.send_sidr_rep = ib_send_cm_sidr_rep,
 };
 
+/* cmstorm gives a guest only the variants that were built for it. */
+MODULE_INFO(cmstorm_guest, __stringify(GUEST_ID));
+
 /* Its address comes as the first parameter: looking a symbol up walks every loaded module. */
 static unsigned long shim_address;
 module_param(shim_address, ulong, 0);

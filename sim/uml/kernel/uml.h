@@ -303,6 +303,7 @@ bool wire_deliver(void);
 bool wire_crowded(void);
 
 /* host.c */
+void host_store_variant(u32 index, char *image, size_t size);
 void host_init(struct host *host, u32 index);
 void host_boot(struct host *host);
 void host_stop_ranks(struct host *host);

@@ -15,6 +15,6 @@ load ../failover
 }
 
 @test "5,000 random storms break no promise, and lose no more than on stock" {
-	run -0 study worse 1 5000
+	run -0 cmstorm search --count 5000 -o "$BATS_TEST_TMPDIR"
 	[[ $output == *"Of "[1-9]*" storms:"* ]]
 }

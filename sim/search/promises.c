@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include "study/promises.h"
+#include "search/promises.h"
 
 #include <rdma/iba_time.h>
 #include <string.h>
@@ -69,6 +69,11 @@ struct guest_observer promises_observer(void)
 		.mad = watch_mad,
 		.data = g_array_new(false, false, sizeof(struct sighting)),
 	};
+}
+
+void promises_observer_clear(struct guest_observer *observer)
+{
+	g_array_unref(observer->data);
 }
 
 static const struct storm_host *host_of(const struct plan *plan, unsigned int rank)
@@ -207,7 +212,7 @@ static bool took_long_mra(const struct run *run, unsigned int i)
 {
 	const struct storm_host *client = host_of(run->plan, run->plan->dials[i].from);
 
-	return run->attempts[i].long_ns != STORM_NEVER && client->module == STORM_PATCHED &&
+	return run->attempts[i].long_ns != STORM_NEVER && client->module != STORM_STOCK &&
 	       !drops_mads(client) && !run->delay_ns;
 }
 
@@ -279,12 +284,12 @@ static void check_dial(const struct run *run, unsigned int i, bool orderly,
 	const struct storm_host *client = host_of(plan, dial->from), *server = host_of(plan, dial->to);
 	const struct storm_fate *fate = &run->outcome->fates[i];
 	const struct attempt *attempt = &run->attempts[i];
-	double busy = orderly && server->module == STORM_PATCHED ? busy_ns(plan, dial->to) : -1;
-	long long answer_ns = client->module == STORM_PATCHED ? fate->answered_ns : attempt->answer_ns;
+	double busy = orderly && server->module != STORM_STOCK ? busy_ns(plan, dial->to) : -1;
+	long long answer_ns = client->module != STORM_STOCK ? fate->answered_ns : attempt->answer_ns;
 
 	if (fate->dials != attempt->attempts || fate->cause == STORM_CAUSE_LOCAL)
 		return;
-	if (client->module == STORM_PATCHED && fate->cause == STORM_CAUSE_REQ_TIMEOUT)
+	if (client->module != STORM_STOCK && fate->cause == STORM_CAUSE_REQ_TIMEOUT)
 		count(promises, PROMISE_NOT_SOONER, waited_as_stock(run, i));
 	/* An answer that the server has failed to send is progress, but does not show. */
 	if (fails_over(plan, i) && fate->answered_ns != STORM_NEVER && !server->alloc_failure_ppm)
@@ -292,7 +297,7 @@ static void check_dial(const struct run *run, unsigned int i, bool orderly,
 	if (busy >= 0 && !plan->noise.loss_ppm && answer_ns != STORM_NEVER)
 		count(promises, PROMISE_OWN_LISTENER,
 		      (double)(answer_ns - attempt->start_ns) <= busy + TICK_NS);
-	if (!busy && attempt->lost && client->module == STORM_PATCHED && !client->rtu_ns &&
+	if (!busy && attempt->lost && client->module != STORM_STOCK && !client->rtu_ns &&
 	    fate->outcome == STORM_ESTABLISHED)
 		count(promises, PROMISE_LOST_MAD, (double)(fate->up_ns - attempt->start_ns) <=
 						  attempt->lost * run->try_ns * LATE);
@@ -330,36 +335,33 @@ static void look_for_exception(const struct run *run, unsigned int i, struct pro
 		promises->excepted[EXCEPTION_FULL_RING]++;
 }
 
-struct promises promises_check(struct guest_observer *observer, const struct storm *storm,
-			       const struct storm *stock)
+struct promises promises_check(const struct guest_observer *observer, const struct plan *plan,
+			       const struct outcome *outcome, const struct outcome *stock)
 {
-	g_autoptr(GArray) sightings = g_steal_pointer(&observer->data);
+	unsigned int ranks = plan->n_hosts * plan->job.ranks_per_host;
+	const GArray *sightings = observer->data;
 	struct promises promises = {};
-	unsigned int ranks;
 	struct run run;
 	bool orderly;
 
-	if (!storm)
-		return promises;
-	ranks = storm->plan->n_hosts * storm->plan->job.ranks_per_host;
 	run = (struct run){
-		.plan = storm->plan,
-		.outcome = storm->outcome,
-		.attempts = g_new0(struct attempt, storm->plan->n_dials),
+		.plan = plan,
+		.outcome = outcome,
+		.attempts = g_new0(struct attempt, plan->n_dials),
 		.answers = g_new(GArray *, ranks),
-		.try_ns = 1e6 * iba_req_try_ms((int)storm->plan->job.response_timeout,
-					       (int)storm->outcome->packet_life),
-		.delay_ns = storm->plan->noise.delay_ppm ? (double)storm->plan->noise.max_delay_ns : 0,
+		.try_ns = 1e6 * iba_req_try_ms((int)plan->job.response_timeout,
+					       (int)outcome->packet_life),
+		.delay_ns = plan->noise.delay_ppm ? (double)plan->noise.max_delay_ns : 0,
 	};
 	for (unsigned int i = 0; i < ranks; i++)
 		run.answers[i] = g_array_new(false, false, sizeof(long long));
 	for (guint i = 0; i < sightings->len; i++)
 		note(&run, &g_array_index(sightings, struct sighting, i));
 	orderly = is_orderly(&run);
-	for (unsigned int i = 0; i < storm->plan->n_dials; i++) {
+	for (unsigned int i = 0; i < plan->n_dials; i++) {
 		check_dial(&run, i, orderly, &promises);
-		if (stock->outcome->fates[i].outcome == STORM_ESTABLISHED &&
-		    storm->outcome->fates[i].outcome != STORM_ESTABLISHED)
+		if (stock->fates[i].outcome == STORM_ESTABLISHED &&
+		    outcome->fates[i].outcome != STORM_ESTABLISHED)
 			look_for_exception(&run, i, &promises);
 	}
 	for (unsigned int i = 0; i < ranks; i++)

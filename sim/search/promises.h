@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* Holds one run of a storm to the promises of cm-mra.rst, by what it put on the wire. */
-#ifndef CMSTORM_STUDY_PROMISES_H
-#define CMSTORM_STUDY_PROMISES_H
+#ifndef CMSTORM_SEARCH_PROMISES_H
+#define CMSTORM_SEARCH_PROMISES_H
 
 #include "engine/storm/storm.h"
 
@@ -35,9 +35,13 @@ struct promises {
 
 /* The observer for one run, for promises_check(). */
 struct guest_observer promises_observer(void);
+void promises_observer_clear(struct guest_observer *observer);
 
-/* Frees what @observer has gathered. A NULL @storm has kept every promise. */
-struct promises promises_check(struct guest_observer *observer, const struct storm *storm,
-			       const struct storm *stock);
+/*
+ * Holds the hosts that are not stock in @plan to the promises, by what @observer has seen of the
+ * run that ended in @outcome. @stock is that of the same storm on stock.
+ */
+struct promises promises_check(const struct guest_observer *observer, const struct plan *plan,
+			       const struct outcome *outcome, const struct outcome *stock);
 
-#endif /* CMSTORM_STUDY_PROMISES_H */
+#endif /* CMSTORM_SEARCH_PROMISES_H */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "base/error.h"
-#include "study/storms.h"
+#include "search/storms.h"
 
 #define MOST_HOSTS 16
 #define SEED_SHIFT_NS 1700000000LL
@@ -67,6 +67,31 @@ struct generator *storms_draw(unsigned int number, bool harsh)
 	return generator;
 }
 
+bool storms_drop_lines(struct generator *generator,
+		       bool (*keeps)(const struct generator *generator, void *data), void *data)
+{
+	bool any = false;
+
+	for (unsigned int i = 0; i < generator->lines->len; i++) {
+		struct generator_line *line = &g_array_index(generator->lines, struct generator_line, i);
+
+		if (line->dropped)
+			continue;
+		line->dropped = true;
+		line->dropped = keeps(generator, data);
+		any |= line->dropped;
+	}
+	return any;
+}
+
+char *storms_text(const struct hunt *hunt, const struct generator *generator)
+{
+	g_autofree char *text = generator_text(generator);
+
+	return hunt->module ? g_strdup_printf("%s[hosts]\nmodule = \"%s\"\n", text, hunt->module) :
+			      g_steal_pointer(&text);
+}
+
 /* Else a fault, or the end of an accept, would meet stock's retries alike with every seed. */
 static void shift_times(struct plan *plan, unsigned int seed)
 {
@@ -78,32 +103,34 @@ static void shift_times(struct plan *plan, unsigned int seed)
 }
 
 bool storms_run_pair(struct hunt *hunt, const struct generator *generator, unsigned int seed,
-		     const struct guest_observer *observer, struct storm *pair[2])
+		     const struct guest_observer observers[2], struct storm *pair[2])
 {
 	const struct storm_options options = { .seed = seed };
-	g_autofree char *text = generator_text(generator);
+	g_autofree char *drawn = generator_text(generator), *text = storms_text(hunt, generator);
 
-	pair[0] = hunt->error ? NULL : storm_of_text(text, &options, NULL);
-	pair[1] = pair[0] ? storm_of_text(text, &options, NULL) : NULL;
+	pair[0] = hunt->error ? NULL : storm_of_text(drawn, &options, NULL);
+	pair[1] = pair[0] ? storm_of_text(text, &options, &hunt->error) : NULL;
 	if (!pair[0] || !pair[1])
 		return false;
 	plan_set_modules(pair[0]->plan, NULL);
 	shift_times(pair[0]->plan, seed);
 	shift_times(pair[1]->plan, seed);
-	if (observer)
-		pair[1]->options.observer = *observer;
+	for (int i = 0; observers && i < 2; i++)
+		pair[i]->options.observer = observers[i];
 	if (!hunt->runner)
 		hunt->runner = runner_of_fat_tree(MOST_HOSTS);
-	if (!runner_run(hunt->runner, pair, 2, NULL, &hunt->error))
-		g_prefix_error(&hunt->error, "in this storm with seed %u:\n%s", seed, text);
-	return !hunt->error;
+	g_free(hunt->last);
+	hunt->last = g_strdup_printf("in this storm with seed %u:\n%s", seed, text);
+	return runner_run(hunt->runner, pair, 2, NULL, &hunt->error);
 }
 
 bool storms_end_hunt(struct hunt *hunt, unsigned int count, GError **error)
 {
 	runner_free(hunt->runner);
+	g_prefix_error(&hunt->error, "%s", hunt->last ?: "");
+	g_free(hunt->last);
 	if (hunt->skipped)
-		printf("%u of %u draws were no valid scenario.\n", hunt->skipped, count);
+		fprintf(stderr, "%u of %u draws were no valid scenario.\n", hunt->skipped, count);
 	if (!hunt->error && hunt->skipped > 1 + count / SKIPPED_SHARE)
 		error_broken(&hunt->error, "over one draw in %d was skipped", SKIPPED_SHARE);
 	if (hunt->error)

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Whether a module does worse than stock in one storm, and in what way. */
+#ifndef CMSTORM_SEARCH_WORSE_H
+#define CMSTORM_SEARCH_WORSE_H
+
+#include "search/promises.h"
+#include "search/storms.h"
+
+/* The gravest come first. The exceptions, which come last, are no finds. */
+enum worse_kind {
+	WORSE_BREAKS,
+	WORSE_ENDS_TWICE,
+	WORSE_LOSES_MORE,
+	WORSE_FIRST_PROMISE,
+	WORSE_FIRST_EXCEPTION = WORSE_FIRST_PROMISE + PROMISES,
+	WORSE_KINDS = WORSE_FIRST_EXCEPTION + EXCEPTIONS
+};
+
+/* Of each kind: its key in JSON, and a sentence without its full stop. */
+extern const struct worse_name {
+	const char *key;
+	const char *words;
+} worse_names[WORSE_KINDS];
+
+/* What one run came to. */
+struct worse_figures {
+	double established;
+	double time_s;
+	double longest_s;
+};
+
+/**
+ * struct worse - what is known of one storm
+ * @checked: each kind that could have shown
+ * @found: each that did
+ * @at_once: each that did under the first seed, with which the storm is as its text says
+ * @stock: under the first seed
+ * @module: likewise; zero if it broke the guest
+ * @report: how it broke the guest, or ""
+ */
+struct worse {
+	bool checked[WORSE_KINDS];
+	bool found[WORSE_KINDS];
+	bool at_once[WORSE_KINDS];
+	struct worse_figures stock;
+	struct worse_figures module;
+	char report[2048];
+};
+
+/* Runs a storm with the first seed alone, which fills in @at_once. False if it did not run. */
+bool worse_glance(struct hunt *hunt, const struct generator *generator, struct worse *worse);
+
+/* Does so, and then runs as many further seeds as a verdict needs. */
+bool worse_examine(struct hunt *hunt, const struct generator *generator, struct worse *worse);
+
+#endif /* CMSTORM_SEARCH_WORSE_H */
