@@ -10,6 +10,7 @@
 /* So much a time may differ from stock's. */
 #define TOLERANCE 0.05
 #define TOLERANCE_S 0.1
+#define REPORT_LINES 3
 
 /**
  * struct shrinker - a find that is being made smaller
@@ -36,7 +37,8 @@ static bool keeps(const struct generator *generator, void *data)
 	struct worse worse;
 
 	if (shrinker->thorough)
-		return worse_examine(shrinker->hunt, generator, &worse) && is_like(shrinker->find, &worse);
+		return worse_examine(shrinker->hunt, generator, shrinker->find->kind, &worse) &&
+		       is_like(shrinker->find, &worse);
 	return worse_glance(shrinker->hunt, generator, &worse) && worse.at_once[shrinker->find->kind];
 }
 
@@ -77,7 +79,7 @@ static bool shrink(struct hunt *hunt, struct find *find, bool thorough)
 		smaller = storms_drop_lines(generator, keeps, &shrinker) ||
 			  lower(&shrinker, generator, "hosts = ") ||
 			  lower(&shrinker, generator, "ranks_per_host = ");
-	stands = worse_examine(hunt, generator, &worse) && is_like(find, &worse);
+	stands = worse_examine(hunt, generator, find->kind, &worse) && is_like(find, &worse);
 	if (stands) {
 		find->worse = worse;
 		find->text = storms_text(hunt, generator);
@@ -126,12 +128,12 @@ static void add_report(GString *text, const char *report)
 {
 	g_auto(GStrv) lines = g_strsplit(report, "\n", -1);
 
-	g_string_append(text, "# A leak shows only with \"cmstorm run --debug-guest\".\n#\n");
-	for (char **line = lines; *line; line++) {
+	for (char **line = lines; *line && line < lines + REPORT_LINES; line++) {
 		g_autofree char *printable = text_printable(*line);
 
 		g_string_append_printf(text, "# %s\n", printable);
 	}
+	g_string_append(text, "#\n# \"cmstorm run --debug-guest\" has the whole report, also of a leak.\n");
 }
 
 char *find_scenario(const struct find *find)

@@ -124,7 +124,7 @@ static bool try_storm(struct harm_search *search, unsigned int number, GError **
 {
 	struct generator *generator = storms_draw(number, true);
 	struct find find = { .storm = number };
-	bool ran = worse_examine(&search->hunt, generator, &find.worse);
+	bool ran = worse_examine(&search->hunt, generator, WORSE_NONE, &find.worse);
 
 	generator_free(generator);
 	search->hunt.skipped += !ran && !search->hunt.error;
@@ -135,9 +135,8 @@ static bool try_storm(struct harm_search *search, unsigned int number, GError **
 		search->checked[kind] += find.worse.checked[kind];
 		search->found[kind] += find.worse.found[kind];
 	}
-	while (find.kind < WORSE_FIRST_EXCEPTION && !find.worse.found[find.kind])
-		find.kind++;
-	return find.kind == WORSE_FIRST_EXCEPTION || record(search, &find, error);
+	find.kind = worse_gravest(&find.worse);
+	return find.kind == WORSE_NONE || record(search, &find, error);
 }
 
 static void print_text(const struct harm_search *search)

@@ -39,7 +39,7 @@ struct sighting {
 /* @answers has the times at which each rank has answered a request. */
 struct run {
 	const struct plan *plan;
-	const struct outcome *outcome;
+	const struct outcome *outcome, *stock;
 	struct attempt *attempts;
 	GArray **answers;
 	double try_ns, delay_ns;
@@ -216,10 +216,27 @@ static bool took_long_mra(const struct run *run, unsigned int i)
 	       !drops_mads(client) && !run->delay_ns;
 }
 
-static void count(struct promises *promises, enum promise promise, bool held)
+static long long wait_ns(const struct storm_fate *fate)
+{
+	return MAX(fate->answered_ns, fate->up_ns) - fate->dialled_ns;
+}
+
+/* Whether a connection has fared worse than in the run on stock, in the promise's way. */
+static bool is_behind_stock(const struct run *run, unsigned int i, enum promise promise)
+{
+	double own_ns = (double)wait_ns(&run->outcome->fates[i]);
+	double stock_ns = (double)wait_ns(&run->stock->fates[i]);
+
+	return promise == PROMISE_NOT_SOONER ? own_ns + TICK_NS < stock_ns : own_ns > stock_ns + TICK_NS;
+}
+
+/* A variant has promised nothing. It is at fault only where stock does better. */
+static void count(const struct run *run, unsigned int i, struct promises *promises,
+		  enum promise promise, bool held)
 {
 	promises->checked[promise]++;
-	promises->broken[promise] += !held;
+	promises->broken[promise] +=
+		!held && (!run->plan->n_variants || !run->stock || is_behind_stock(run, i, promise));
 }
 
 static bool waited_as_stock(const struct run *run, unsigned int i)
@@ -266,11 +283,14 @@ static double stock_limit_ns(const struct run *run, unsigned int i)
 static bool fails_over_in_time(const struct run *run, unsigned int i)
 {
 	const struct attempt *attempt = &run->attempts[i];
+	const struct storm_host *server = host_of(run->plan, run->plan->dials[i].to);
 	long long end_ns = run->outcome->fates[i].answered_ns;
 
 	if (attempt->answer_ns != STORM_NEVER)
 		end_ns = MIN(end_ns, attempt->answer_ns);
-	if (attempt->long_sent_ns == STORM_NEVER || attempt->long_sent_ns >= end_ns)
+	/* A long MRA is an excuse if it is rdma_cm's, and not if a variant sends it by itself. */
+	if (attempt->long_sent_ns == STORM_NEVER || attempt->long_sent_ns >= end_ns ||
+	    (server->module == STORM_VARIANT && server->listener != STORM_LISTENER_USER))
 		return saw_progress(run, i, 0, end_ns);
 	return (double)end_ns <= stock_limit_ns(run, i) ||
 	       saw_progress(run, i, stock_limit_ns(run, i), end_ns);
@@ -290,17 +310,17 @@ static void check_dial(const struct run *run, unsigned int i, bool orderly,
 	if (fate->dials != attempt->attempts || fate->cause == STORM_CAUSE_LOCAL)
 		return;
 	if (client->module != STORM_STOCK && fate->cause == STORM_CAUSE_REQ_TIMEOUT)
-		count(promises, PROMISE_NOT_SOONER, waited_as_stock(run, i));
+		count(run, i, promises, PROMISE_NOT_SOONER, waited_as_stock(run, i));
 	/* An answer that the server has failed to send is progress, but does not show. */
 	if (fails_over(plan, i) && fate->answered_ns != STORM_NEVER && !server->alloc_failure_ppm)
-		count(promises, PROMISE_FAILOVER, fails_over_in_time(run, i));
+		count(run, i, promises, PROMISE_FAILOVER, fails_over_in_time(run, i));
 	if (busy >= 0 && !plan->noise.loss_ppm && answer_ns != STORM_NEVER)
-		count(promises, PROMISE_OWN_LISTENER,
+		count(run, i, promises, PROMISE_OWN_LISTENER,
 		      (double)(answer_ns - attempt->start_ns) <= busy + TICK_NS);
 	if (!busy && attempt->lost && client->module != STORM_STOCK && !client->rtu_ns &&
 	    fate->outcome == STORM_ESTABLISHED)
-		count(promises, PROMISE_LOST_MAD, (double)(fate->up_ns - attempt->start_ns) <=
-						  attempt->lost * run->try_ns * LATE);
+		count(run, i, promises, PROMISE_LOST_MAD,
+		      (double)(fate->up_ns - attempt->start_ns) <= attempt->lost * run->try_ns * LATE);
 }
 
 static bool reboots(const struct plan *plan, unsigned int rank)
@@ -347,6 +367,7 @@ struct promises promises_check(const struct guest_observer *observer, const stru
 	run = (struct run){
 		.plan = plan,
 		.outcome = outcome,
+		.stock = stock,
 		.attempts = g_new0(struct attempt, plan->n_dials),
 		.answers = g_new(GArray *, ranks),
 		.try_ns = 1e6 * iba_req_try_ms((int)plan->job.response_timeout,
@@ -360,7 +381,7 @@ struct promises promises_check(const struct guest_observer *observer, const stru
 	orderly = is_orderly(&run);
 	for (unsigned int i = 0; i < plan->n_dials; i++) {
 		check_dial(&run, i, orderly, &promises);
-		if (stock->fates[i].outcome == STORM_ESTABLISHED &&
+		if (stock && stock->fates[i].outcome == STORM_ESTABLISHED &&
 		    outcome->fates[i].outcome != STORM_ESTABLISHED)
 			look_for_exception(&run, i, &promises);
 	}

@@ -46,14 +46,14 @@ static void note(struct worse *worse, enum worse_kind kind, bool checked, bool f
 	worse->found[kind] |= checked && found;
 }
 
-/* A variant has made no promise, so it is held only to those that stock keeps in this storm. */
+/* A variant is held only to the promises that stock keeps in this storm. */
 static struct excess weigh(struct storm *const pair[2], const struct guest_observer observers[2],
 			   struct worse *worse)
 {
 	const struct plan *plan = pair[MODULE]->plan;
 	const struct outcome *stock = pair[STOCK]->outcome;
 	struct promises own = promises_check(&observers[MODULE], plan, pair[MODULE]->outcome, stock);
-	struct promises its = plan->n_variants ? promises_check(&observers[STOCK], plan, stock, stock) :
+	struct promises its = plan->n_variants ? promises_check(&observers[STOCK], plan, stock, NULL) :
 						 (struct promises){};
 	struct excess excess = {
 		.all = result_lost(pair[MODULE]->result) - result_lost(pair[STOCK]->result),
@@ -129,13 +129,24 @@ bool worse_glance(struct hunt *hunt, const struct generator *generator, struct w
 	return true;
 }
 
-bool worse_examine(struct hunt *hunt, const struct generator *generator, struct worse *worse)
+enum worse_kind worse_gravest(const struct worse *worse)
+{
+	enum worse_kind kind = 0;
+
+	while (kind < WORSE_NONE && !worse->found[kind])
+		kind++;
+	return kind;
+}
+
+bool worse_examine(struct hunt *hunt, const struct generator *generator, enum worse_kind wanted,
+		   struct worse *worse)
 {
 	struct excess excess[SEEDS];
 
 	if (!worse_glance(hunt, generator, worse))
 		return false;
-	if (!worse->at_once[WORSE_LOSES_MORE])
+	if (!worse->at_once[WORSE_LOSES_MORE] ||
+	    (wanted == WORSE_NONE ? worse_gravest(worse) != WORSE_NONE : worse->found[wanted]))
 		return true;
 	for (int i = 0; i < SEEDS; i++)
 		run_pair(hunt, generator, 2 + i, worse, &excess[i]);

@@ -13,6 +13,7 @@ enum worse_kind {
 	WORSE_LOSES_MORE,
 	WORSE_FIRST_PROMISE,
 	WORSE_FIRST_EXCEPTION = WORSE_FIRST_PROMISE + PROMISES,
+	WORSE_NONE = WORSE_FIRST_EXCEPTION,	/* where a find's kind is asked for */
 	WORSE_KINDS = WORSE_FIRST_EXCEPTION + EXCEPTIONS
 };
 
@@ -36,7 +37,7 @@ struct worse_figures {
  * @at_once: each that did under the first seed, with which the storm is as its text says
  * @stock: under the first seed
  * @module: likewise; zero if it broke the guest
- * @report: how it broke the guest, or ""
+ * @report: the start of how it broke the guest, or ""
  */
 struct worse {
 	bool checked[WORSE_KINDS];
@@ -44,13 +45,17 @@ struct worse {
 	bool at_once[WORSE_KINDS];
 	struct worse_figures stock;
 	struct worse_figures module;
-	char report[2048];
+	char report[512];
 };
 
 /* Runs a storm with the first seed alone, which fills in @at_once. False if it did not run. */
 bool worse_glance(struct hunt *hunt, const struct generator *generator, struct worse *worse);
 
-/* Does so, and then runs as many further seeds as a verdict needs. */
-bool worse_examine(struct hunt *hunt, const struct generator *generator, struct worse *worse);
+/* Does so, and then runs further seeds if a verdict needs them: on @wanted, or else on any kind. */
+bool worse_examine(struct hunt *hunt, const struct generator *generator, enum worse_kind wanted,
+		   struct worse *worse);
+
+/* The gravest kind that was found and is no exception, or WORSE_NONE. */
+enum worse_kind worse_gravest(const struct worse *worse);
 
 #endif /* CMSTORM_SEARCH_WORSE_H */

@@ -32,7 +32,7 @@ completions() {
 @test "the man page has every option" {
 	local command option
 
-	for command in run compare sweep tune import topology; do
+	for command in run compare sweep tune search import topology; do
 		run -0 completions cmstorm "$command" --
 		[[ $output == *--json* ]]
 		for option in $output; do
@@ -50,6 +50,12 @@ completions() {
 	[[ $output == *"held: 2 of 2"* ]]
 }
 
+@test "the manual's services hold" {
+	sed -n '/^\[service NAME\]/,/^A name has/s/^  //p' "${manual[1]}" >"$BATS_TEST_TMPDIR/manual.ini"
+	run -0 cmstorm run "$BATS_TEST_TMPDIR/manual.ini" --set fabric.carriage=tables
+	[[ $output == *"held: 1 of 1"* ]]
+}
+
 @test "bash completes commands, options, keys and values" {
 	[[ $(completions cmstorm t) == 'tune topology' ]]
 	[[ $(completions cmstorm sweep --sl) == --slurm ]]
@@ -57,6 +63,8 @@ completions() {
 	[[ $(completions cmstorm run --set expect.mads.to) == expect.mads.total= ]]
 	[[ $(completions cmstorm run --set hosts.module =) == 'patched stock' ]]
 	[[ $(completions cmstorm run --set job.pattern = m) == mesh ]]
+	[[ $(completions cmstorm se) == search && $(completions cmstorm search --module st) == stock ]]
+	[[ $(completions cmstorm compare --fail) == --fail-if-worse ]]
 	[[ -z $(completions cmstorm run storm.ini '') ]]
 }
 
