@@ -75,10 +75,11 @@ static bool shrink(struct hunt *hunt, struct find *find, bool thorough)
 	struct worse worse;
 	bool smaller = true, stands;
 
+	/* The size comes first, as that makes all later runs quicker. */
 	while (smaller)
-		smaller = storms_drop_lines(generator, keeps, &shrinker) ||
-			  lower(&shrinker, generator, "hosts = ") ||
-			  lower(&shrinker, generator, "ranks_per_host = ");
+		smaller = lower(&shrinker, generator, "hosts = ") ||
+			  lower(&shrinker, generator, "ranks_per_host = ") ||
+			  storms_drop_lines(generator, keeps, &shrinker);
 	stands = worse_examine(hunt, generator, find->kind, &worse) && is_like(find, &worse);
 	if (stands) {
 		find->worse = worse;

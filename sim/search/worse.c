@@ -12,23 +12,25 @@
 /* Over so many seeds, chance passes so many standard errors once in 2,000 times. */
 #define SEEDS 12
 #define CHANCE_T 4.4
+/* With more seeds than this that lose no more than stock, t cannot pass that. */
+#define MOST_EVEN_SEEDS 4
 
-#define PROMISE(name) [WORSE_FIRST_PROMISE + PROMISE_##name]
-#define EXCEPTION(name) [WORSE_FIRST_EXCEPTION + EXCEPTION_##name]
+#define PROMISE(name) (WORSE_FIRST_PROMISE + PROMISE_##name)
+#define EXCEPTION(name) (WORSE_FIRST_EXCEPTION + EXCEPTION_##name)
 
 const struct worse_name worse_names[WORSE_KINDS] = {
 	[WORSE_BREAKS] = { "breaks", "The guest stops: an oops, a warning, a leak or a hang" },
 	[WORSE_ENDS_TWICE] = { "ends_twice", "A client is told of two ends of one request" },
 	[WORSE_LOSES_MORE] = { "loses_more", "Loses more than stock over 12 seeds" },
-	PROMISE(OWN_LISTENER) = { "waits_longer", "A request waits for more than its own listener" },
-	PROMISE(NOT_SOONER) = { "gives_up_sooner", "A client gives up sooner than stock would" },
-	PROMISE(FAILOVER) = { "late_failover", "A failover service's silence is noticed late" },
-	PROMISE(LOST_MAD) = { "slow_retry", "A lost MAD costs more than a try" },
-	EXCEPTION(SILENT_FAILOVER) = { "silent_failover",
+	[PROMISE(OWN_LISTENER)] = { "waits_longer", "A request waits for more than its own listener" },
+	[PROMISE(NOT_SOONER)] = { "gives_up_sooner", "A client gives up sooner than stock would" },
+	[PROMISE(FAILOVER)] = { "late_failover", "A failover service's silence is noticed late" },
+	[PROMISE(LOST_MAD)] = { "slow_retry", "A lost MAD costs more than a try" },
+	[EXCEPTION(SILENT_FAILOVER)] = { "silent_failover",
 		"Allowed: loses more only as clients leave a silent failover service" },
-	EXCEPTION(REBOOTED_CLIENT) = { "rebooted_client",
+	[EXCEPTION(REBOOTED_CLIENT)] = { "rebooted_client",
 		"Allowed: loses more only as rebooted clients meet their old connections" },
-	EXCEPTION(FULL_RING) = { "full_ring",
+	[EXCEPTION(FULL_RING)] = { "full_ring",
 		"Allowed: loses up to a fifth more only as receive rings stay full" },
 };
 
@@ -148,8 +150,12 @@ bool worse_examine(struct hunt *hunt, const struct generator *generator, enum wo
 	if (!worse->at_once[WORSE_LOSES_MORE] ||
 	    (wanted == WORSE_NONE ? worse_gravest(worse) != WORSE_NONE : worse->found[wanted]))
 		return true;
-	for (int i = 0; i < SEEDS; i++)
+	for (int i = 0, even = 0; i < SEEDS; i++) {
 		run_pair(hunt, generator, 2 + i, worse, &excess[i]);
+		even += excess[i].all <= 0;
+		if (wanted == WORSE_LOSES_MORE && even > MOST_EVEN_SEEDS)
+			return !hunt->error;
+	}
 	note(worse, WORSE_LOSES_MORE, true, is_more(excess, EXCEPTIONS));
 	for (int i = 0; i < EXCEPTIONS; i++)
 		note(worse, WORSE_FIRST_EXCEPTION + i, true, is_more(excess, i) && !is_more(excess, i + 1));

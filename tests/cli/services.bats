@@ -54,6 +54,12 @@ setup() {
 	holds '[.services[].time_s | round] | .[0] < 105 and .[1] > 290'
 }
 
+@test "a key that has no effect on the services gets a note" {
+	run -0 cmstorm run two.ini --set hosts.accept_time=5s --set job.dial=both
+	[[ $output == *"[service Lustre] keeps its own accept_time, from two.ini:6"* ]]
+	[[ $output == *"job.dial=both: this is ignored, as there is no job"* ]]
+}
+
 @test "a client that goes down in its pause makes no further attempt" {
 	run -0 --separate-stderr cmstorm run two.ini --json --debug-guest --set hosts.listen_at=15s \
 		--set job.redials=3 --set job.redial_pause=10s --set 'script.at 5s=crash hosts cn1'

@@ -134,16 +134,35 @@ static bool holds(const char *expected, const struct result *result,
 			       number >= interval.least && number <= interval.most;
 }
 
-/* How one line has fared: its key, what it expects, what there is, and whether that will do. */
-static json_t *judge(const struct scenario *scenario, const struct entry *entry,
-		     const struct result *result, struct target *target)
+/* How a line has fared. @actual is a new reference. */
+struct judgement {
+	bool held;
+	bool no_such_host;
+	json_t *actual;
+};
+
+static struct judgement judge(const struct scenario *scenario, const struct entry *entry,
+			      const struct result *result)
 {
-	*target = find_target(scenario, entry, NULL);
-	if (target->service)
-		result = result_service(result, scenario_service(scenario, target->service)->label);
-	return json_pack("{ss ss so? sb}", "key", entry->name, "expected", entry->value,
-			 "actual", result ? result_field_json(result, target->field) : NULL,
-			 "held", result && holds(entry->value, result, target->field));
+	struct target target = find_target(scenario, entry, NULL);
+
+	if (!target.field || target.service > result->n_services)
+		return (struct judgement){ .actual = json_null() };
+	if (target.service)
+		result = &result->services[target.service - 1];
+	return (struct judgement){
+		holds(entry->value, result, target.field), target.field->worst > result->n_worst_hosts,
+		result_field_json(result, target.field),
+	};
+}
+
+static void print_failure(FILE *out, const struct entry *entry, struct judgement line)
+{
+	fprintf(out, "%s: %s: expected %s, actual ", entry->origin, entry->name, entry->value);
+	if (json_is_null(line.actual))
+		fputs(line.no_such_host ? "none\n" : "never\n", out);
+	else
+		json_print(out, line.actual, false);
 }
 
 unsigned int expect_check(const struct scenario *scenario, const struct result *result, FILE *out)
@@ -152,21 +171,12 @@ unsigned int expect_check(const struct scenario *scenario, const struct result *
 	unsigned int failed = 0;
 
 	for (unsigned int i = 0; i < section->entries->len; i++) {
-		const struct entry *entry = entry_at(section, i);
-		struct target target;
-		json_auto_t *line = judge(scenario, entry, result, &target);
-		const json_t *actual = json_object_get(line, "actual");
+		struct judgement line = judge(scenario, entry_at(section, i), result);
 
-		if (json_is_true(json_object_get(line, "held")))
-			continue;
-		failed++;
-		if (!out)
-			continue;
-		fprintf(out, "%s: %s: expected %s, actual ", entry->origin, entry->name, entry->value);
-		if (json_is_null(actual))
-			fputs(target.field->worst > result->n_worst_hosts ? "none\n" : "never\n", out);
-		else
-			json_print(out, actual, false);
+		failed += !line.held;
+		if (out && !line.held)
+			print_failure(out, entry_at(section, i), line);
+		json_decref(line.actual);
 	}
 	return failed;
 }
@@ -175,10 +185,15 @@ json_t *expect_result_json(const struct scenario *scenario, const struct result 
 {
 	const struct section *section = section_at(scenario, SECTION_EXPECT);
 	json_t *json = result_json(result), *lines = json_array();
-	struct target target;
 
-	for (unsigned int i = 0; i < section->entries->len; i++)
-		json_array_append_new(lines, judge(scenario, entry_at(section, i), result, &target));
+	for (unsigned int i = 0; i < section->entries->len; i++) {
+		const struct entry *entry = entry_at(section, i);
+		struct judgement line = judge(scenario, entry, result);
+
+		json_array_append_new(lines, json_pack("{ss ss so sb}", "key", entry->name, "expected",
+						       entry->value, "actual", line.actual,
+						       "held", line.held));
+	}
 	json_object_set_new(json, "expect", lines);
 	return json;
 }

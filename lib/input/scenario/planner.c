@@ -175,19 +175,20 @@ static GArray *section_hosts(const struct draft *draft, const struct section *se
 	return hosts;
 }
 
-/* Who types --set hosts.KEY often means every host. */
-static void note_overruled(const struct draft *draft, const struct section *range)
+/* Who types --set hosts.KEY or job.KEY often means every host and service. */
+static void note_overruled(const struct draft *draft, enum section_kind kind,
+			   const struct section *narrower)
 {
-	for (unsigned int i = 0; i < range->entries->len; i++) {
-		const struct entry *own = entry_at(range, i);
-		const struct entry *all = find(draft->planner->scenario, SECTION_HOSTS, own->name);
+	for (unsigned int i = 0; i < narrower->entries->len; i++) {
+		const struct entry *own = entry_at(narrower, i);
+		const struct entry *all = find(draft->planner->scenario, kind, own->name);
 
 		if (all && entry_was_set(all) && !entry_was_set(own) &&
 		    g_ascii_strcasecmp(all->value, own->value))
 			g_ptr_array_add(draft->planner->notes,
-					g_strdup_printf("%s: [hosts %s] keeps its own %s, from %s",
-							all->origin, range->label, own->name,
-							own->origin));
+					g_strdup_printf("%s: [%s %s] keeps its own %s, from %s",
+							all->origin, section_names[narrower->kind],
+							narrower->label, own->name, own->origin));
 	}
 }
 
@@ -257,18 +258,27 @@ static bool plan_hosts(struct draft *draft, GError **error)
 			return false;
 		apply_section(draft, section, hosts, sources);
 		if (section->label)
-			note_overruled(draft, section);
+			note_overruled(draft, SECTION_HOSTS, section);
 	}
 	return finish_hosts(draft, sources, error);
 }
 
 static bool plan_services(struct draft *draft, GError **error)
 {
+	static const char *const jobs_own[] = { "port", "dial", "transport", NULL };
 	const struct scenario *scenario = draft->planner->scenario;
+	const struct section *section;
 
 	if (draft->settings.pattern == PATTERN_NONE && !scenario_service(scenario, 1)) {
 		error_refuse(error, "with no job and no [service NAME], there is nothing to run");
 		return blame(scenario, SECTION_JOB, "pattern", error);
+	}
+	for (unsigned int i = 0; draft->settings.pattern == PATTERN_NONE && jobs_own[i]; i++)
+		note(draft, find(scenario, SECTION_JOB, jobs_own[i]),
+		     "this is ignored, as there is no job unless [job] has a pattern");
+	for (unsigned int i = 1; (section = scenario_service(scenario, i)); i++) {
+		note_overruled(draft, SECTION_HOSTS, section);
+		note_overruled(draft, SECTION_JOB, section);
 	}
 	draft->services = services_plan(draft->planner, &draft->settings, draft->plan, error);
 	return draft->services;
