@@ -26,17 +26,10 @@ bool plan_fails_over(const struct plan *plan, unsigned int host, const struct st
 	return cm_services_has(&list, storm_service_id(&role, dial->to), role.port);
 }
 
-static void drop_variants(struct plan *plan)
-{
-	while (plan->n_variants)
-		g_bytes_unref(plan->variants[--plan->n_variants].bytes);
-}
-
 void plan_free(struct plan *plan)
 {
 	if (!plan)
 		return;
-	drop_variants(plan);
 	g_free(plan->services);
 	g_free(plan->hosts);
 	g_free(plan->dials);
@@ -102,5 +95,5 @@ void plan_set_modules(struct plan *plan, const char *options)
 		if (plan->events[i].action != STORM_SET)
 			plan->events[kept++] = plan->events[i];
 	plan->n_events = kept;
-	drop_variants(plan);
+	plan->n_variants = 0;
 }

@@ -48,7 +48,7 @@ extern const char *const plan_kernel_names[];
 extern const char *const plan_module_names[];
 
 /**
- * struct plan_variant - a file from "make variant". The strings are interned.
+ * struct plan_variant - a file from "make variant". All of it lasts as long as the process.
  * @path: the file
  * @name: its last part, fit to print
  * @sha256: of @bytes, in hexadecimal

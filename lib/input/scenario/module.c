@@ -47,23 +47,39 @@ static GBytes *read_module(const char *path, GError **error)
 	return NULL;
 }
 
+/* A process reads a file once, so all its storms have the same module, and hash it only once. */
+static const struct plan_variant *find_variant(const char *path, GError **error)
+{
+	static GHashTable *known;
+	g_autofree char *base = g_path_get_basename(path), *name = text_printable(base);
+	struct plan_variant *variant;
+	GBytes *bytes;
+
+	known = known ?: g_hash_table_new(g_str_hash, g_str_equal);
+	variant = g_hash_table_lookup(known, path);
+	bytes = variant ? NULL : read_module(path, error);
+	if (!bytes)
+		return variant;
+	variant = g_new(struct plan_variant, 1);
+	*variant = (struct plan_variant){
+		g_intern_string(path), g_intern_string(name),
+		g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes), bytes,
+	};
+	g_hash_table_insert(known, (char *)variant->path, variant);
+	return variant;
+}
+
 static bool add_variant(struct plan *plan, const char *path, GError **error)
 {
-	g_autofree char *base = g_path_get_basename(path), *name = text_printable(base);
-	g_autofree char *sha256 = NULL;
-	GBytes *bytes;
+	const struct plan_variant *variant;
 
 	if (plan->n_variants == STORM_MAX_VARIANTS)
 		return error_refuse(error, "the storm passes the limit of %d files of modules",
 				    STORM_MAX_VARIANTS);
-	bytes = read_module(path, error);
-	if (!bytes)
-		return false;
-	sha256 = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, bytes);
-	plan->variants[plan->n_variants++] = (struct plan_variant){
-		g_intern_string(path), g_intern_string(name), g_intern_string(sha256), bytes,
-	};
-	return true;
+	variant = find_variant(path, error);
+	if (variant)
+		plan->variants[plan->n_variants++] = *variant;
+	return variant;
 }
 
 bool module_assign(struct plan *plan, struct storm_host *host, struct module_choice choice,

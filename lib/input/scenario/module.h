@@ -16,7 +16,7 @@ bool module_is_file(const char *text);
 /* Reads @text, to which @choice keeps a pointer. It opens no file. */
 bool module_parse(const char *text, struct module_choice *choice, GError **error);
 
-/* Gives a host of @plan that module. A file is read, unless the plan has it already. */
+/* Gives a host of @plan that module. A file is read, unless this process has done so. */
 bool module_assign(struct plan *plan, struct storm_host *host, struct module_choice choice,
 		   GError **error);
 
