@@ -325,9 +325,9 @@ static void check_dial(const struct run *run, unsigned int i, bool orderly,
 
 static bool reboots(const struct plan *plan, unsigned int rank)
 {
-	for (const struct storm_event *event = plan->events; event < plan->events + plan->n_events;
-	     event++)
-		if (event->action == STORM_REBOOT && event->host == rank / plan->job.ranks_per_host)
+	for (unsigned int i = 0; i < plan->n_events; i++)
+		if (plan->events[i].action == STORM_REBOOT &&
+		    plan->events[i].host == rank / plan->job.ranks_per_host)
 			return true;
 	return false;
 }

@@ -6,7 +6,8 @@ void service_settings(const struct section *section, const struct settings *job,
 		      struct service_settings *settings)
 {
 	*settings = (struct service_settings){
-		.service = { job->job, STORM_AS_HOST, STORM_AS_HOST, STORM_AS_HOST },
+		.service = { .job = job->job, .listen_ns = STORM_AS_HOST, .listener = STORM_AS_HOST,
+			     .backlog = STORM_AS_HOST },
 		.connections = 1,
 		.skew_ns = job->skew_ns,
 	};

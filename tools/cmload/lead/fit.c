@@ -151,12 +151,13 @@ static bool admit(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const struct plan *out
 /* For the job and each service, whether one of its listeners is slow, and not in user space. */
 static bool *find_slow_in_kernel(const struct plan *plan)
 {
-	g_autofree uint64_t *stalled = g_new0(uint64_t, plan->n_hosts);
-	bool *slow = g_new0(bool, plan->n_services + 1);
+	g_autofree uint64_t *stalled = g_new0(uint64_t, plan->n_hosts);	/* a bit for each service */
 	g_autofree bool *all_stalled = g_new0(bool, plan->n_hosts);
+	bool *slow = g_new0(bool, plan->n_services + 1);
 
-	for (const struct storm_event *event = plan->events; event < plan->events + plan->n_events;
-	     event++) {
+	for (unsigned int i = 0; i < plan->n_events; i++) {
+		const struct storm_event *event = &plan->events[i];
+
 		if (event->action == STORM_STALL && event->service)
 			stalled[event->host] |= 1ULL << (event->service - 1);
 		else if (event->action == STORM_STALL)
