@@ -8,12 +8,13 @@
 #include "model/plan.h"
 
 const char *const plan_kernel_names[] = { "6.12", "latest", NULL };
-const char *const plan_module_names[] = { "patched", "stock", NULL };
+const char *const plan_module_names[] = { "patched", "stock", "variant", NULL };
 
 bool plan_fails_over(const struct plan *plan, unsigned int host, const struct storm_dial *dial)
 {
 	static const char name[] = "failover_services=";
 	const char *option = g_strrstr(plan->hosts[host].options, name);
+	struct storm_role role = plan_role(plan, dial->to);
 	struct cm_services list = CM_SERVICES_DEFAULT;
 
 	if (option) {
@@ -22,18 +23,26 @@ bool plan_fails_over(const struct plan *plan, unsigned int host, const struct st
 
 		cm_services_parse(&list, text);
 	}
-	return cm_services_has(&list, storm_service_id(&plan->job, dial->to),
-			       storm_rank_port(&plan->job, dial->to));
+	return cm_services_has(&list, storm_service_id(&role, dial->to), role.port);
 }
 
 void plan_free(struct plan *plan)
 {
 	if (!plan)
 		return;
+	g_free(plan->services);
 	g_free(plan->hosts);
 	g_free(plan->dials);
 	g_free(plan->events);
 	g_free(plan);
+}
+
+bool plan_loses_mads(const struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->n_hosts; i++)
+		if (plan->hosts[i].loss_in_ppm || plan->hosts[i].loss_out_ppm)
+			return true;
+	return plan->noise.loss_ppm;
 }
 
 bool plan_moves_cables(const struct plan *plan)
@@ -61,9 +70,18 @@ long long plan_accept_limit_ns(const struct plan *plan)
 	return (long long)MIN(limit_ns, 0x1p62);
 }
 
+const char *plan_module_name(const struct plan *plan, unsigned int host)
+{
+	const struct storm_host *own = &plan->hosts[host];
+
+	return own->module == STORM_VARIANT ? plan->variants[own->variant].name :
+					      plan_module_names[own->module];
+}
+
 void plan_set_module(struct storm_host *host, const char *options)
 {
 	host->module = options ? STORM_PATCHED : STORM_STOCK;
+	host->variant = 0;
 	g_strlcpy(host->options, options ?: "", sizeof(host->options));
 }
 
@@ -77,4 +95,5 @@ void plan_set_modules(struct plan *plan, const char *options)
 		if (plan->events[i].action != STORM_SET)
 			plan->events[kept++] = plan->events[i];
 	plan->n_events = kept;
+	plan->n_variants = 0;
 }

@@ -78,7 +78,7 @@ static bool differ(const void *a, const void *b, size_t size)
 /* Rather than list what may be random, it looks whether other seeds give other plans. */
 static bool is_random(const struct tuning *tuning, const struct plan *plan)
 {
-	bool random = plan->noise.loss_ppm || plan->noise.delay_ppm || plan->noise.duplicate_ppm;
+	bool random = plan_loses_mads(plan) || plan->noise.delay_ppm || plan->noise.duplicate_ppm;
 	unsigned int others = plan->n_dials <= FEW_DIALS ? MOST_SEEDS : LEAST_SEEDS;
 	struct storm_options options = tuning->options;
 
@@ -108,6 +108,8 @@ bool tune_survey(struct tuning *tuning, GError **error)
 	if (!tuning->storm)
 		return false;
 	plan = tuning->storm->plan;
+	if (plan->n_variants)
+		return error_refuse(error, "tune knows only stock and patched, and not %s", plan->variants->name);
 	storm_print_notes(tuning->storm);
 	tuning->runner = runner_new(tuning->storm);
 	tuning->probe_runner = runner_of_fat_tree(2);

@@ -6,9 +6,16 @@
 #include "input/scenario/pattern.h"
 #include "input/scenario/planner.h"
 #include "input/scenario/script.h"
+#include "input/scenario/service.h"
 
 #define FAT_TREE_HOSTS 2
 #define HOSTS_PER_SERVER 16
+
+/* The lines that gave a host its module and its options. */
+struct sources {
+	const struct entry *module;
+	const struct entry *options;
+};
 
 /* A plan in the making. */
 struct draft {
@@ -16,6 +23,7 @@ struct draft {
 	struct settings settings;
 	struct host_settings *hosts;
 	struct pattern pattern;
+	GArray *services;
 	struct plan *plan;
 };
 
@@ -44,13 +52,21 @@ static void note(const struct draft *draft, const struct entry *entry, const cha
 
 void planner_settings(const struct scenario *scenario, struct settings *settings)
 {
+	bool has_ranks = find(scenario, SECTION_JOB, "ranks_per_host");
+
 	memset(settings, 0, sizeof(*settings));
 	keys_reset(SECTION_FABRIC, settings);
 	keys_reset(SECTION_JOB, settings);
 	section_apply(section_at(scenario, SECTION_FABRIC), settings);
 	section_apply(section_at(scenario, SECTION_JOB), settings);
-	if (settings->pairs && !find(scenario, SECTION_JOB, "pattern"))
-		settings->pattern = PATTERN_PAIRS;
+	if (!find(scenario, SECTION_JOB, "pattern")) {
+		if (settings->pairs)
+			settings->pattern = PATTERN_PAIRS;
+		else if (scenario_service(scenario, 1) && !has_ranks)
+			settings->pattern = PATTERN_NONE;
+	}
+	if (settings->pattern == PATTERN_NONE && !has_ranks)
+		settings->job.ranks_per_host = 0;
 }
 
 /* A tree that is generated for some nodes gets their names. Any other has to have them. */
@@ -102,9 +118,9 @@ struct topology *planner_topology(const struct scenario *scenario, GError **erro
 	return NULL;
 }
 
-/* Sets one section's keys on @hosts, and records in @options which line gave each its options. */
+/* Sets one section's keys on @hosts, and records their @sources. */
 static void apply_section(struct draft *draft, const struct section *section, const GArray *hosts,
-			  const struct entry **options)
+			  struct sources *sources)
 {
 	struct host_settings values;
 
@@ -119,14 +135,16 @@ static void apply_section(struct draft *draft, const struct section *section, co
 			memcpy((char *)&draft->hosts[host] + offset, (char *)&values + offset,
 			       entry->key->size);
 			if (entry->key->type == KEY_OPTIONS)
-				options[host] = entry;
+				sources[host].options = entry;
+			if (entry->key->type == KEY_MODULE)
+				sources[host].module = entry;
 		}
 	}
 }
 
 static bool takes_share(const struct section *section)
 {
-	return (section->hosts && strchr(section->hosts, '%')) || section_find(section, "share");
+	return (section->label && strchr(section->label, '%')) || section_find(section, "share");
 }
 
 static bool check_draws(const struct scenario *scenario, GError **error)
@@ -142,7 +160,7 @@ static bool check_draws(const struct scenario *scenario, GError **error)
 static GArray *section_hosts(const struct draft *draft, const struct section *section,
 			     unsigned int *draws, GError **error)
 {
-	const char *set = section->hosts ?: "all";
+	const char *set = section->label ?: "all";
 	struct host_settings values = { .share_ppm = STORM_PPM };
 	GArray *hosts;
 
@@ -157,23 +175,38 @@ static GArray *section_hosts(const struct draft *draft, const struct section *se
 	return hosts;
 }
 
-/* Who types --set hosts.KEY often means every host. */
-static void note_overruled(const struct draft *draft, const struct section *range)
+/* Who types --set hosts.KEY or job.KEY often means every host and service. */
+static void note_overruled(const struct draft *draft, enum section_kind kind,
+			   const struct section *narrower)
 {
-	for (unsigned int i = 0; i < range->entries->len; i++) {
-		const struct entry *own = entry_at(range, i);
-		const struct entry *all = find(draft->planner->scenario, SECTION_HOSTS, own->name);
+	for (unsigned int i = 0; i < narrower->entries->len; i++) {
+		const struct entry *own = entry_at(narrower, i);
+		const struct entry *all = find(draft->planner->scenario, kind, own->name);
 
 		if (all && entry_was_set(all) && !entry_was_set(own) &&
 		    g_ascii_strcasecmp(all->value, own->value))
 			g_ptr_array_add(draft->planner->notes,
-					g_strdup_printf("%s: [hosts %s] keeps its own %s, from %s",
-							all->origin, range->hosts, own->name,
-							own->origin));
+					g_strdup_printf("%s: [%s %s] keeps its own %s, from %s",
+							all->origin, section_names[narrower->kind],
+							narrower->label, own->name, own->origin));
 	}
 }
 
-static bool finish_hosts(struct draft *draft, const struct entry **options, GError **error)
+static bool plan_module(const struct draft *draft, struct host_settings *host,
+			const struct entry *source, GError **error)
+{
+	const struct planner *planner = draft->planner;
+	unsigned int known = draft->plan->n_variants;
+
+	if (module_assign(draft->plan, &host->host, host->module, error) &&
+	    (known == draft->plan->n_variants || !planner->admit_variant ||
+	     planner->admit_variant(planner->data, draft->plan, known, error)))
+		return true;
+	g_prefix_error(error, "%s: ", source->origin);
+	return false;
+}
+
+static bool finish_hosts(struct draft *draft, const struct sources *sources, GError **error)
 {
 	g_autoptr(GHashTable) noted = g_hash_table_new(NULL, NULL);
 
@@ -188,10 +221,14 @@ static bool finish_hosts(struct draft *draft, const struct entry **options, GErr
 			return error_refuse(error,
 					    "%s: on host %u, notify and reject_after_rep add up to more than 100%%",
 					    draft->planner->scenario->path, i);
-		if (host->host.module == STORM_STOCK && *host->host.options) {
+		if (!plan_module(draft, host, sources[i].module, error))
+			return false;
+		if (host->host.module != STORM_PATCHED && *host->host.options) {
 			memset(host->host.options, 0, sizeof(host->host.options));
-			if (g_hash_table_add(noted, (void *)options[i]))
-				note(draft, options[i], "options are ignored on a stock host");
+			if (g_hash_table_add(noted, (void *)sources[i].options))
+				note(draft, sources[i].options,
+				     host->module.path ? "options are ignored on a variant" :
+							 "options are ignored on a stock host");
 		}
 		draft->plan->hosts[i] = host->host;
 	}
@@ -202,7 +239,7 @@ static bool plan_hosts(struct draft *draft, GError **error)
 {
 	const struct scenario *scenario = draft->planner->scenario;
 	unsigned int n_hosts = draft->plan->n_hosts, draws = 0;
-	g_autofree const struct entry **options = g_new0(const struct entry *, n_hosts);
+	g_autofree struct sources *sources = g_new0(struct sources, n_hosts);
 
 	draft->plan->hosts = g_new0(struct storm_host, n_hosts);
 	draft->hosts = g_new0(struct host_settings, n_hosts);
@@ -219,11 +256,32 @@ static bool plan_hosts(struct draft *draft, GError **error)
 		hosts = section_hosts(draft, section, &draws, error);
 		if (!hosts)
 			return false;
-		apply_section(draft, section, hosts, options);
-		if (section->hosts)
-			note_overruled(draft, section);
+		apply_section(draft, section, hosts, sources);
+		if (section->label)
+			note_overruled(draft, SECTION_HOSTS, section);
 	}
-	return finish_hosts(draft, options, error);
+	return finish_hosts(draft, sources, error);
+}
+
+static bool plan_services(struct draft *draft, GError **error)
+{
+	static const char *const jobs_own[] = { "port", "dial", "transport", NULL };
+	const struct scenario *scenario = draft->planner->scenario;
+	const struct section *section;
+
+	if (draft->settings.pattern == PATTERN_NONE && !scenario_service(scenario, 1)) {
+		error_refuse(error, "with no job and no [service NAME], there is nothing to run");
+		return blame(scenario, SECTION_JOB, "pattern", error);
+	}
+	for (unsigned int i = 0; draft->settings.pattern == PATTERN_NONE && jobs_own[i]; i++)
+		note(draft, find(scenario, SECTION_JOB, jobs_own[i]),
+		     "this is ignored, as there is no job unless [job] has a pattern");
+	for (unsigned int i = 1; (section = scenario_service(scenario, i)); i++) {
+		note_overruled(draft, SECTION_HOSTS, section);
+		note_overruled(draft, SECTION_JOB, section);
+	}
+	draft->services = services_plan(draft->planner, &draft->settings, draft->plan, error);
+	return draft->services;
 }
 
 static bool plan_pairs(struct draft *draft, GError **error)
@@ -307,7 +365,7 @@ static enum storm_answer choose_answer(const struct host_settings *listener, dou
 
 static enum storm_follow_up choose_follow_up(const struct host_settings *dialler,
 					     const struct host_settings *listener, uint64_t seed,
-					     unsigned int dial)
+					     uint64_t dial)
 {
 	double ppm = chance_draw(seed, CHANCE_FOLLOW_UP, dial) * STORM_PPM;
 
@@ -320,38 +378,95 @@ static enum storm_follow_up choose_follow_up(const struct host_settings *dialler
 	return STORM_FOLLOW_NOTHING;
 }
 
-static void list_dials(struct draft *draft)
+/* Unlike qsort(), this sort is stable, so that each rank keeps its order. */
+static void sort_dials(struct plan *plan)
 {
-	const struct spread skew = { SPREAD_UNIFORM, 0, draft->settings.skew_ns };
+	g_qsort_with_data(plan->dials, (int)plan->n_dials, sizeof(*plan->dials), by_dialler, NULL);
+}
+
+/* @index is that of the dial's draws. @accept_time is NULL for the listening host's. */
+static void draw_dial(const struct draft *draft, struct storm_dial *dial, uint64_t index,
+		      const struct spread *accept_time)
+{
+	unsigned int per_host = draft->plan->job.ranks_per_host;
+	const struct host_settings *host = &draft->hosts[dial->to / per_host];
+	uint64_t seed = draft->planner->seed;
+
+	dial->accept_ns =
+		chance_duration(seed, CHANCE_ACCEPT_TIME, index, accept_time ?: &host->accept_time);
+	dial->answer = choose_answer(host, chance_draw(seed, CHANCE_ANSWER, index));
+	dial->follow_up = choose_follow_up(&draft->hosts[dial->from / per_host], host, seed, index);
+}
+
+static long long draw_skew(const struct draft *draft, uint64_t index, long long most_ns)
+{
+	const struct spread skew = { SPREAD_UNIFORM, 0, most_ns };
+
+	return chance_duration(draft->planner->seed, CHANCE_SKEW, index, &skew);
+}
+
+/* The plan's number for one of the job's ranks, as each host has the services' too. */
+static unsigned int place_rank(const struct draft *draft, unsigned int rank)
+{
+	unsigned int own = draft->pattern.ranks_per_host;
+
+	return rank / own * draft->plan->job.ranks_per_host + rank % own;
+}
+
+static void list_job_dials(struct draft *draft)
+{
 	struct plan *plan = draft->plan;
-	uint64_t seed = plan->job.seed;
 
 	pattern_walk(&draft->pattern, add_pair, draft);
-	/* Unlike qsort(), this sort is stable, so that each rank keeps its order. */
 	if (draft->settings.both_dial || draft->pattern.pairs)
-		g_qsort_with_data(plan->dials, (int)plan->n_dials, sizeof(*plan->dials), by_dialler,
-				  NULL);
-
+		sort_dials(plan);
 	for (unsigned int i = 0; i < plan->n_dials; i++) {
 		struct storm_dial *dial = &plan->dials[i];
-		const struct host_settings *host =
-			&draft->hosts[dial->to / plan->job.ranks_per_host];
-		const struct host_settings *dialler =
-			&draft->hosts[dial->from / plan->job.ranks_per_host];
 
-		dial->start_ns += chance_duration(seed, CHANCE_SKEW, dial->from, &skew);
-		dial->accept_ns = chance_duration(seed, CHANCE_ACCEPT_TIME, i, &host->accept_time);
-		dial->answer = choose_answer(host, chance_draw(seed, CHANCE_ANSWER, i));
-		dial->follow_up = choose_follow_up(dialler, host, seed, i);
+		dial->start_ns += draw_skew(draft, dial->from, draft->settings.skew_ns);
+		dial->from = place_rank(draft, dial->from);
+		dial->to = place_rank(draft, dial->to);
+		draw_dial(draft, dial, i, NULL);
 	}
+}
+
+/*
+ * Each service has draws of its own, so that it changes none of the job's or of an earlier
+ * service's. But a host that is late is so for all its services.
+ */
+static void list_service_dials(const struct draft *draft, unsigned int number)
+{
+	const struct service *service = &g_array_index(draft->services, struct service, number - 1);
+	bool has_time = section_find(service->section, "accept_time");
+	struct plan *plan = draft->plan;
+	struct storm_dial *dial = plan->dials + plan->n_dials;
+
+	service_list_dials(service, plan);
+	for (uint64_t i = 0; i < service->dials; i++, dial++) {
+		dial->start_ns = draw_skew(draft, 1ULL << 32 | dial->from / plan->job.ranks_per_host,
+					   service->settings.skew_ns);
+		draw_dial(draft, dial, (uint64_t)number << 32 | i,
+			  has_time ? &service->settings.accept_time : NULL);
+	}
+}
+
+static void list_dials(struct draft *draft)
+{
+	list_job_dials(draft);
+	for (unsigned int i = 0; i < draft->services->len; i++)
+		list_service_dials(draft, i + 1);
+	if (draft->services->len)
+		sort_dials(draft->plan);
 }
 
 static bool plan_dials(struct draft *draft, GError **error)
 {
 	const struct planner *planner = draft->planner;
-	uint64_t ranks = (uint64_t)draft->pattern.hosts * draft->pattern.ranks_per_host;
+	uint64_t ranks = (uint64_t)draft->plan->n_hosts * draft->plan->job.ranks_per_host;
 	uint64_t dials = pattern_count(&draft->pattern) << draft->settings.both_dial;
 
+	for (unsigned int i = 0; i < draft->services->len; i++)
+		dials += g_array_index(draft->services, struct service, i).dials;
 	if (planner->admit && !planner->admit(planner->data, draft->plan, dials, error)) {
 		g_prefix_error(error, "%s: ", planner->scenario->path);
 		return false;
@@ -362,7 +477,8 @@ static bool plan_dials(struct draft *draft, GError **error)
 			     PATTERN_MAX_RANKS, G_MAXINT);
 		return blame(planner->scenario, SECTION_JOB, "ranks_per_host", error);
 	}
-	if (storm_rank_port(&draft->plan->job, draft->pattern.ranks_per_host - 1) > UINT16_MAX) {
+	if (draft->pattern.ranks_per_host &&
+	    storm_rank_port(&draft->plan->job, draft->pattern.ranks_per_host - 1) > UINT16_MAX) {
 		error_refuse(error, "%u ranks from port %u pass the last port, %u",
 			     draft->pattern.ranks_per_host, draft->plan->job.ports.list[0], UINT16_MAX);
 		return blame(planner->scenario, SECTION_JOB, "port", error);
@@ -373,7 +489,7 @@ static bool plan_dials(struct draft *draft, GError **error)
 	}
 	draft->plan->dials = g_new(struct storm_dial, dials);
 	list_dials(draft);
-	return true;
+	return services_check_ports(draft->services, draft->plan, error);
 }
 
 /* Every key has a default, but an empty file is more often an accident. */
@@ -404,12 +520,12 @@ struct plan *planner_plan(const struct planner *planner, GError **error)
 		     "hosts is ignored, since nodes names them");
 
 	if (!check_draws(planner->scenario, error) || !plan_hosts(&draft, error) ||
-	    !plan_pattern(&draft, error) ||
-	    !script_plan(section_at(planner->scenario, SECTION_SCRIPT), planner->topology, plan,
-			 planner->notes, error) ||
+	    !plan_pattern(&draft, error) || !plan_services(&draft, error) ||
+	    !script_plan(planner->scenario, planner->topology, plan, planner->notes, error) ||
 	    !plan_dials(&draft, error))
 		g_clear_pointer(&plan, plan_free);
 	g_clear_pointer(&draft.pattern.pairs, g_array_unref);
+	g_clear_pointer(&draft.services, g_array_unref);
 	g_free(draft.hosts);
 	return plan;
 }

@@ -38,12 +38,27 @@ static void read_dials(void)
 	}
 }
 
+static void read_variants(void)
+{
+	u32 i, size;
+
+	for (i = 0; i < storm.setup.n_variants; i++) {
+		char *image;
+
+		link_read(&size, sizeof(size));
+		image = read_array(size, 1);
+		host_store_variant(i, image, size);
+		kvfree(image);
+	}
+}
+
 static void assemble(void)
 {
 	const struct storm_setup *setup = &storm.setup;
 	u32 report_every = max_t(u32, PROGRESS_HOSTS, setup->n_hosts / PROGRESS_REPORTS);
 	struct host *host;
 
+	storm.services = read_array(setup->n_services, sizeof(*storm.services));
 	storm.hosts = storm_array(setup->n_hosts, sizeof(*storm.hosts));
 	storm.ranks = storm_array((size_t)setup->n_hosts * setup->job.ranks_per_host,
 				  sizeof(*storm.ranks));
@@ -54,6 +69,7 @@ static void assemble(void)
 	}
 	read_dials();
 	storm.events = read_array(setup->n_events, sizeof(*storm.events));
+	read_variants();
 
 	wire_start();
 	sample_start();
@@ -150,6 +166,7 @@ static void dismantle(void)
 	script_stop();
 	sample_stop();
 	wire_stop();
+	kvfree(storm.services);
 	kvfree(storm.hosts);
 	kvfree(storm.ranks);
 	kvfree(storm.dials);
