@@ -112,7 +112,7 @@ static void say_doubt(GString *text, const struct seen_host *host)
 	g_string_append_printf(text,
 			       " Two causes fit the requests that %s dropped: a full backlog, which the scenario assumes, or a full receive ring. \"cmstat fleet\" tells them apart. To mend both, raise %s there to %u, and ib_core's %s to %d.",
 			       host->name, fix_name(FIX_BACKLOG),
-			       MAX(1U << g_bit_storage(host->served->len - 1), DEFAULT_BACKLOG),
+			       MAX(power_of_two_for(host->served->len), DEFAULT_BACKLOG),
 			       fix_name(FIX_RING), MAX_RECV_QUEUE_SIZE);
 }
 

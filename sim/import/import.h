@@ -4,6 +4,7 @@
 #define CMSTORM_IMPORT_H
 
 #include "advice/capture.h"
+#include "base/numbers.h"
 #include "engine/storm/storm.h"
 #include "model/waits.h"
 
@@ -141,9 +142,6 @@ struct import_request {
 /* seen.c: reads a capture into a zeroed @storm. False, with @error set, on bad input. */
 bool seen_read(struct seen_storm *storm, const struct import_request *request, GError **error);
 void seen_clear(struct seen_storm *storm);
-
-/* The median of some int64_t, which it sorts; 0 of none. */
-int64_t median_of(GArray *values);
 
 /* infer.c: fills in a host's members from @module on. */
 void infer_host(const struct seen_storm *storm, struct seen_host *host);

@@ -10,17 +10,6 @@
 #include "import/import.h"
 #include "topology/cabling.h"
 
-static int by_value(const void *a, const void *b)
-{
-	return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
-
-int64_t median_of(GArray *values)
-{
-	g_array_sort(values, by_value);
-	return values->len ? g_array_index(values, int64_t, (values->len - 1) / 2) : 0;
-}
-
 static void free_host(void *data)
 {
 	struct seen_host *host = data;
@@ -169,7 +158,7 @@ static void keep_each_once(GArray *values)
 {
 	guint kept = 0;
 
-	g_array_sort(values, by_value);
+	g_array_sort(values, by_int64);
 	for (guint i = 0; i < values->len; i++)
 		if (!kept || g_array_index(values, int64_t, i) != g_array_index(values, int64_t, kept - 1))
 			g_array_index(values, int64_t, kept++) = g_array_index(values, int64_t, i);
@@ -218,9 +207,9 @@ static void number_ranks(struct seen_storm *storm)
 		const struct wait wait = { (double)request->start_us / 1e6, (double)request->end_us / 1e6 };
 		int64_t port = fixed_port(request->seen);
 
-		if (!g_array_binary_search(storm->ports, &port, by_value, &request->rank)) {
+		if (!g_array_binary_search(storm->ports, &port, by_int64, &request->rank)) {
 			g_array_binary_search(request->to->services, &request->seen->req.service_id,
-					      by_value, &request->rank);
+					      by_int64, &request->rank);
 			request->rank += storm->ports->len;
 		}
 		g_ptr_array_add(request->to->served, request);

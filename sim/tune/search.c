@@ -133,7 +133,7 @@ static const struct tune_attempt *try_counts(struct tuning *tuning, const struct
 	if (tuning->storm->plan->job.retries < IBA_CM_MAX_RETRIES)
 		setting.values[FIX_RETRIES] = IBA_CM_MAX_RETRIES;
 	if (tuning->most_requests > (unsigned int)cm_params[CM_PARAM_MAX_PENDING].initial)
-		setting.values[FIX_MAX_PENDING] = 1U << g_bit_storage(tuning->most_requests - 1);
+		setting.values[FIX_MAX_PENDING] = power_of_two_for(tuning->most_requests);
 	if (!setting.values[FIX_RETRIES] && !setting.values[FIX_MAX_PENDING])
 		return base;
 	return tune_attempt(tuning, setting);

@@ -60,7 +60,7 @@ static void weigh_listeners(struct tuning *tuning, const struct plan *plan)
 		if (++by_rank[rank] <= config->backlog || config->listener != STORM_LISTENER_USER ||
 		    (tuning->diallers_only && !tuning->changeable[host]))
 			continue;
-		tuning->backlog = MAX(tuning->backlog, 1U << g_bit_storage(by_rank[rank] - 1));
+		tuning->backlog = MAX(tuning->backlog, power_of_two_for(by_rank[rank]));
 		if (config->backlog < DEFAULT_BACKLOG)
 			lower_to(&tuning->own_backlog, config->backlog);
 	}

@@ -5,6 +5,7 @@
 
 #include "advice/fix.h"
 #include "advice/storm/loss.h"
+#include "base/numbers.h"
 #include "engine/storm/runner.h"
 #include "engine/storm/storm.h"
 #include "report/html.h"

@@ -2,6 +2,7 @@
 /* The hosts' paces, which a scenario would otherwise have to guess. */
 #include <math.h>
 
+#include "base/numbers.h"
 #include "lead/run.h"
 
 /* A host gets a section of its own if it is so much slower or faster than the median host. */
@@ -14,24 +15,11 @@ struct paces {
 	int64_t of[PACES];
 };
 
-static int by_value(const void *a, const void *b)
-{
-	return (*(const int64_t *)a > *(const int64_t *)b) -
-	       (*(const int64_t *)a < *(const int64_t *)b);
-}
-
-static int64_t percentile(GArray *values, unsigned int percent)
-{
-	g_array_sort(values, by_value);
-	return values->len ?
-		g_array_index(values, int64_t, ((uint64_t)values->len * percent + 99) / 100 - 1) : 0;
-}
-
 static struct paces host_paces(const struct real_run *run, unsigned int host)
 {
 	return (struct paces){ {
-		[ACCEPT_P50_NS] = percentile(run->accept_ns[host], 50),
-		[ACCEPT_P99_NS] = percentile(run->accept_ns[host], 99),
+		[ACCEPT_P50_NS] = percentile_of(run->accept_ns[host], 50),
+		[ACCEPT_P99_NS] = percentile_of(run->accept_ns[host], 99),
 		[MAD_RATE] = (int64_t)run->paces[host].mad_rate,
 		[PATH_NS] = run->paces[host].path_ns,
 	} };
@@ -47,7 +35,7 @@ static struct paces median_paces(const struct paces *hosts, unsigned int count)
 		for (unsigned int i = 0; i < count; i++)
 			if (hosts[i].of[pace])
 				g_array_append_val(values, hosts[i].of[pace]);
-		median.of[pace] = percentile(values, 50);
+		median.of[pace] = median_of(values);
 	}
 	return median;
 }
