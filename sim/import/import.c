@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "advice/fix.h"
 #include "base/json.h"
 #include "base/output.h"
 #include "base/paragraph.h"
@@ -13,8 +12,6 @@
 
 #define IMPORT_VERSION 1
 #define SEAL "\n# cmstorm import overwrites this file only while it has the checksum "
-#define TOLERANCE 0.1
-#define TOLERANCE_S 0.1
 
 static char *pairs_path(const char *output)
 {
@@ -48,11 +45,13 @@ static bool spares_edits(const struct import_request *request, const char *pairs
 	g_autofree char *seal = NULL;
 	const char *end;
 
+	if (request->force)
+		return true;
 	if (g_file_test(request->output, G_FILE_TEST_IS_REGULAR))
 		g_file_get_contents(request->output, &scenario, NULL, NULL);
 	if (g_file_test(pairs, G_FILE_TEST_IS_REGULAR))
 		g_file_get_contents(pairs, &list, NULL, NULL);
-	if (request->force || ((!scenario || !*scenario) && !list))
+	if ((!scenario || !*scenario) && !list)
 		return true;
 	end = scenario ? g_strrstr(scenario, SEAL) : NULL;
 	seal = end ? seal_of(scenario, end - scenario, list ?: "") : NULL;
@@ -93,52 +92,25 @@ static bool figures_agree(const struct seen_storm *seen, const struct result *re
 	       is_close(result->waits.mean_s, seen->waits.mean_s);
 }
 
-/* A host for which two causes fit, or NULL. */
-static const struct seen_host *find_doubt(const struct seen_storm *seen)
-{
-	for (guint i = 0; i < seen->hosts->len; i++)
-		if (((const struct seen_host *)seen->hosts->pdata[i])->may_be_ring)
-			return seen->hosts->pdata[i];
-	return NULL;
-}
-
-static bool agrees(const struct seen_storm *seen, const struct result *result)
-{
-	return figures_agree(seen, result) && !find_doubt(seen);
-}
-
-static void say_doubt(GString *text, const struct seen_host *host)
-{
-	g_string_append_printf(text,
-			       " Two causes fit the requests that %s dropped: a full backlog, which the scenario assumes, or a full receive ring. \"cmstat fleet\" tells them apart. To mend both, raise %s there to %u, and ib_core's %s to %d.",
-			       host->name, fix_name(FIX_BACKLOG),
-			       MAX(power_of_two_for(host->served->len), DEFAULT_BACKLOG),
-			       fix_name(FIX_RING), MAX_RECV_QUEUE_SIZE);
-}
-
 static bool any_fell_silent(const struct seen_storm *seen)
 {
-	for (guint i = 0; i < seen->hosts->len; i++) {
-		const struct seen_host *host = seen->hosts->pdata[i];
-
+	for_each_host(host, seen)
 		if (host->crash_us != NEVER_US || host->last_sent_us < 0)
 			return true;
-	}
 	return false;
 }
 
-static char *summarize(const struct seen_storm *seen, const struct result *result, bool with_dump)
+static char *summarize(const struct seen_storm *seen, bool match, const char *doubt, bool with_dump)
 {
-	g_autofree char *nodes = write_nodes(seen);
-	GString *text = g_string_new(agrees(seen, result) ?
+	GString *text = g_string_new(match && !doubt ?
 		"The simulation agrees with the capture within 10 %." :
-		figures_agree(seen, result) ?
-		"The figures match, but the cause is NOT certain, so do not tune on this as it is." :
+		match ?
+		"The figures match, but what a fix would do is NOT certain, so do not tune on this as it is." :
 		"The simulation does NOT agree with the capture within 10 %, so do not tune on it as it is. Check the lines marked \"assumed\". A capture does not show dropped MADs, so loss, mad_rate and ring_size are left for you to add.");
 
-	if (find_doubt(seen))
-		say_doubt(text, find_doubt(seen));
-	if (with_dump && !nodes)
+	if (doubt)
+		g_string_append_printf(text, " %s", doubt);
+	if (with_dump && !seen->nodes)
 		g_string_append(text, " The dump is NOT used, as its hosts make too long a list: the cables are a fat tree's.");
 	if (seen->ports_lost)
 		g_string_append(text, " There are too many ports to keep each listener's own.");
@@ -165,7 +137,7 @@ static void print_text(const struct seen_storm *seen, const struct result *resul
 	table_add(table, "capture");
 	table_add(table, "simulation");
 	table_add(table, "Connections asked for");
-	table_add(table, "%s", figure_count(seen->requests->len).text);
+	table_add(table, "%s", figure_count(seen->requested).text);
 	table_add(table, "%s", figure_count(result->connections.requested).text);
 	table_add(table, "  lost");
 	table_add(table, "%s", figure_count(seen->lost).text);
@@ -186,10 +158,12 @@ static void print_text(const struct seen_storm *seen, const struct result *resul
 static void print(const struct seen_storm *seen, const struct result *result,
 		  const struct import_request *request)
 {
-	g_autofree char *summary = summarize(seen, result, request->topology);
+	bool match = figures_agree(seen, result);
+	g_autofree char *doubt = find_doubt(seen);
+	g_autofree char *summary = summarize(seen, match, doubt, request->topology);
 	json_auto_t *root = json_pack("{si sb ss s{si si si sf} so}", "version", IMPORT_VERSION,
-				      "agrees", agrees(seen, result), "summary", summary,
-				      "capture", "requested", seen->requests->len, "lost", seen->lost,
+				      "agrees", match && !doubt, "summary", summary,
+				      "capture", "requested", seen->requested, "lost", seen->lost,
 				      "unfinished", seen->unfinished, "time_s", seen->time_s,
 				      "result", result_json(result));
 

@@ -16,6 +16,19 @@
 /* A client that confirms a REP sooner does so at once. */
 #define LEAST_RTU_US 50000
 
+/* Hosts' timers are out of step by so much. */
+#define TIMER_SLACK_US 300000
+
+/* A timer is late by up to one part in so many. */
+#define WHEEL_PARTS 8
+
+/* A client that has had an answer sends its next request within this. */
+#define REACTION_US 2000
+
+/* Two figures agree within this share, or two times within so many seconds. */
+#define TOLERANCE 0.1
+#define TOLERANCE_S 0.1
+
 /**
  * struct request - a captured connection. Times are from the storm's start.
  * @seen: the connection
@@ -26,6 +39,11 @@
  * @start_us: its first REQ
  * @answer_us: its first REP, or the listener's REJ; or NEVER_US
  * @end_us: when its client had the answer, or gave up
+ * @attempt: how many failed attempts at the same connection came before it
+ * @again: the next attempt, or NULL
+ * @after: the request of its host whose end it waited for, or NULL
+ * @chain: among its host's, the rank that sends it, and those before it
+ * @ready_us: when the first of those began
  */
 struct request {
 	const struct connection *seen;
@@ -36,7 +54,41 @@ struct request {
 	int64_t start_us;
 	int64_t answer_us;
 	int64_t end_us;
+	unsigned int attempt;
+	const struct request *again;
+	const struct request *after;
+	unsigned int chain;
+	int64_t ready_us;
 };
+
+/* As its client saw it, for which a half-open connection is up. */
+static inline bool request_failed(const struct request *request)
+{
+	return request->outcome == OUTCOME_FAILED || request->outcome == OUTCOME_REJECTED;
+}
+
+/* How far off @end_us may be. No message shows when a client's last try has run out. */
+static inline int64_t request_slack_us(const struct request *request)
+{
+	return !request_failed(request) || request->end_us == request->answer_us ? REACTION_US :
+	       TIMER_SLACK_US + request->seen->last_wait_us / WHEEL_PARTS;
+}
+
+static inline const struct request *request_last_attempt(const struct request *request)
+{
+	while (request->again)
+		request = request->again;
+	return request;
+}
+
+/* An RTU that follows a repeated REP at once shows that the client had none of the others. */
+static inline bool missed_first_rep(const struct connection *seen)
+{
+	const struct sightings *rep = &seen->seen[CM_REP], *rtu = &seen->seen[CM_RTU];
+
+	return rep->count > 1 && rtu->count && rtu->first_us >= rep->last_us &&
+	       rtu->first_us - rep->last_us < TIMER_SLACK_US;
+}
 
 struct stall {
 	int64_t start_us;
@@ -59,6 +111,7 @@ struct stall {
  * @listen_us: until when it had no listener, or 0
  * @accepts: how many were timed
  * @accept_us: their mean
+ * @deviation_us: their standard deviation
  * @least_us: the shortest
  * @most_us: and the longest
  * @rtu_us: its time to confirm a REP, or 0
@@ -82,6 +135,7 @@ struct seen_host {
 	int64_t listen_us;
 	unsigned int accepts;
 	int64_t accept_us;
+	double deviation_us;
 	int64_t least_us;
 	int64_t most_us;
 	int64_t rtu_us;
@@ -97,12 +151,17 @@ struct seen_host {
  * @origin_us: its start, on the capture's clock
  * @requests: struct request, in order of time
  * @hosts: struct seen_host *, by name
+ * @nodes: their names as a host list; NULL if that is too long for a scenario
  * @left_out: connections of a host to itself, or of the rarer transport
  * @datagram: the requests are SIDR's
  * @ports: the fixed ports that any host listens on, rising. Each is a rank of every host.
  * @ports_lost: there are more than a scenario can list
- * @ranks: those, and the most other listeners on one host
- * @lost: requests that did not come up
+ * @ranks: those, and the most other listeners on one host; or the most chains, if that is more
+ * @redials: how often a client tries again after a failure
+ * @pause_us: and how long after it
+ * @chained: some requests wait for the end of another
+ * @requested: the connections, each with all of its attempts
+ * @lost: those that did not come up
  * @unfinished: those that still wait when the capture ends
  * @time_s: when the last client had its answer or gave up
  * @waits: of the requests
@@ -112,16 +171,29 @@ struct seen_storm {
 	int64_t origin_us;
 	GArray *requests;
 	GPtrArray *hosts;
+	char *nodes;
 	unsigned int left_out;
 	bool datagram;
 	GArray *ports;
 	bool ports_lost;
 	unsigned int ranks;
+	unsigned int redials;
+	int64_t pause_us;
+	bool chained;
+	unsigned int requested;
 	unsigned int lost;
 	unsigned int unfinished;
 	double time_s;
 	struct waits waits;
 };
+
+#define for_each_request(request, storm) \
+	for (struct request *request = (struct request *)(storm)->requests->data; \
+	     request < (struct request *)(storm)->requests->data + (storm)->requests->len; request++)
+
+#define for_each_host(host, storm) \
+	for (struct seen_host **at = (struct seen_host **)(storm)->hosts->pdata, *host; \
+	     at < (struct seen_host **)(storm)->hosts->pdata + (storm)->hosts->len && (host = *at); at++)
 
 /**
  * struct import_request - what a user asks of an import
@@ -146,8 +218,13 @@ void seen_clear(struct seen_storm *storm);
 /* infer.c: fills in a host's members from @module on. */
 void infer_host(const struct seen_storm *storm, struct seen_host *host);
 
-/* write.c: each returns text for g_free(). The first is NULL if no host list can name the hosts. */
-char *write_nodes(const struct seen_storm *storm);
+/* chain.c: fills in the requests' members from @attempt on, and the storm's from @redials to @chained. */
+void chain_requests(struct seen_storm *storm);
+
+/* doubt.c: why not to tune on the scenario even if its figures match, for g_free(); or NULL. */
+char *find_doubt(const struct seen_storm *storm);
+
+/* write.c: each returns text for g_free(). */
 char *write_scenario(const struct seen_storm *storm, const struct import_request *request,
 		     const char *pairs_name);
 char *write_pairs(const struct seen_storm *storm);

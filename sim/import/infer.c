@@ -13,9 +13,6 @@
 #include "import/import.h"
 #include "model/timeouts.h"
 
-/* Hosts' timers are out of step by so much. */
-#define TIMER_SLACK_US 300000
-
 /* A retry before this share of its try has had jitter. Late timers can hide a small one. */
 #define EARLY 0.95
 #define LEAST_ON_TIME 3
@@ -229,6 +226,7 @@ static void add_stall(struct seen_host *host, struct stall stall)
 static void measure_accepts(struct seen_host *host, GArray *accepts)
 {
 	int64_t median_us = median_length_us(accepts), sum_us = 0;
+	double squares = 0;
 
 	for (guint i = 0; i < accepts->len; i++) {
 		struct accept *accept = &g_array_index(accepts, struct accept, i);
@@ -244,8 +242,12 @@ static void measure_accepts(struct seen_host *host, GArray *accepts)
 		host->least_us = host->accepts++ ? MIN(host->least_us, us) : us;
 		host->most_us = MAX(host->most_us, us);
 		sum_us += us;
+		squares += (double)us * (double)us;
 	}
 	host->accept_us = host->accepts ? sum_us / host->accepts : 0;
+	if (host->accepts > 1)
+		host->deviation_us = sqrt(MAX(squares - (double)sum_us * (double)sum_us / host->accepts, 0) /
+					  (host->accepts - 1));
 }
 
 /* A request joins its queue, or leaves it; with @by 0, it is dropped. */
@@ -327,7 +329,9 @@ static void infer_silence(const struct seen_storm *storm, struct seen_host *host
 		if (request->answer_us < host->listen_us)
 			continue;
 		host->answered += request->answer_us != NEVER_US;
-		host->rejected += request->outcome == OUTCOME_REJECTED && !seen->rej_by_active;
+		/* The program's own REJ counts also where its client had given up. */
+		host->rejected += !seen->rej_by_active &&
+				  (request->outcome == OUTCOME_REJECTED || seen->rej_reason == REJ_CONSUMER);
 		if (request->answer_us == NEVER_US && seen->asks > 1 && !seen->seen[CM_REJ].count &&
 		    seen->last_ask_us - storm->origin_us > host->last_sent_us + LEAST_STALL_US)
 			host->crash_us = host->last_sent_us < 0 ? 0 : host->last_sent_us +
@@ -365,8 +369,7 @@ static void infer_rtu_time(struct seen_host *host)
 		const struct connection *seen = ((struct request *)host->made->pdata[i])->seen;
 		int64_t confirm_us = seen->seen[CM_RTU].first_us - seen->seen[CM_REP].first_us;
 
-		if (seen->seen[CM_RTU].count && seen->seen[CM_REP].count &&
-		    ABS(seen->seen[CM_RTU].first_us - seen->seen[CM_REP].last_us) < LEAST_RTU_US)
+		if (missed_first_rep(seen))
 			confirm_us = 0;
 		if (seen->seen[CM_RTU].count && seen->seen[CM_REP].count)
 			g_array_append_val(confirms, confirm_us);

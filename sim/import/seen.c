@@ -10,6 +10,8 @@
 #include "import/import.h"
 #include "topology/cabling.h"
 
+#define LONGEST_NODES 8000
+
 static void free_host(void *data)
 {
 	struct seen_host *host = data;
@@ -62,7 +64,7 @@ static int64_t first_answer_us(const struct connection *seen)
 static int64_t end_of(const struct connection *seen, const struct judgement *verdict, int64_t answer_us)
 {
 	const struct sightings *reqs = &seen->seen[CM_REQ];
-	const struct sightings *rep = &seen->seen[CM_REP], *rtu = &seen->seen[CM_RTU];
+	const struct sightings *rtu = &seen->seen[CM_RTU];
 	int64_t wait_us = reqs->count > 1 ? seen->last_wait_us :
 			  1000LL * iba_req_try_ms(seen->req.timeout_exp, seen->req.ack_timeout_exp - 1);
 
@@ -70,9 +72,7 @@ static int64_t end_of(const struct connection *seen, const struct judgement *ver
 		return MIN(answer_us, seen->seen[CM_REJ].first_us);
 	if (verdict->outcome == OUTCOME_UNFINISHED)
 		return MIN(answer_us, reqs->last_us);
-	/* An RTU that follows a later REP at once shows that the client had none of the others. */
-	if (rep->count > 1 && rtu->count && rtu->first_us >= rep->last_us &&
-	    rtu->first_us - rep->last_us < LEAST_RTU_US)
+	if (missed_first_rep(seen))
 		return rtu->first_us;
 	if (verdict->outcome != OUTCOME_FAILED)
 		return MAX(MIN(answer_us, rtu->count ? rtu->first_us : NEVER_US), reqs->last_us);
@@ -123,9 +123,6 @@ static void add_request(struct seen_storm *storm, GHashTable *index, const struc
 						      request.end_us - storm->origin_us;
 	note_senders(storm, &request);
 	g_array_append_val(storm->requests, request);
-
-	storm->unfinished += verdict.outcome == OUTCOME_UNFINISHED;
-	storm->lost += verdict.outcome != OUTCOME_ESTABLISHED && verdict.outcome != OUTCOME_UNFINISHED;
 	storm->time_s = MAX(storm->time_s, (double)request.end_us / G_USEC_PER_SEC);
 }
 
@@ -172,8 +169,7 @@ static int by_name(const void *a, const void *b)
 
 static void list_services(struct seen_storm *storm)
 {
-	for (guint i = 0; i < storm->requests->len; i++) {
-		const struct request *request = &g_array_index(storm->requests, struct request, i);
+	for_each_request(request, storm) {
 		int64_t port = storm->ports_lost ? 0 : fixed_port(request->seen);
 
 		if (port)
@@ -186,8 +182,6 @@ static void list_services(struct seen_storm *storm)
 
 static void number_ranks(struct seen_storm *storm)
 {
-	g_autoptr(GArray) waits = g_array_new(false, false, sizeof(struct wait));
-
 	list_services(storm);
 	storm->ports_lost = storm->ports->len >= STORM_MAX_PORTS;
 	if (storm->ports_lost) {
@@ -202,9 +196,7 @@ static void number_ranks(struct seen_storm *storm)
 		keep_each_once(host->services);
 		storm->ranks = MAX(storm->ranks, storm->ports->len + host->services->len);
 	}
-	for (guint i = 0; i < storm->requests->len; i++) {
-		struct request *request = &g_array_index(storm->requests, struct request, i);
-		const struct wait wait = { (double)request->start_us / 1e6, (double)request->end_us / 1e6 };
+	for_each_request(request, storm) {
 		int64_t port = fixed_port(request->seen);
 
 		if (!g_array_binary_search(storm->ports, &port, by_int64, &request->rank)) {
@@ -214,9 +206,44 @@ static void number_ranks(struct seen_storm *storm)
 		}
 		g_ptr_array_add(request->to->served, request);
 		g_ptr_array_add(request->from->made, request);
+	}
+}
+
+static void sum_up(struct seen_storm *storm)
+{
+	g_autoptr(GArray) waits = g_array_new(false, false, sizeof(struct wait));
+
+	for_each_request(request, storm) {
+		const struct request *last = request->attempt ? request : request_last_attempt(request);
+		const struct wait wait = { (double)request->start_us / 1e6, (double)last->end_us / 1e6 };
+
+		if (request->attempt)
+			continue;
 		g_array_append_val(waits, wait);
+		storm->requested++;
+		storm->unfinished += last->outcome == OUTCOME_UNFINISHED;
+		storm->lost += request_failed(last) || last->outcome == OUTCOME_HALF_OPEN;
 	}
 	storm->waits = waits_sum_up(waits);
+}
+
+static char *list_nodes(const struct seen_storm *storm)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autofree char *list = NULL;
+	g_auto(GStrv) again = NULL;
+
+	for_each_host(host, storm)
+		g_ptr_array_add(names, host->name);
+	list = hostlist_fold(names);
+	again = hostlist_expand(list, NULL);
+	/* GUIDs are too long for a range. */
+	if (!again || g_strv_length(again) != names->len) {
+		g_free(list);
+		g_ptr_array_add(names, NULL);
+		list = g_strjoinv(",", (char **)names->pdata);
+	}
+	return strlen(list) > LONGEST_NODES ? NULL : g_steal_pointer(&list);
 }
 
 /* An adapter that shares its host's name with another is called by its GUID. */
@@ -241,8 +268,7 @@ static bool name_hosts(struct seen_storm *storm, const struct topology *topology
 		g_hash_table_insert(by_address,
 				    g_strdup_printf("lid:%u", host_port(topology_host(topology, i))->lid),
 				    GUINT_TO_POINTER(i + 1));
-	for (guint i = 0; i < storm->hosts->len; i++) {
-		struct seen_host *host = storm->hosts->pdata[i];
+	for_each_host(host, storm) {
 		unsigned int found = GPOINTER_TO_UINT(g_hash_table_lookup(by_address, host->address));
 
 		if (!found)
@@ -278,13 +304,17 @@ bool seen_read(struct seen_storm *storm, const struct import_request *request, G
 	if (request->topology && !read_names(storm, request->topology, error))
 		return false;
 	number_ranks(storm);
-	for (guint i = 0; i < storm->hosts->len; i++)
-		infer_host(storm, storm->hosts->pdata[i]);
+	storm->nodes = list_nodes(storm);
+	for_each_host(host, storm)
+		infer_host(storm, host);
+	chain_requests(storm);
+	sum_up(storm);
 	return true;
 }
 
 void seen_clear(struct seen_storm *storm)
 {
+	g_clear_pointer(&storm->nodes, g_free);
 	g_clear_pointer(&storm->hosts, g_ptr_array_unref);
 	g_clear_pointer(&storm->ports, g_array_unref);
 	g_clear_pointer(&storm->requests, g_array_unref);

@@ -3,13 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/hostlist.h"
 #include "base/table.h"
 #include "model/timeouts.h"
 #include "import/import.h"
 
 #define COMMENT_COLUMN 32
-#define LONGEST_NODES 8000
 
 /* An accept under this, on a host with nothing else to say, is left to [hosts]. */
 #define PROMPT_US 1000
@@ -49,42 +47,13 @@ static struct figure duration(int64_t us)
 	return figure;
 }
 
-static const struct request *request_at(const struct seen_storm *storm, guint index)
-{
-	return &g_array_index(storm->requests, struct request, index);
-}
-
-static const struct seen_host *host_at(const struct seen_storm *storm, guint index)
-{
-	return storm->hosts->pdata[index];
-}
-
-char *write_nodes(const struct seen_storm *storm)
-{
-	g_autoptr(GPtrArray) names = g_ptr_array_new();
-	g_autofree char *list = NULL;
-	g_auto(GStrv) again = NULL;
-
-	for (guint i = 0; i < storm->hosts->len; i++)
-		g_ptr_array_add(names, host_at(storm, i)->name);
-	list = hostlist_fold(names);
-	again = hostlist_expand(list, NULL);
-	/* GUIDs are too long for a range. */
-	if (!again || g_strv_length(again) != names->len) {
-		g_free(list);
-		g_ptr_array_add(names, NULL);
-		list = g_strjoinv(",", (char **)names->pdata);
-	}
-	return strlen(list) > LONGEST_NODES ? NULL : g_steal_pointer(&list);
-}
-
 /* The median of a field over all requests, of which @get passes over some with a value under 0. */
 static int64_t usual(const struct seen_storm *storm, int64_t (*get)(const struct request *request))
 {
 	g_autoptr(GArray) values = g_array_new(false, false, sizeof(int64_t));
 
-	for (guint i = 0; i < storm->requests->len; i++) {
-		int64_t value = get(request_at(storm, i));
+	for_each_request(request, storm) {
+		int64_t value = get(request);
 
 		if (value >= 0)
 			g_array_append_val(values, value);
@@ -141,7 +110,7 @@ static void write_ports(const struct draft *draft)
 
 static void write_fabric(struct draft *draft, const char *topology)
 {
-	g_autofree char *nodes = write_nodes(draft->storm);
+	const char *nodes = draft->storm->nodes;
 	g_autofree char *dump = topology && nodes ? realpath(topology, NULL) : NULL;
 	int64_t life = usual(draft->storm, get_life);
 
@@ -167,7 +136,13 @@ static void write_job(const struct draft *draft, const char *pairs_name)
 
 	g_string_append(draft->text, "\n[job]\n");
 	put(draft, MEASURED ": who connected to whom, and when", "pairs = \"%s\"", pairs_name);
-	put(draft, MEASURED ": one for each listener", "ranks_per_host = %u", storm->ranks);
+	put(draft, storm->chained ? MEASURED ": one for each listener, or each chain of requests" :
+				    MEASURED ": one for each listener", "ranks_per_host = %u", storm->ranks);
+	if (storm->chained)
+		put(draft, MEASURED ": requests began when others ended", "max_in_flight = 1");
+	if (storm->redials)
+		put(draft, MEASURED ": the most that a client needed; it may allow more", "redials = %u",
+		    storm->redials);
 	write_ports(draft);
 	if (storm->datagram)
 		put(draft, MEASURED, "transport = datagram");
@@ -230,9 +205,9 @@ static void write_hosts(const struct draft *draft)
 	unsigned int votes[2] = {};
 	int module;
 
-	for (guint i = 0; i < storm->hosts->len; i++)
-		if (host_at(storm, i)->module >= 0)
-			votes[host_at(storm, i)->module]++;
+	for_each_host(host, storm)
+		if (host->module >= 0)
+			votes[host->module]++;
 	module = votes[STORM_PATCHED] > votes[STORM_STOCK] ? STORM_PATCHED : STORM_STOCK;
 
 	g_string_append(draft->text, "\n[hosts]\n");
@@ -242,9 +217,9 @@ static void write_hosts(const struct draft *draft)
 	put(draft, ASSUMED ", unless a host says otherwise", "listener = user");
 	put(draft, ASSUMED ": none was seen full, unless a host says so", "backlog = %u",
 	    MAX(1024, storm->requests->len));
-	for (guint i = 0; i < storm->hosts->len; i++)
-		if (is_remarkable(host_at(storm, i), module))
-			write_host(draft, host_at(storm, i), module);
+	for_each_host(host, storm)
+		if (is_remarkable(host, module))
+			write_host(draft, host, module);
 }
 
 static void write_script(const struct draft *draft)
@@ -252,9 +227,7 @@ static void write_script(const struct draft *draft)
 	gsize start = draft->text->len;
 	char name[256];
 
-	for (guint i = 0; i < draft->storm->hosts->len; i++) {
-		const struct seen_host *host = host_at(draft->storm, i);
-
+	for_each_host(host, draft->storm) {
 		name_host(draft, host, name, sizeof(name));
 		for (guint each = 0; each < host->stalls->len; each++) {
 			const struct stall *stall = &g_array_index(host->stalls, struct stall, each);
@@ -291,12 +264,13 @@ char *write_pairs(const struct seen_storm *storm)
 {
 	GString *text = g_string_new("# Measured: the client's rank, the listener's, and the time of the first REQ.\n");
 
-	for (guint i = 0; i < storm->requests->len; i++) {
-		const struct request *request = request_at(storm, i);
-
-		g_string_append_printf(text, "%u %u %s\n", request->from->number * storm->ranks,
-				       request->to->number * storm->ranks + request->rank,
-				       duration(request->start_us).text);
-	}
+	if (storm->chained)
+		g_string_append(text, "# A request that waits for its rank's last one has the time of that rank's first.\n");
+	for_each_request(request, storm)
+		if (!request->attempt)
+			g_string_append_printf(text, "%u %u %s\n",
+					       request->from->number * storm->ranks + request->chain,
+					       request->to->number * storm->ranks + request->rank,
+					       duration(request->ready_us).text);
 	return g_string_free(text, false);
 }

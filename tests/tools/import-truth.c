@@ -19,7 +19,7 @@
 #define LEAST_KEPT_PERCENT 98
 #define MOST_HOSTS 12
 
-static unsigned int promises, broken;
+static unsigned int agreed, promises, broken;
 static struct runner *runner;
 
 static const struct generator_choice choices[] = {
@@ -47,6 +47,7 @@ static const struct generator_choice choices[] = {
 	{ "hosts 1", "rtu_time", 5, "10s" },
 	{ "script", "at {0|0|0|5}s", 25, "stall hosts 0 for {10s|60s|3min}" },
 	{ "script", "at {0|10}s", 5, "crash hosts 0" },
+	{ "job", "redials", 10, "1|5" },
 	{}
 };
 
@@ -127,6 +128,7 @@ static void check_promise(unsigned int seed, const char *text, const char *impor
 		runner_run(runner, &storm, 1, NULL, &error);
 	}
 	check(error);
+	agreed++;
 	promises += !!storm;
 	if (storm && (result_lost(storm->result) ||
 		      fabs(storm->result->time_s - time_s) > MAX(0.1 * time_s, 0.1))) {
@@ -195,6 +197,7 @@ int main(int argc, char **argv)
 	for (unsigned int seed = first; seed < first + count; seed++)
 		close += round_trip(*operands, seed, &silent);
 	runner_free(runner);
+	printf("import agreed with %u storms\n", agreed);
 	printf("%u of %u fixes did what tune had promised\n", promises - broken, promises);
 	printf("%u of %d storms are within 10 %%; import kept silent on %u of the others\n", close,
 	       (int)count, silent);

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Finds the requests that were sent only because an earlier one had ended. A fix moves those, or
+ * does away with them, so the scenario must not keep their captured times.
+ */
+#include "import/import.h"
+
+/* So many of the failures must be followed in the same way. */
+#define LEAST_REDIALLED 0.9
+#define LEAST_PAUSES 3
+
+#define MOST_CHAINS 1024
+
+static guint hash_ends(const void *key)
+{
+	const struct request *request = key;
+
+	return (request->from->number * 65599 + request->to->number) * 31 + request->rank;
+}
+
+static gboolean same_ends(const void *a, const void *b)
+{
+	const struct request *x = a, *y = b;
+
+	return x->from == y->from && x->to == y->to && x->rank == y->rank;
+}
+
+/* Gives each failure the next request of its client to its listener, and lists the pauses. */
+static void link_attempts(const struct seen_storm *storm, GArray *pauses)
+{
+	g_autoptr(GHashTable) failures =
+		g_hash_table_new_full(hash_ends, same_ends, NULL, (GDestroyNotify)g_queue_free);
+
+	for_each_request(request, storm) {
+		GQueue *queue = g_hash_table_lookup(failures, request);
+		struct request *failed = queue ? g_queue_peek_head(queue) : NULL;
+		int64_t pause_us = failed ? request->start_us - failed->end_us : 0;
+
+		if (failed && pause_us >= -request_slack_us(failed)) {
+			g_queue_pop_head(queue);
+			failed->again = request;
+			request->attempt = failed->attempt + 1;
+			if (pause_us <= request_slack_us(failed))
+				pause_us = 0;
+			g_array_append_val(pauses, pause_us);
+		}
+		if (!request_failed(request))
+			continue;
+		if (!queue) {
+			queue = g_queue_new();
+			g_hash_table_insert(failures, request, queue);
+		}
+		g_queue_push_tail(queue, request);
+	}
+}
+
+/* Clients that try again do so after every failure, after one pause, and up to one number of times. */
+static void find_redials(struct seen_storm *storm)
+{
+	g_autoptr(GArray) pauses = g_array_new(false, false, sizeof(int64_t));
+	int64_t last_us = storm->trace->end_us - storm->origin_us, pause_us;
+	unsigned int most = 0, due = 0, kept = 0;
+
+	link_attempts(storm, pauses);
+	pause_us = median_of(pauses);
+	for_each_request(request, storm)
+		most = MAX(most, request->attempt);
+	for_each_request(request, storm) {
+		int64_t due_us = request->end_us + pause_us;
+
+		due += request->again || (request_failed(request) && request->attempt < most &&
+					  due_us < last_us);
+		kept += request->again && ABS(request->again->start_us - due_us) <=
+					  request_slack_us(request) + pause_us / WHEEL_PARTS;
+	}
+	if (kept >= LEAST_REDIALLED * due && (!pause_us || kept >= LEAST_PAUSES) && !pause_us) {
+		storm->redials = most;
+		storm->pause_us = pause_us;
+		return;
+	}
+	for_each_request(request, storm) {
+		request->again = NULL;
+		request->attempt = 0;
+	}
+}
+
+/* When a request's client could go on. One whose CM was blocked saw the REP only at its RTU. */
+struct release {
+	int64_t at_us;
+	const struct request *request;
+};
+
+static int by_release(const void *a, const void *b, G_GNUC_UNUSED void *data)
+{
+	return by_int64(a, b);
+}
+
+static void add_release(const struct seen_storm *storm, GSequence *releases, const struct request *request)
+{
+	const struct request *last = request_last_attempt(request);
+	const struct sightings *rtu = &last->seen->seen[CM_RTU];
+	struct release release = {
+		rtu->count && !last->from->rtu_us ? rtu->first_us - storm->origin_us : last->end_us, request,
+	};
+
+	/* In a burst, a request can fall on another's prompt answer by chance. */
+	if (request->after || release.at_us - request->start_us >= LEAST_RTU_US)
+		g_sequence_insert_sorted(releases, g_memdup2(&release, sizeof(release)), by_release, NULL);
+}
+
+/* Takes out the release that lies just before @start_us, or else just after; NULL if neither is near. */
+static const struct request *take_release(GSequence *releases, int64_t start_us)
+{
+	GSequenceIter *next = g_sequence_search(releases, &start_us, by_release, NULL);
+	GSequenceIter *near[] = { g_sequence_iter_prev(next), next };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(near); i++) {
+		const struct release *release = g_sequence_iter_is_end(near[i]) ? NULL : g_sequence_get(near[i]);
+		const struct request *request = release ? release->request : NULL;
+
+		if (request &&
+		    ABS(release->at_us - start_us) <= request_slack_us(request_last_attempt(request))) {
+			g_sequence_remove(near[i]);
+			return request;
+		}
+	}
+	return NULL;
+}
+
+/* Adds to @balance the requests that follow another, less those that could have and do not. */
+static unsigned int link_chains(const struct seen_storm *storm, const struct seen_host *host, int *balance)
+{
+	g_autoptr(GSequence) releases = g_sequence_new(g_free);
+	unsigned int chains = 0;
+
+	for (guint i = 0; i < host->made->len; i++) {
+		struct request *request = host->made->pdata[i];
+
+		if (request->attempt)
+			continue;
+		request->after = take_release(releases, request->start_us);
+		request->chain = request->after ? request->after->chain : chains++;
+		if (request->after)
+			++*balance;
+		else if (!g_sequence_iter_is_begin(g_sequence_search(releases, &request->start_us,
+								     by_release, NULL)))
+			--*balance;
+		add_release(storm, releases, request);
+	}
+	return chains;
+}
+
+void chain_requests(struct seen_storm *storm)
+{
+	unsigned int most = 0;
+	int balance = 0;
+
+	find_redials(storm);
+	for_each_host(host, storm) {
+		unsigned int chains = link_chains(storm, host, &balance);
+
+		most = MAX(most, chains);
+	}
+	storm->chained = balance > 0 && most <= MOST_CHAINS;
+	if (storm->chained)
+		storm->ranks = MAX(storm->ranks, most);
+	for_each_request(request, storm) {
+		if (!storm->chained) {
+			request->after = NULL;
+			request->chain = 0;
+		}
+		request->ready_us = request->after ? request->after->ready_us : request->start_us;
+	}
+}
