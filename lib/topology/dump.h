@@ -68,6 +68,12 @@ struct node *dump_add_node(struct dump *dump, unsigned int line, enum node_type 
 bool dump_add_port(struct dump *dump, unsigned int line, struct node *node, uint64_t port,
 		   const char *peer_id, uint64_t peer_port, GError **error);
 
+/* An empty array for a dump's @claims. */
+GArray *dump_claims_new(void);
+
+/* Enters the cables once all lines are read. False, with @error set, if two ends disagree. */
+bool dump_enter_cables(const struct dump *dump, GError **error);
+
 /* Each of these passes over blanks, and moves *@at on only if it finds what it looks for. */
 bool scan_text(const char **at, const char *expected);
 bool scan_word(const char **at, const char *expected);

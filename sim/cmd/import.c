@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* cmstorm import */
 #include "cmd/cmd.h"
-#include "import/import.h"
+#include "import/seen_storm.h"
 
 static const char usage[] =
 	"cmstorm import CAPTURE -o FILE.ini [OPTION]...\n"

@@ -2,7 +2,7 @@
 /* cmstorm tune */
 #include "base/error.h"
 #include "cmd/cmd.h"
-#include "tune/tune.h"
+#include "tune/tuning.h"
 
 #define DEFAULT_MARGIN "1.5"
 #define MAX_MARGIN 100

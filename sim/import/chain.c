@@ -3,7 +3,7 @@
  * Finds the requests that were sent only because an earlier one had ended. A fix moves those, or
  * does away with them, so the scenario must not keep their captured times.
  */
-#include "import/import.h"
+#include "import/seen_storm.h"
 
 /* So many of the failures must be followed in the same way. */
 #define LEAST_REDIALLED 0.9

@@ -4,7 +4,7 @@
 
 #include "advice/fix.h"
 #include "base/table.h"
-#include "import/import.h"
+#include "import/seen_storm.h"
 
 /* A host that keeps nobody waiting for so long leaves nothing to fix. */
 #define LONG_WAIT_US (5 * G_USEC_PER_SEC)

@@ -6,7 +6,7 @@
 #include "base/output.h"
 #include "base/paragraph.h"
 #include "engine/storm/runner.h"
-#include "import/import.h"
+#include "import/seen_storm.h"
 #include "model/result_fields.h"
 #include "render/comparison.h"
 

@@ -10,7 +10,7 @@
 #include <rdma/iba_time.h>
 
 #include "advice/capture.h"
-#include "import/import.h"
+#include "import/seen_storm.h"
 #include "model/timeouts.h"
 
 /* A retry before this share of its try has had jitter. Late timers can hide a small one. */

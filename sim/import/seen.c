@@ -7,7 +7,7 @@
 
 #include "advice/capture.h"
 #include "base/hostlist.h"
-#include "import/import.h"
+#include "import/seen_storm.h"
 #include "topology/cabling.h"
 
 #define LONGEST_NODES 8000

@@ -5,7 +5,7 @@
 
 #include "base/table.h"
 #include "model/timeouts.h"
-#include "import/import.h"
+#include "import/seen_storm.h"
 
 #define COMMENT_COLUMN 32
 

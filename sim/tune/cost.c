@@ -5,7 +5,7 @@
 #include "base/value.h"
 #include "model/result.h"
 #include "model/timeouts.h"
-#include "tune/tune.h"
+#include "tune/tuning.h"
 
 #define NVME_PORT 4420
 #define CRASH_TIMES 3

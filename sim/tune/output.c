@@ -6,7 +6,7 @@
 #include "model/timeouts.h"
 #include "render/comparison.h"
 #include "report/brief.h"
-#include "tune/tune.h"
+#include "tune/tuning.h"
 
 #define TUNE_VERSION 1
 

@@ -11,7 +11,7 @@
 #include "model/timeouts.h"
 #include "advice/storm/delay.h"
 #include "model/result.h"
-#include "tune/tune.h"
+#include "tune/tuning.h"
 
 /* A launch is slow if it takes a quarter longer than it could, and over one try longer. */
 #define SLOW_FACTOR 1.25

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What a search can know before its first run: which hosts it may change, and what could help. */
-#include "tune/tune.h"
+#include "tune/tuning.h"
 
 /* The seeds of a random storm make about this many connections in all. */
 #define SEED_BUDGET 16384

@@ -4,7 +4,7 @@
 
 #include "model/result.h"
 #include "render/comparison.h"
-#include "tune/tune.h"
+#include "tune/tuning.h"
 
 static char *list_knobs(const struct tune_setting *setting, enum fix end, const char *lead)
 {

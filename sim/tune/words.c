@@ -4,7 +4,7 @@
 #include "base/hostlist.h"
 #include "model/result.h"
 #include "render/comparison.h"
-#include "tune/tune.h"
+#include "tune/tuning.h"
 
 GArray *tune_lines(const struct tuning *tuning, const struct tune_attempt *cure)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* From a capture to the scenario of its storm. */
-#ifndef CMSTORM_IMPORT_H
-#define CMSTORM_IMPORT_H
+#ifndef CMSTORM_SEEN_STORM_H
+#define CMSTORM_SEEN_STORM_H
 
 #include "advice/capture.h"
 #include "base/numbers.h"
@@ -232,4 +232,4 @@ char *write_pairs(const struct seen_storm *storm);
 /* import.c: writes both files, runs them, and prints the result beside the capture's. */
 bool import_capture(const struct import_request *request, GError **error);
 
-#endif /* CMSTORM_IMPORT_H */
+#endif /* CMSTORM_SEEN_STORM_H */

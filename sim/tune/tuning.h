@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* The search for the cheapest settings that fix a storm, and what they cost. */
-#ifndef CMSTORM_TUNE_H
-#define CMSTORM_TUNE_H
+#ifndef CMSTORM_TUNING_H
+#define CMSTORM_TUNING_H
 
 #include "advice/fix.h"
 #include "advice/storm/loss.h"
@@ -163,4 +163,4 @@ GArray *tune_lines(const struct tuning *tuning, const struct tune_attempt *cure)
 void tune_print(const struct tuning *tuning, bool as_json);
 bool tune_report(struct tuning *tuning, struct page *page, GError **error);
 
-#endif /* CMSTORM_TUNE_H */
+#endif /* CMSTORM_TUNING_H */
