@@ -23,11 +23,6 @@ static size_t stem_length(const char *name)
 	return length;
 }
 
-static int by_name(const void *a, const void *b)
-{
-	return strverscmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool same_stem(const char *a, const char *b)
 {
 	size_t length = stem_length(a);
@@ -66,9 +61,9 @@ char *hostlist_fold(GPtrArray *names)
 	GString *text = g_string_new(NULL);
 	char *const *name;
 
-	g_ptr_array_sort(names, by_name);
+	g_ptr_array_sort(names, text_by_name);
 	for (unsigned int i = 0; i < names->len; i++)
-		if (!i || by_name(&names->pdata[i - 1], &names->pdata[i]))
+		if (!i || text_by_name(&names->pdata[i - 1], &names->pdata[i]))
 			g_ptr_array_add(unique, names->pdata[i]);
 
 	name = (char *const *)unique->pdata;

@@ -75,6 +75,16 @@ void table_add(struct table *table, const char *format, ...)
 	va_end(args);
 }
 
+void table_add_texts(struct table *table, ...)
+{
+	va_list args;
+
+	va_start(args, table);
+	for (const char *text; (text = va_arg(args, const char *));)
+		table_add(table, "%s", text);
+	va_end(args);
+}
+
 unsigned int table_rows(const struct table *table)
 {
 	return table->cells->len / table->columns;

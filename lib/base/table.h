@@ -38,6 +38,9 @@ void table_free(struct table *table);
 /* Appends a cell; a row ends when it is full. */
 void table_add(struct table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Appends cells as they are, up to a NULL. */
+void table_add_texts(struct table *table, ...) G_GNUC_NULL_TERMINATED;
+
 /* The number of rows, with the heading. */
 unsigned int table_rows(const struct table *table);
 

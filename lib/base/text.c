@@ -9,7 +9,6 @@
 
 #include "base/error.h"
 
-#define BYTE_ORDER_MARK "\357\273\277"
 #define NO_BREAK_SPACE "\302\240"
 #define DOS_END_OF_FILE 0x1a
 #define ESCAPE 0x1b
@@ -23,10 +22,9 @@ bool text_fail(const struct text *text, unsigned int line, GError **error, const
 	cause = g_strdup_vprintf(format, args);
 	va_end(args);
 	if (line)
-		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "%s:%u: %s", text->name, line,
-			    cause);
+		error_refuse(error, "%s:%u: %s", text->name, line, cause);
 	else
-		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "%s: %s", text->name, cause);
+		error_refuse(error, "%s: %s", text->name, cause);
 	return false;
 }
 
@@ -121,12 +119,10 @@ struct text *text_read(const char *path, size_t max_bytes, GError **error)
 	if (!failure)
 		return text_decode(path, bytes->str, bytes->len, error);
 	if (failure == -EFBIG)
-		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
-			    "%s: is larger than the limit of %g MiB", path,
-			    max_bytes / (1024.0 * 1024));
+		error_refuse(error, "%s: is larger than the limit of %g MiB", path,
+			     max_bytes / (1024.0 * 1024));
 	else
-		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "%s: %s", path,
-			    g_strerror(-failure));
+		error_refuse(error, "%s: %s", path, g_strerror(-failure));
 	return NULL;
 }
 
@@ -175,6 +171,11 @@ char *text_printable(const char *bytes)
 	}
 	*out = '\0';
 	return valid;
+}
+
+int text_by_name(const void *a, const void *b)
+{
+	return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
 void text_free(struct text *text)

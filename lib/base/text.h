@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define BYTE_ORDER_MARK "\357\273\277"
+
 /**
  * struct text - a file's lines
  * @name: what messages call the file
@@ -69,6 +71,9 @@ bool text_fail(const struct text *text, unsigned int line, GError **error, const
 
 /* Any bytes as UTF-8 without control characters, fit for a terminal and for JSON; for g_free(). */
 char *text_printable(const char *bytes);
+
+/* A GCompareFunc for an array of strings, with "cn9" before "cn10". */
+int text_by_name(const void *a, const void *b);
 
 static inline const char *plural(uint64_t count)
 {

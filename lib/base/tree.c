@@ -16,7 +16,6 @@
 
 /* sysfs gives no more than a page. */
 #define MAX_LINE_BYTES 4096
-#define BYTE_ORDER_MARK "\357\273\277"
 
 static G_GNUC_PRINTF(2, 0) char *full_path(const struct tree *tree, const char *format,
 					   va_list args)
@@ -44,11 +43,6 @@ bool tree_has(const struct tree *tree, const char *format, ...)
 	return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return strverscmp(*(char *const *)a, *(char *const *)b);
-}
-
 /**
  * tree_list - the names in a folder, mlx5_2 before mlx5_10
  * @tree: the host
@@ -70,7 +64,7 @@ GStrv tree_list(const struct tree *tree, const char *format, ...)
 	dir = g_dir_open(path, 0, NULL);
 	while (dir && (name = g_dir_read_name(dir)))
 		g_ptr_array_add(names, g_strdup(name));
-	g_ptr_array_sort(names, compare_names);
+	g_ptr_array_sort(names, text_by_name);
 	g_ptr_array_add(names, NULL);
 	return (GStrv)g_ptr_array_free(names, FALSE);
 }

@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 
+#include "base/table.h"
 #include "topology/topology.h"
 
 #define UNICAST_LIDS 0xbfffU
@@ -130,6 +131,15 @@ static inline const struct cable *topology_cable(const struct topology *topology
 						 unsigned int number)
 {
 	return &g_array_index(topology->cables, struct cable, number);
+}
+
+/* A GUID as dumps and scenarios have it. */
+static inline struct figure guid_name(uint64_t guid)
+{
+	struct figure name;
+
+	g_snprintf(name.text, sizeof(name.text), "0x%016" G_GINT64_MODIFIER "x", (guint64)guid);
+	return name;
 }
 
 /* The port that a host uses. */

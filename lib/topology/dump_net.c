@@ -7,7 +7,6 @@
  *     #     : IB# : Sta : ... : Neighbor Guid      : N# : NLID : Neighbor Description
  *     1/1/1 : 1   : ACT : ... : 0x0002c90300002000 : 1  : 4    : "peer"
  */
-#include <inttypes.h>
 #include <string.h>
 
 #include "topology/dump.h"
@@ -38,7 +37,7 @@ struct reader {
 
 static char *id_of(uint64_t guid, const char *label)
 {
-	return g_strdup_printf("0x%016" PRIx64 "%s", guid, label);
+	return g_strconcat(guid_name(guid).text, label, NULL);
 }
 
 static char **split_cells(const char *line, int most)

@@ -68,18 +68,6 @@ static bool scan_rest(const char *at, struct entry *entry)
 	return end;
 }
 
-static char *id_of(uint64_t guid)
-{
-	return g_strdup_printf("0x%016" PRIx64, guid);
-}
-
-static struct node *node_with_port(const struct dump *dump, uint64_t guid)
-{
-	g_autofree char *id = id_of(guid);
-
-	return g_hash_table_lookup(dump->nodes, id);
-}
-
 /*
  * The list has no node GUIDs. Two ports are of one adapter if they have the
  * same description, and both their numbers and their GUIDs follow each other.
@@ -90,7 +78,7 @@ static struct node *find_adapter(const struct dump *dump, const struct entry *en
 
 	for (size_t i = 0; i < G_N_ELEMENTS(guid_steps); i++) {
 		uint64_t guid = entry->own.guid - guid_steps[i];
-		struct node *node = node_with_port(dump, guid);
+		struct node *node = g_hash_table_lookup(dump->nodes, guid_name(guid).text);
 
 		if (node && node->type == entry->own.type && node->n_ports == entry->own.port - 1 &&
 		    node->ports[node->n_ports].guid == guid &&
@@ -102,8 +90,8 @@ static struct node *find_adapter(const struct dump *dump, const struct entry *en
 
 static bool add_entry(struct dump *dump, const struct entry *entry, GError **error)
 {
-	g_autofree char *peer_id = entry->cabled ? id_of(entry->peer.guid) : NULL;
-	struct node *node = node_with_port(dump, entry->own.guid);
+	const struct figure peer = guid_name(entry->peer.guid);
+	struct node *node = g_hash_table_lookup(dump->nodes, guid_name(entry->own.guid).text);
 	const struct end *own = &entry->own;
 
 	if (!own->port || own->port > MAX_PORT)
@@ -121,11 +109,12 @@ static bool add_entry(struct dump *dump, const struct entry *entry, GError **err
 			return false;
 		node->guid = own->guid;
 	}
-	g_hash_table_insert(dump->nodes, id_of(own->guid), node);
+	g_hash_table_insert(dump->nodes, g_strdup(guid_name(own->guid).text), node);
 	node_grow(node, own->port);
 	node->ports[own->port].guid = own->guid;
 	node->ports[own->port].lid = own->lid <= UNICAST_LIDS ? own->lid : 0;
-	return dump_add_port(dump, entry->line, node, own->port, peer_id, entry->peer.port, error);
+	return dump_add_port(dump, entry->line, node, own->port, entry->cabled ? peer.text : NULL,
+			     entry->peer.port, error);
 }
 
 /*

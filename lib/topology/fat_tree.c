@@ -131,13 +131,13 @@ struct topology *topology_fat_tree(unsigned int hosts, GError **error)
 
 	switches += (unsigned long long)shape.spines * shape.cores;
 	if (!hosts) {
-		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "a fat tree needs a host");
+		error_refuse(error, "a fat tree needs a host");
 		return NULL;
 	}
 	if (hosts + switches > UNICAST_LIDS) {
-		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
-			    "%u hosts and their %llu switches need %llu LIDs, but a subnet has %u",
-			    hosts, switches, hosts + switches, UNICAST_LIDS);
+		error_refuse(error,
+			     "%u hosts and their %llu switches need %llu LIDs, but a subnet has %u",
+			     hosts, switches, hosts + switches, UNICAST_LIDS);
 		return NULL;
 	}
 	topology = topology_new();

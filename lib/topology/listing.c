@@ -4,16 +4,10 @@
 #include <stdio.h>
 
 #include "base/json.h"
+#include "base/text.h"
 #include "topology/cabling.h"
 
-#define GUID_TEXT sizeof("0x0123456789abcdef")
 #define LID_TEXT sizeof("65535")
-
-static const char *guid_text(uint64_t guid, char text[GUID_TEXT])
-{
-	snprintf(text, GUID_TEXT, "0x%016llx", (unsigned long long)guid);
-	return text;
-}
 
 static json_t *list_hosts(const struct topology *topology)
 {
@@ -21,7 +15,6 @@ static json_t *list_hosts(const struct topology *topology)
 
 	for (unsigned int host = 0; host < topology_hosts(topology); host++) {
 		const struct port *own = host_port(topology_host(topology, host));
-		char guid[GUID_TEXT];
 		unsigned int port;
 		int leaf = topology_host_switch(topology, host, &port);
 
@@ -30,7 +23,7 @@ static json_t *list_hosts(const struct topology *topology)
 						topology_host_name(topology, host), "switch",
 						leaf < 0 ? json_null() : json_integer(leaf), "port",
 						leaf < 0 ? json_null() : json_integer(port), "guid",
-						guid_text(own->guid, guid), "lid",
+						guid_name(own->guid).text, "lid",
 						own->lid ? json_integer(own->lid) : json_null()));
 	}
 	return list;
@@ -39,12 +32,11 @@ static json_t *list_hosts(const struct topology *topology)
 static json_t *list_switches(const struct topology *topology)
 {
 	json_t *list = json_array();
-	char guid[GUID_TEXT];
 
 	for (unsigned int i = 0; i < topology_switches(topology); i++)
 		json_array_append_new(list, json_pack("{si ss ss}", "switch", i, "description",
 						      topology_switch_name(topology, i), "guid",
-						      guid_text(topology_node(topology, i)->guid, guid)));
+						      guid_name(topology_node(topology, i)->guid).text));
 	return list;
 }
 
@@ -61,18 +53,11 @@ static void print_json(const struct topology *topology, bool list)
 	json_decref(all);
 }
 
-static void print_count(unsigned int count, const char *one, const char *many, const char *end)
-{
-	printf("%u %s%s", count, count == 1 ? one : many, end);
-}
-
 static void print_plain(const struct topology *topology, bool list)
 {
-	char guid[GUID_TEXT];
-
-	print_count(topology_hosts(topology), "host", "hosts", ", ");
-	print_count(topology_switches(topology), "switch", "switches", ", ");
-	print_count(topology_links(topology), "link", "links", "\n");
+	printf("%u host%s, %u switch%s, %u link%s\n", topology->n_hosts, plural(topology->n_hosts),
+	       topology->n_switches, topology->n_switches == 1 ? "" : "es", topology->cables->len,
+	       plural(topology->cables->len));
 	if (!list)
 		return;
 	printf("\n  host  switch  port    LID  port GUID           description\n");
@@ -89,12 +74,12 @@ static void print_plain(const struct topology *topology, bool list)
 			printf("%6u  %6s  %4s", host, "-", "-");
 		else
 			printf("%6u  %6d  %4u", host, leaf, port);
-		printf("  %5s  %s  %s\n", lid, guid_text(own->guid, guid), name);
+		printf("  %5s  %s  %s\n", lid, guid_name(own->guid).text, name);
 	}
 	if (topology_switches(topology))
 		printf("\nswitch  GUID                description\n");
 	for (unsigned int i = 0; i < topology_switches(topology); i++)
-		printf("%6u  %s  %s\n", i, guid_text(topology_node(topology, i)->guid, guid),
+		printf("%6u  %s  %s\n", i, guid_name(topology_node(topology, i)->guid).text,
 		       topology_switch_name(topology, i));
 }
 

@@ -26,8 +26,7 @@ static void add_name(GHashTable *index, char *key, unsigned int host)
 
 char *topology_host_guid(const struct topology *topology, unsigned int host)
 {
-	return g_strdup_printf("0x%016" G_GINT64_MODIFIER "x",
-			       (guint64)host_port(topology_host(topology, host))->guid);
+	return g_strdup(guid_name(host_port(topology_host(topology, host))->guid).text);
 }
 
 GHashTable *topology_index_names(const struct topology *topology, unsigned int n_hosts)

@@ -115,20 +115,20 @@ static const struct node *find_switch(const struct topology *topology, const cha
 			if (!ways[way](topology_node(topology, i), name))
 				continue;
 			if (found) {
-				g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
-					    "switches %u and %u are both called \"%s\"; give a number",
-					    found->index, i, name);
+				error_refuse(error,
+					     "switches %u and %u are both called \"%s\"; give a number",
+					     found->index, i, name);
 				return NULL;
 			}
 			found = topology_node(topology, i);
 		}
 	}
 	if (!found && topology->n_switches)
-		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
-			    "no switch \"%s\"; give a number from 0 to %u, a GUID or a description such as \"%s\"",
-			    name, topology->n_switches - 1, topology_switch_name(topology, 0));
+		error_refuse(error,
+			     "no switch \"%s\"; give a number from 0 to %u, a GUID or a description such as \"%s\"",
+			     name, topology->n_switches - 1, topology_switch_name(topology, 0));
 	else if (!found)
-		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "the fabric has no switch");
+		error_refuse(error, "the fabric has no switch");
 	return found;
 }
 
@@ -154,11 +154,10 @@ GArray *topology_switch_cables(const struct topology *topology, const char *name
 		return cables;
 	g_array_unref(cables);
 	if (port)
-		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
-			    "switch %u (\"%s\") has no cable on port %u", node->index,
-			    node->description, port);
+		error_refuse(error, "switch %u (\"%s\") has no cable on port %u", node->index,
+			     node->description, port);
 	else
-		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "switch %u (\"%s\") has no cable",
-			    node->index, node->description);
+		error_refuse(error, "switch %u (\"%s\") has no cable", node->index,
+			     node->description);
 	return NULL;
 }

@@ -134,20 +134,15 @@ static void print_text(const struct seen_storm *seen, const struct result *resul
 	struct table *table = table_new(3, 1);
 
 	table_add(table, "%s hosts", figure_count(seen->hosts->len).text);
-	table_add(table, "capture");
-	table_add(table, "simulation");
-	table_add(table, "Connections asked for");
-	table_add(table, "%s", figure_count(seen->requested).text);
-	table_add(table, "%s", figure_count(result->connections.requested).text);
-	table_add(table, "  lost");
-	table_add(table, "%s", figure_count(seen->lost).text);
-	table_add(table, "%s", figure_count(result_lost(result)).text);
-	table_add(table, "Last request ended after");
-	table_add(table, "%s", figure_seconds(seen->time_s).text);
-	table_add(table, "%s", figure_seconds(result->time_s).text);
-	table_add(table, "Mean wait of a request");
-	table_add(table, "%s", figure_seconds(seen->waits.mean_s).text);
-	table_add(table, "%s", figure_seconds(result->waits.mean_s).text);
+	table_add_texts(table, "capture", "simulation", NULL);
+	table_add_texts(table, "Connections asked for", figure_count(seen->requested).text,
+			figure_count(result->connections.requested).text, NULL);
+	table_add_texts(table, "  lost", figure_count(seen->lost).text,
+			figure_count(result_lost(result)).text, NULL);
+	table_add_texts(table, "Last request ended after", figure_seconds(seen->time_s).text,
+			figure_seconds(result->time_s).text, NULL);
+	table_add_texts(table, "Mean wait of a request", figure_seconds(seen->waits.mean_s).text,
+			figure_seconds(result->waits.mean_s).text, NULL);
 	table_to_text(table, "", out);
 	table_free(table);
 	g_string_append_c(out, '\n');

@@ -20,12 +20,12 @@
 #define STALL_FACTOR 8
 #define LEAST_STALL_US G_USEC_PER_SEC
 
-/* An accept. @request is NULL for a ghost's, whose request has long been there. */
+/* An accept, which sorts by its end. @request is NULL for a ghost's, whose request has long been there. */
 struct accept {
+	int64_t end_us;
+	int64_t start_us;
 	const struct request *request;
 	unsigned int rank;
-	int64_t start_us;
-	int64_t end_us;
 };
 
 /**
@@ -97,13 +97,6 @@ static int64_t kept_us(const struct seen_storm *storm, const struct request *req
 	return request->start_us + (seen->seen[CM_MRA].first_us - seen->req.time_us) * dropped / (dropped + 1);
 }
 
-static int by_end(const void *a, const void *b)
-{
-	const struct accept *x = a, *y = b;
-
-	return (x->end_us > y->end_us) - (x->end_us < y->end_us);
-}
-
 static void add_ghosts(const struct seen_storm *storm, const struct request *request, GArray *accepts)
 {
 	const struct connection *seen = request->seen;
@@ -111,7 +104,7 @@ static void add_ghosts(const struct seen_storm *storm, const struct request *req
 	for (guint i = 0; seen->ghosts && i <= seen->ghosts->len; i++) {
 		const struct sightings *reps = i < seen->ghosts->len ?
 			&g_array_index(seen->ghosts, struct ghost, i).reps : &seen->seen[CM_REP];
-		struct accept accept = { NULL, request->rank, 0, reps->first_us - storm->origin_us };
+		struct accept accept = { reps->first_us - storm->origin_us, .rank = request->rank };
 
 		if (reps->count && accept.end_us > request->answer_us)
 			g_array_append_val(accepts, accept);
@@ -126,7 +119,7 @@ static GArray *time_accepts(const struct seen_storm *storm, const struct seen_ho
 
 	for (guint i = 0; i < host->served->len; i++) {
 		const struct request *request = host->served->pdata[i];
-		struct accept accept = { request, request->rank, request->start_us, request->answer_us };
+		struct accept accept = { request->answer_us, request->start_us, request, request->rank };
 
 		if (request->answer_us == NEVER_US || request->answer_us < host->listen_us)
 			continue;
@@ -135,7 +128,7 @@ static GArray *time_accepts(const struct seen_storm *storm, const struct seen_ho
 		g_array_append_val(accepts, accept);
 		add_ghosts(storm, request, accepts);
 	}
-	g_array_sort(accepts, by_end);
+	g_array_sort(accepts, by_int64);
 	for (guint i = 0; i < accepts->len; i++) {
 		struct accept *accept = &g_array_index(accepts, struct accept, i);
 		int64_t *own_us = &free_us[kind == STORM_LISTENER_KERNEL ? 0 : accept->rank];
@@ -261,7 +254,7 @@ static int by_time(const void *a, const void *b)
 {
 	const struct change *x = a, *y = b;
 
-	return (x->at_us > y->at_us) - (x->at_us < y->at_us) ?: !x->by - !y->by;
+	return by_int64(a, b) ?: !x->by - !y->by;
 }
 
 /* How many requests a rank kept waiting when it dropped one. */

@@ -35,12 +35,9 @@ static void add_word(struct table *table, const char *stored)
 static void add_worst_hosts(struct page *page, struct result *const *results, const char *const *labels,
 			    unsigned int count)
 {
-	static const char *const headings[] = { "Run", "Host", "Module", "Requests", "Lost",
-						"Longest wait" };
-	struct table *table = table_new(G_N_ELEMENTS(headings), 3);
+	struct table *table = table_new(6, 3);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
-		table_add(table, "%s", headings[i]);
+	table_add_texts(table, "Run", "Host", "Module", "Requests", "Lost", "Longest wait", NULL);
 	for (unsigned int i = 0; i < count; i++) {
 		for (unsigned int index = 0; index < results[i]->n_worst_hosts; index++) {
 			const struct result_host *entry = &results[i]->worst_hosts[index];

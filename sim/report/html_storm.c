@@ -245,15 +245,12 @@ static struct plot *plot_queues(const struct page_run *runs, unsigned int count)
 
 static void add_worst_hosts(struct page *page, const struct page_run *runs, unsigned int count)
 {
-	static const char *const headings[] = { "Host", "Module", "Number", "Deepest queue",
-						"Refused", "Ring overflows" };
 	bool labelled = count > 1;
-	struct table *table = table_new(G_N_ELEMENTS(headings) + labelled, 2 + labelled);
+	struct table *table = table_new(6 + labelled, 2 + labelled);
 
 	if (labelled)
 		table_add(table, "Run");
-	for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
-		table_add(table, "%s", headings[i]);
+	table_add_texts(table, "Host", "Module", "Number", "Deepest queue", "Refused", "Ring overflows", NULL);
 	for (const struct page_run *run = runs; run < runs + count; run++) {
 		const struct storm *storm = run->storm;
 		unsigned int hosts[WORST_HOSTS];

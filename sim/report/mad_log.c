@@ -17,10 +17,9 @@ struct mad_log {
 
 static bool fail(GError **error, int cause)
 {
-	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
-		    "cannot keep the report's MADs in %s: %s; set TMPDIR to another directory",
-		    g_get_tmp_dir(), g_strerror(cause));
-	return false;
+	return error_broken(error,
+			    "cannot keep the report's MADs in %s: %s; set TMPDIR to another directory",
+			    g_get_tmp_dir(), g_strerror(cause));
 }
 
 struct mad_log *mad_log_new(GError **error)

@@ -46,8 +46,8 @@ bool plot_available(GError **error)
 	g_autofree char *path = g_find_program_in_path("gnuplot");
 
 	if (!path)
-		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
-			    "plots need gnuplot, which is not on PATH; install gnuplot-nox");
+		error_refuse(error,
+			     "plots need gnuplot, which is not on PATH; install gnuplot-nox");
 	return path;
 }
 
@@ -176,7 +176,6 @@ static char *script_new(const struct plot *plot)
 				       plot->n_categories - 1, level ? "" : "rotate by 40 right",
 				       plot->categories->str);
 
-
 	g_string_append(script, "plot ");
 	for (unsigned int i = 0; i < plot->series->len; i++)
 		if (g_array_index(plot->series, struct series, i).points->len)
@@ -212,8 +211,8 @@ static char *run_gnuplot(const char *script, GError **error)
 
 	if (!cause && svg && strstr(svg, "<svg"))
 		return g_strdup(strstr(svg, "<svg"));
-	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "gnuplot drew no plot: %s\n%s",
-		    cause ? cause->message : "it printed no SVG", complaint ? complaint : "");
+	error_broken(error, "gnuplot drew no plot: %s\n%s",
+		     cause ? cause->message : "it printed no SVG", complaint ? complaint : "");
 	return NULL;
 }
 

@@ -63,15 +63,6 @@ static void add_row(struct table *table, const char *label, double count)
 	add_count(table, count);
 }
 
-static struct table *start(const char *const *headings, unsigned int labels)
-{
-	struct table *table = table_new(g_strv_length((char **)headings), labels);
-
-	for (; *headings; headings++)
-		table_add(table, "%s", *headings);
-	return table;
-}
-
 static void count_row(struct totals *totals, const struct row *row)
 {
 	double ratio = mads(row, VARIANT_PATCHED) / mads(row, VARIANT_STOCK);
@@ -98,7 +89,7 @@ static void count_row(struct totals *totals, const struct row *row)
 
 char *study_totals(const GPtrArray *all, bool *scales)
 {
-	struct table *table = start((const char *[]){ "", "storms", NULL }, 1);
+	struct table *table = table_new(2, 1);
 	struct totals totals = {};
 
 	for (unsigned int i = 0; i < all->len; i++)
@@ -106,6 +97,7 @@ char *study_totals(const GPtrArray *all, bool *scales)
 			count_row(&totals, row);
 	*scales = totals.unchanged == totals.unhurried && totals.thriftier == totals.harmed;
 
+	table_add_texts(table, "", "storms", NULL);
 	add_row(table, "All", totals.rows);
 	add_row(table, "Stock repeats no message", totals.unhurried);
 	add_row(table, "  and patched sends as many MADs", totals.unchanged);
@@ -128,9 +120,7 @@ char *study_series(const struct series *series)
 
 	for (int i = 0; i < 3 + 3 * VARIANTS; i++)
 		table_add(table, "%s", i && i % VARIANTS == 0 ? groups[i / VARIANTS - 1] : "");
-	table_add(table, "%s", strrchr(series->key, '.') + 1);
-	table_add(table, "asked");
-	table_add(table, "limit");
+	table_add_texts(table, strrchr(series->key, '.') + 1, "asked", "limit", NULL);
 	for (int i = 0; i < 3 * VARIANTS; i++)
 		table_add(table, "%s", short_labels[i % VARIANTS]);
 
@@ -166,9 +156,9 @@ static void add_if_worse(struct table *table, const struct series *series, const
 
 char *study_worse(const GPtrArray *all, enum variant other)
 {
-	struct table *table =
-		start((const char *[]){ "series", "row", "more lost", "time", "MADs", NULL }, 2);
+	struct table *table = table_new(5, 2);
 
+	table_add_texts(table, "series", "row", "more lost", "time", "MADs", NULL);
 	for (unsigned int i = 0; i < all->len; i++)
 		for_each_row(row, (const struct series *)all->pdata[i])
 			add_if_worse(table, all->pdata[i], row, other);
@@ -177,9 +167,10 @@ char *study_worse(const GPtrArray *all, enum variant other)
 
 char *study_search_totals(const struct search *search)
 {
-	g_autofree char *label = g_strdup_printf("%s storms", figure_count(search->count).text);
-	struct table *table = start((const char *[]){ label, "stock", "patched", NULL }, 1);
+	struct table *table = table_new(3, 1);
 
+	table_add(table, "%s storms", figure_count(search->count).text);
+	table_add_texts(table, "stock", "patched", NULL);
 	add_row(table, "Connections asked for", search->requested);
 	add_count(table, search->requested);
 	add_row(table, "Connections lost", search->stock_lost);

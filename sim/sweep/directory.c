@@ -27,17 +27,9 @@ struct origin {
 	const char *guest;
 };
 
-static bool refuse(const struct sweep *sweep, const char *cause, GError **error)
-{
-	g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "%s: %s", sweep->folder, cause);
-	return false;
-}
-
 static bool turn_away(const struct sweep *sweep, const char *cause, GError **error)
 {
-	g_autofree char *advice = g_strconcat(cause, "; name another with --output", NULL);
-
-	return refuse(sweep, advice, error);
+	return error_refuse(error, "%s: %s; name another with --output", sweep->folder, cause);
 }
 
 static char *job_name(const struct sweep_job *job, const char *suffix)
@@ -111,7 +103,7 @@ static bool lock(struct sweep *sweep, GError **error)
 		return output_fail(sweep->folder, errno, error);
 	/* Lustre is often mounted without locks; that must not stop a sweep. */
 	if (flock(sweep->lock_fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-		return refuse(sweep, "another sweep is at work in this directory", error);
+		return error_refuse(error, "%s: another sweep is at work in this directory", sweep->folder);
 	return true;
 }
 

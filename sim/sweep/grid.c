@@ -26,8 +26,7 @@ static char **split_values(const char *list)
 
 static bool refuse(GError **error, const char *option, const char *cause)
 {
-	g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "--vary %s: %s", option, cause);
-	return false;
+	return error_refuse(error, "--vary %s: %s", option, cause);
 }
 
 static bool add_axis(struct sweep *sweep, const char *option, GError **error)
@@ -187,11 +186,9 @@ static bool lay_out(struct sweep *sweep, const struct storm_request *args, char 
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
 
-	if (!vary || !*vary) {
-		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
-			    "sweep needs a key to vary, such as --vary fabric.hosts=16,64,256");
-		return false;
-	}
+	if (!vary || !*vary)
+		return error_refuse(error,
+				    "sweep needs a key to vary, such as --vary fabric.hosts=16,64,256");
 	sweep->axes = g_new0(struct sweep_axis, g_strv_length((char **)vary) + 1);
 	for (; *vary; vary++)
 		if (!add_axis(sweep, *vary, error))

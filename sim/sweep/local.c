@@ -40,8 +40,7 @@ static int create(const struct sweep *sweep, const struct sweep_job *job, const 
 	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 
 	if (fd < 0)
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "%s: %s", path,
-			    g_strerror(errno));
+		error_broken(error, "%s: %s", path, g_strerror(errno));
 	return fd;
 }
 

@@ -186,22 +186,18 @@ static void add_plots(const struct sweep *sweep, struct page *page)
 
 static void add_table(const struct sweep *sweep, struct page *page)
 {
-	static const char *const headings[] = { "Lost", "Time", "MADs", "[expect]" };
-	struct table *table = table_new(sweep->n_axes + G_N_ELEMENTS(headings), sweep->n_axes);
+	struct table *table = table_new(sweep->n_axes + 4, sweep->n_axes);
 
 	for (unsigned int axis = 0; axis < sweep->n_axes; axis++)
 		table_add(table, "%s", sweep->axes[axis].key);
-	for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
-		table_add(table, "%s", headings[i]);
+	table_add_texts(table, "Lost", "Time", "MADs", "[expect]", NULL);
 	for (unsigned int run = 0; run < MIN(sweep->n_runs, PAGE_ROWS); run++) {
-		const char *expectation = sweep_expectation(&sweep->runs[run]);
-
 		for (unsigned int axis = 0; axis < sweep->n_axes; axis++)
 			table_add(table, "%s", sweep_value(sweep, run, axis));
 		table_add(table, "%s", figure_count(measure_run(sweep, run, result_lost)).text);
 		table_add(table, "%s", figure_seconds(measure_run(sweep, run, time_s)).text);
 		table_add(table, "%s", figure_count(measure_run(sweep, run, mads)).text);
-		table_add(table, "%s", expectation ? expectation : "-");
+		table_add(table, "%s", sweep_expectation(&sweep->runs[run]) ?: "-");
 	}
 	page_heading(page, "The runs");
 	page_table(page, table);
@@ -214,7 +210,7 @@ static bool is_worse(const struct result *result, const struct result *other)
 {
 	if (result_lost(result) != result_lost(other))
 		return result_lost(result) > result_lost(other);
-	return time_s(result) > time_s(other);
+	return result->time_s > other->time_s;
 }
 
 /* The job that lost most, and of those the slowest; NULL if none has finished. */

@@ -64,8 +64,8 @@ static char *call(const struct array *array, char **argv, GError **error)
 			 &output, &complaint, &status, &cause) &&
 	    g_spawn_check_exit_status(status, &cause))
 		return g_steal_pointer(&output);
-	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "%s failed: %s", argv[0],
-		    complaint && *complaint ? g_strstrip(complaint) : cause->message);
+	error_broken(error, "%s failed: %s", argv[0],
+		     complaint && *complaint ? g_strstrip(complaint) : cause->message);
 	return NULL;
 }
 

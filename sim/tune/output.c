@@ -30,9 +30,7 @@ static struct table *cost_table(const struct tuning *tuning, const struct tune_a
 {
 	struct table *table = table_new(3, 1);
 
-	table_add(table, "The cost: time to notice a peer that");
-	table_add(table, "tuned");
-	table_add(table, "stock");
+	table_add_texts(table, "The cost: time to notice a peer that", "tuned", "stock", NULL);
 	for (enum tune_peer peer = 0; peer < TUNE_PEERS; peer++) {
 		table_add(table, "  %s", peers[peer].label);
 		table_add(table, "%s", figure_seconds(cure->cost_s[peer]).text);
