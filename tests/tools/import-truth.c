@@ -14,6 +14,7 @@
 #include "input/scenario/generator.h"
 #include "model/result_fields.h"
 #include "render/comparison.h"
+#include "../truth/follow.h"
 
 #define LEAST_PERCENT 90
 #define LEAST_KEPT_PERCENT 98
@@ -61,17 +62,9 @@ static void check(GError *error)
 
 static json_t *cmstorm(const char *command, const char *file, const char *option, const char *value)
 {
-	const char *argv[] = { "cmstorm", command, file, option, value, "--json", NULL };
-	g_autofree char *complaint = NULL;
-	g_autofree char *output = NULL;
 	GError *error = NULL;
-	json_t *json;
+	json_t *json = ask_cmstorm(command, file, option, value, &error);
 
-	g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &complaint,
-		     NULL, &error);
-	json = output ? json_loads(output, 0, NULL) : NULL;
-	if (!json && !error)
-		error_broken(&error, "%s: %s", file, complaint);
 	check(error);
 	return json;
 }
@@ -93,23 +86,13 @@ static void note_lid(void *lids, const struct mad_record *record)
 /* Changes the hosts that @cure names, by their LIDs, as an administrator would. */
 static void follow(struct plan *plan, const uint16_t *lids, const json_t *cure)
 {
-	g_auto(GStrv) names = hostlist_expand(json_string_value(json_object_get(cure, "hosts")), NULL);
-	const json_t *first = json_array_get(json_object_get(cure, "lines"), 0);
-	const char *line = json_string_value(json_object_get(first, "line")) ?: "";
-	const json_t *settings = json_object_get(cure, "settings");
+	g_auto(GStrv) names = hostlist_expand(text_of(cure, "hosts"), NULL);
 
-	for (unsigned int i = 0; i < plan->n_hosts; i++) {
+	for (unsigned int i = 0; names && i < plan->n_hosts; i++) {
 		g_autofree char *name = g_strdup_printf("lid%u", lids[i]);
-		struct storm_host *host = &plan->hosts[i];
 
-		if (!names || !g_strv_contains((const char *const *)names, name))
-			continue;
-		if (json_is_true(json_object_get(cure, "needs_module")))
-			plan_set_module(host, g_str_has_prefix(line, "options ib_cm ") ?
-					      line + strlen("options ib_cm ") : "");
-		host->backlog = MAX(host->backlog, json_integer_value(json_object_get(settings, "max_backlog")));
-		host->ring_size = MAX(host->ring_size,
-				      json_integer_value(json_object_get(settings, "recv_queue_size")));
+		if (g_strv_contains((const char *const *)names, name))
+			follow_cure(&plan->hosts[i], cure);
 	}
 }
 

@@ -10,6 +10,7 @@
 #include "engine/storm/runner.h"
 #include "input/scenario/generator.h"
 #include "render/comparison.h"
+#include "../truth/follow.h"
 
 #define HOSTS 6
 #define NEW_SEEDS 10
@@ -97,20 +98,14 @@ static bool holds(const struct scenario *scenario, const struct setting *setting
 	return held;
 }
 
-/* The module's options are read from the printed line, as a user would take them. */
 static struct setting read_cure(const json_t *cure)
 {
-	const json_t *settings = json_object_get(cure, "settings");
-	const json_t *first = json_array_get(json_object_get(cure, "lines"), 0);
-	const char *line = json_string_value(json_object_get(first, "line")) ?: "";
-	struct setting setting = {
-		.module = json_is_true(json_object_get(cure, "needs_module")),
-		.backlog = json_integer_value(json_object_get(settings, "max_backlog")),
-		.ring = json_integer_value(json_object_get(settings, "recv_queue_size")),
-	};
+	struct storm_host host = {};
+	struct setting setting;
 
-	if (g_str_has_prefix(line, "options ib_cm "))
-		g_strlcpy(setting.options, line + strlen("options ib_cm "), sizeof(setting.options));
+	follow_cure(&host, cure);
+	setting = (struct setting){ needs_module(cure), "", host.backlog, host.ring_size };
+	g_strlcpy(setting.options, host.options, sizeof(setting.options));
 	return setting;
 }
 
@@ -147,23 +142,6 @@ static bool search_grid(const struct scenario *scenario, unsigned int seeds, str
 		}
 	}
 	return false;
-}
-
-static json_t *run_tune(const char *path)
-{
-	const char *argv[] = { "cmstorm", "tune", path, "--json", "--margin", MARGIN, NULL };
-	g_autofree char *output = NULL;
-	g_autofree char *progress = NULL;
-	GError *error = NULL;
-	json_t *json;
-
-	g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &progress,
-		     NULL, &error);
-	json = output ? json_loads(output, 0, NULL) : NULL;
-	if (!json && !error)
-		error_broken(&error, "%s: %s", path, progress);
-	check(error);
-	return json;
 }
 
 static void judge(unsigned int seed, const struct scenario *scenario, const json_t *tuned)
@@ -219,7 +197,8 @@ int main(int argc, char **argv)
 		text = generator_text(generator);
 		scenario = output_write(path, text, &error) ? scenario_read(path, &error) : NULL;
 		check(error);
-		tuned = run_tune(path);
+		tuned = ask_cmstorm("tune", path, "--margin", MARGIN, &error);
+		check(error);
 		judge(seed, scenario, tuned);
 		scenario_free(scenario);
 		generator_free(generator);

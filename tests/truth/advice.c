@@ -2,47 +2,19 @@
 /* Follows all the advice for a storm together, and runs the storm again. */
 #include <stdlib.h>
 
+#include "follow.h"
 #include "truth.h"
 
 #define MOST_SLOWER 1.1
 #define OTHER_SEEDS 12
 #define CRAWLING_RATE 5
 #define MRAS_LAST_NS (20 * 60 * 1000000000LL)
-#define OPTIONS_IB_CM "options ib_cm "
 
 /* A finding's lines, and the host whose finding it is; -1 for none. */
 struct piece {
 	const json_t *finding;
 	int host;
 };
-
-static const char *text_of(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key));
-}
-
-static bool needs_module(const json_t *finding)
-{
-	return json_is_true(json_object_get(finding, "needs_module"));
-}
-
-static void follow_line(struct storm_host *host, const json_t *entry)
-{
-	const char *line = text_of(entry, "line");
-
-	if (g_str_equal(line, "echo 1 > /sys/module/ib_cm/parameters/auto_mra"))
-		g_strlcat(host->options, " auto_mra=Y", sizeof(host->options));
-	if (g_str_equal(text_of(entry, "where"), "shell") || g_str_has_prefix(line, "install "))
-		return;
-	if (g_str_has_prefix(line, OPTIONS_IB_CM))
-		g_strlcat(host->options, line + strlen(OPTIONS_IB_CM) - 1, sizeof(host->options));
-	else if (g_str_has_prefix(line, "net.rdma_ucm.max_backlog"))
-		host->backlog = atoi(strchr(line, '=') + 1);
-	else if (g_str_has_prefix(line, "options ib_core recv_queue_size"))
-		host->ring_size = atoi(strchr(line, '=') + 1);
-	else
-		g_error("no way to follow \"%s\"", line);
-}
 
 static void follow(struct plan *plan, const struct piece *piece)
 {
