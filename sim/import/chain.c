@@ -39,6 +39,7 @@ static void link_attempts(const struct seen_storm *storm, GArray *pauses)
 		if (failed && pause_us >= -request_slack_us(failed)) {
 			g_queue_pop_head(queue);
 			failed->again = request;
+			request->after_failure = true;
 			request->attempt = failed->attempt + 1;
 			if (pause_us <= request_slack_us(failed))
 				pause_us = 0;
@@ -70,8 +71,10 @@ static void find_redials(struct seen_storm *storm)
 
 		due += request->again || (request_failed(request) && request->attempt < most &&
 					  due_us < last_us);
-		kept += request->again && ABS(request->again->start_us - due_us) <=
-					  request_slack_us(request) + pause_us / WHEEL_PARTS;
+		/* Requests of one instant may as well be several connections. */
+		if (request->again && request->again->start_us > request->start_us)
+			kept += ABS(request->again->start_us - due_us) <=
+				request_slack_us(request) + pause_us / WHEEL_PARTS;
 	}
 	if (kept >= LEAST_REDIALLED * due && (!pause_us || kept >= LEAST_PAUSES) && !pause_us) {
 		storm->redials = most;

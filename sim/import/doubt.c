@@ -59,8 +59,9 @@ static char *doubt_times(const struct seen_host *host)
 	for (guint i = 0; i < host->made->len; i++) {
 		const struct request *request = host->made->pdata[i];
 
-		if (!request->attempt && !request->after && request->start_us >= gave_up_us)
-			return g_strdup_printf("%s sent a request at %s, after it had given up another, and perhaps only for that reason. The scenario keeps that time under any fix. If the program tries again, take such requests out of the list of pairs, and set redials.",
+		if (!request->attempt &&
+		    (request->after_failure || (!request->after && request->start_us >= gave_up_us)))
+			return g_strdup_printf("%s sent a request at %s, after another had failed, and perhaps only for that reason. The scenario keeps that time under any fix. If the program tries again, take such requests out of the list of pairs, and set redials.",
 					       host->name, figure_seconds((double)request->start_us / 1e6).text);
 		if (request_failed(request) && request->end_us - request->start_us > G_USEC_PER_SEC)
 			gave_up_us = MIN(gave_up_us, request->end_us - request_slack_us(request));

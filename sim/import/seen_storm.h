@@ -39,6 +39,7 @@
  * @start_us: its first REQ
  * @answer_us: its first REP, or the listener's REJ; or NEVER_US
  * @end_us: when its client had the answer, or gave up
+ * @after_failure: a request of its host to its listener had failed
  * @attempt: how many failed attempts at the same connection came before it
  * @again: the next attempt, or NULL
  * @after: the request of its host whose end it waited for, or NULL
@@ -54,6 +55,7 @@ struct request {
 	int64_t start_us;
 	int64_t answer_us;
 	int64_t end_us;
+	bool after_failure;
 	unsigned int attempt;
 	const struct request *again;
 	const struct request *after;
@@ -218,7 +220,7 @@ void seen_clear(struct seen_storm *storm);
 /* infer.c: fills in a host's members from @module on. */
 void infer_host(const struct seen_storm *storm, struct seen_host *host);
 
-/* chain.c: fills in the requests' members from @attempt on, and the storm's from @redials to @chained. */
+/* chain.c: fills in the requests' members from @after_failure on, and the storm's from @redials to @chained. */
 void chain_requests(struct seen_storm *storm);
 
 /* doubt.c: why not to tune on the scenario even if its figures match, for g_free(); or NULL. */
