@@ -35,7 +35,7 @@ static bool tune(struct tuning *tuning, const char *report, bool as_json, GError
 int cmd_tune(int argc, char **argv, GError **error)
 {
 	const char *margin = DEFAULT_MARGIN, *report = NULL;
-	int64_t limit_us = 0;
+	int64_t limit_us = 0, goal_us = 0;
 	struct tuning tuning = {};
 	const struct option_entry entries[] = {
 		{ "diallers-only", OPTION_FLAG, &tuning.diallers_only,
@@ -44,6 +44,8 @@ int cmd_tune(int argc, char **argv, GError **error)
 		  .help = "try only the settings of the stock kernel" },
 		{ "failover-limit", OPTION_MICROSECONDS, &limit_us, "DURATION",
 		  "storage must fail over within this", G_USEC_PER_SEC, .max = MAX_LIMIT_US },
+		{ "goal", OPTION_MICROSECONDS, &goal_us, "DURATION",
+		  "the storm must end within this", G_TIME_SPAN_MILLISECOND, .max = MAX_LIMIT_US },
 		CMD_REPORT_OPTION(&report),
 		{ "margin", OPTION_TEXT, &margin, "FACTOR",
 		  .help = "allow for hosts this many times as slow (" DEFAULT_MARGIN ")" },
@@ -59,6 +61,7 @@ int cmd_tune(int argc, char **argv, GError **error)
 	tuning.scenario = args.scenario;
 	tuning.options = args.options;
 	tuning.failover_limit_s = (double)limit_us / G_USEC_PER_SEC;
+	tuning.goal_s = (double)goal_us / G_USEC_PER_SEC;
 	if (read_margin(margin, &tuning.margin, error))
 		tune(&tuning, report, args.json, error);
 	tune_clear(&tuning);

@@ -3,10 +3,14 @@
 
 #include "advice/fix.h"
 #include "advice/storm/delay.h"
+#include "base/hostlist.h"
+#include "base/text.h"
 #include "model/result.h"
 #include "render/comparison.h"
+#include "report/steps.h"
 
 #define MOST_CAUSES 2
+#define LONGEST_HOST_LIST 300
 #define ASK_TUNE "\"cmstorm tune\" finds the cheapest fix, which may need no module, and its cost."
 
 static const char module_risk[] =
@@ -14,22 +18,118 @@ static const char module_risk[] =
 	MODULE_COST " "
 	"The module can be switched off without a reboot. It has not yet run on InfiniBand hardware.";
 
-static char *say_outcome(const struct storm *storm, const char *setting)
+/**
+ * struct cast - who takes part in a storm
+ * @servers: the names of the hosts that get requests for storage or for a service
+ * @clients: of those that send them
+ * @all: of all hosts
+ * @job: some requests are a job's, and not for storage
+ * @storage: some are for a failover service
+ */
+struct cast {
+	GPtrArray *servers, *clients, *all;
+	bool job, storage;
+};
+
+static struct cast cast_of(const struct storm *storm)
+{
+	const struct plan *plan = storm->plan;
+	g_autofree bool *serves = g_new0(bool, plan->n_hosts);
+	g_autofree bool *asks = g_new0(bool, plan->n_hosts);
+	struct cast cast = {
+		g_ptr_array_new(), g_ptr_array_new(), .all = g_ptr_array_new_with_free_func(g_free),
+	};
+
+	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
+		unsigned int server = dial->to / plan->job.ranks_per_host;
+		bool storage = plan_fails_over(plan, server, dial);
+		bool served = storage || plan_role(plan, dial->to).service;
+
+		cast.storage |= storage;
+		cast.job |= !served;
+		serves[server] |= served;
+		asks[dial->from / plan->job.ranks_per_host] |= served;
+	}
+	for (unsigned int i = 0; i < plan->n_hosts; i++) {
+		char *name = host_short_name(topology_host_name(storm->topology, i));
+
+		g_ptr_array_add(cast.all, name);
+		if (serves[i])
+			g_ptr_array_add(cast.servers, name);
+		if (asks[i])
+			g_ptr_array_add(cast.clients, name);
+	}
+	return cast;
+}
+
+static void cast_clear(struct cast *cast)
+{
+	g_ptr_array_unref(cast->servers);
+	g_ptr_array_unref(cast->clients);
+	g_ptr_array_unref(cast->all);
+}
+
+static void say_hosts(GString *text, const char *lead, GPtrArray *names)
+{
+	g_autofree char *list = hostlist_fold(names);
+	g_autofree char *shown = label_shorten(list, LONGEST_HOST_LIST);
+
+	g_string_append_printf(text, "%s%s%s.", text->len ? " " : "", lead, shown);
+}
+
+static char *say_cast(const struct cast *cast)
+{
+	GString *text = g_string_new(NULL);
+
+	if (cast->job)
+		say_hosts(text, cast->servers->len ? "The job: " : "", cast->all);
+	if (cast->servers->len) {
+		say_hosts(text, "Servers: ", cast->servers);
+		say_hosts(text, "Clients: ", cast->clients);
+	}
+	return g_string_free(text, false);
+}
+
+static void say_services(GString *text, const struct plan *plan, const struct cast *cast)
+{
+	g_string_append_printf(text, "%s client%s connect%s to %s %sserver%s",
+			       figure_count(cast->clients->len).text, plural(cast->clients->len),
+			       cast->clients->len == 1 ? "s" : "", figure_count(cast->servers->len).text,
+			       cast->storage ? "storage " : "", plural(cast->servers->len));
+	for (unsigned int i = 0; i < plan->n_services; i++)
+		g_string_append_printf(text, "%s%s", i ? ", " : " (", plan->services[i].name);
+	g_string_append_printf(text, "%s%s. That takes %s network connection%s.", plan->n_services ? ")" : "",
+			       cast->job ? ", while a job starts" : ", as after a power failure or a server's restart",
+			       figure_count(plan->n_dials).text, plural(plan->n_dials));
+}
+
+static char *say_outcome(const struct storm *storm, const struct cast *cast, const char *setting)
 {
 	double time_s = storm->result->time_s, lost = result_lost(storm->result);
 	GString *text = g_string_new(NULL);
 
-	g_string_printf(text, "A job on %s hosts asks for %s network connection%s as it starts. %s, ",
-			figure_count(storm->plan->n_hosts).text,
-			figure_count(storm->plan->n_dials).text, storm->plan->n_dials == 1 ? "" : "s",
-			setting);
-	if (lost)
-		g_string_append_printf(text,
-				       "it loses %s of them. One lost connection can stall or end a job.",
-				       figure_count(lost).text);
+	if (cast->servers->len)
+		say_services(text, storm->plan, cast);
 	else
-		g_string_append_printf(text, "it loses none, and is connected after %s.",
+		g_string_printf(text, "A job on %s hosts asks for %s network connection%s as it starts.",
+				figure_count(storm->plan->n_hosts).text,
+				figure_count(storm->plan->n_dials).text, plural(storm->plan->n_dials));
+	g_string_append_printf(text, " %s, %s ", setting, cast->servers->len ? "the cluster" : "it");
+	if (lost)
+		g_string_append_printf(text, "loses %s of them. One lost connection can %s.",
+				       figure_count(lost).text,
+				       cast->storage ? "leave a client without its file system or disk" :
+						       "stall or end a job");
+	else
+		g_string_append_printf(text, "loses none, and is connected after %s.",
 				       figure_seconds(time_s).text);
+	for (unsigned int i = 0; i < storm->result->n_services; i++) {
+		const struct result *service = &storm->result->services[i];
+
+		g_string_append_printf(text, " %s: %s lost, %s.", service->name,
+				       figure_count(result_lost(service)).text,
+				       figure_seconds(service->time_s).text);
+	}
 	return g_string_free(text, false);
 }
 
@@ -57,14 +157,17 @@ static char *say_causes(const struct storm *storm)
 void brief_add(struct page *page, const struct storm *storm, const char *setting, const char *action,
 	       const char *risk)
 {
-	g_autofree char *outcome = say_outcome(storm, setting);
+	struct cast cast = cast_of(storm);
+	g_autofree char *outcome = say_outcome(storm, &cast, setting);
+	g_autofree char *hosts = say_cast(&cast);
 	g_autofree char *reasons = say_causes(storm);
 	const struct page_term items[] = {
-		{ "What happens", outcome }, { "Why", *reasons ? reasons : NULL },
+		{ "What happens", outcome }, { "Hosts", hosts }, { "Why", *reasons ? reasons : NULL },
 		{ "What to do", action }, { "What that risks", risk },
 	};
 
 	page_terms(page, items, G_N_ELEMENTS(items), true);
+	cast_clear(&cast);
 }
 
 static bool has_trouble(const struct storm *storm)
@@ -100,13 +203,15 @@ void brief_of_comparison(struct page *page, const struct storm *stock, const str
 	g_autofree char *action = NULL;
 
 	if (better && !lost)
-		action = g_strdup_printf("Install the patched module. The job then loses no connection, and is connected after %s. " ASK_TUNE,
+		action = g_strdup_printf("Install the patched module. Then no connection is lost, and all are up after %s. " ASK_TUNE,
 					 figure_seconds(patched->result->time_s).text);
 	else if (better)
-		action = g_strdup_printf("The patched module helps, but the job still loses %s. " ASK_TUNE,
+		action = g_strdup_printf("The patched module helps, but still loses %s. " ASK_TUNE,
 					 figure_count(lost).text);
 	else if (has_trouble(stock))
 		action = g_strdup("The patched module, as it is set here, does not help. " ASK_TUNE);
-	brief_add(page, stock, "With today's kernel", action ?: "Nothing. This job needs no change.",
+	brief_add(page, stock, "With today's kernel", action ?: "Nothing. This cluster needs no change.",
 		  better ? module_risk : NULL);
+	if (better)
+		steps_of_plan(page, patched);
 }

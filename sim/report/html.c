@@ -23,7 +23,7 @@ static const char style[] =
 	"max-width:1160px;margin:0 auto;padding:24px;overflow-wrap:anywhere}\n"
 	"h1{font-size:26px;margin:0}\n"
 	"h2{font-size:19px;margin:32px 0 12px;padding-bottom:4px;border-bottom:1px solid #ddd}\n"
-	"p{max-width:80ch}\n"
+	"p,ol{max-width:80ch}\n"
 	"header p{color:#555;margin:4px 0}\n"
 	".verdict{background:#eef5fa;border-left:4px solid #0072b2;padding:12px 16px;"
 	"font-size:16px;margin:20px 0}\n"
@@ -83,6 +83,13 @@ static void set_in_figures(struct page *page, bool in_figures)
 	page->in_figures = in_figures;
 }
 
+static char *today(void)
+{
+	g_autoptr(GDateTime) now = g_date_time_new_now_local();
+
+	return g_date_time_format(now, "%F");
+}
+
 /* It leaves the header open. */
 static struct page *begin(const char *path, const char *command, const char *name,
 			  const char *scenario_text, GError **error)
@@ -107,6 +114,7 @@ struct page *page_new(const char *path, const char *command, const struct scenar
 {
 	g_autofree char *name = g_filename_display_basename(scenario_path(scenario));
 	g_autofree char *text = scenario_text(scenario);
+	g_autofree char *date = today();
 	struct page *page = NULL;
 
 	if (scenario_spares(scenario, path, error))
@@ -117,8 +125,8 @@ struct page *page_new(const char *path, const char *command, const struct scenar
 		append(page, "<p>%s</p>\n", scenario_title(scenario));
 	append(page,
 	       "<p><strong>This is a simulation,</strong> not a measurement of a cluster. It runs Linux's real connection code on a simulated network. The job and the hosts' pace are those of the scenario below, and the result is only as good as they are.</p>\n"
-	       "<p>cmstorm %s, version %s, seed %llu. <a href='#terms'>The terms are explained below.</a></p>\n</header>\n",
-	       command, VERSION, (unsigned long long)seed);
+	       "<p>Made on %s by cmstorm %s, version %s, seed %llu. <a href='#terms'>The terms are explained below.</a></p>\n</header>\n",
+	       date, command, VERSION, (unsigned long long)seed);
 	return page;
 }
 
@@ -128,6 +136,7 @@ struct page *page_of_results(const char *path, const char *before, const char *a
 	g_autofree char *first = g_filename_display_basename(before);
 	g_autofree char *second = g_filename_display_basename(after);
 	g_autofree char *name = g_strconcat(first, " and ", second, NULL);
+	g_autofree char *date = today();
 	struct page *page = NULL;
 
 	if (output_is_same(path, before) || output_is_same(path, after))
@@ -135,7 +144,7 @@ struct page *page_of_results(const char *path, const char *before, const char *a
 	else
 		page = begin(path, "compare", name, scenario_text, error);
 	if (page)
-		append(page, "<p>cmstorm compare, version %s.</p>\n</header>\n", VERSION);
+		append(page, "<p>Made on %s by cmstorm compare, version %s.</p>\n</header>\n", date, VERSION);
 	return page;
 }
 
@@ -188,6 +197,21 @@ void page_terms(struct page *page, const struct page_term *terms, unsigned int c
 		if (term->text)
 			append(page, "<dt>%s</dt><dd>%s</dd>\n", term->name, term->text);
 	append(page, "</dl>\n");
+}
+
+void page_steps(struct page *page, const char *heading, const struct page_step *steps, unsigned int count)
+{
+	page_heading(page, heading);
+	append(page, "<ol>\n");
+	for (const struct page_step *step = steps; step < steps + count; step++) {
+		if (!step->text)
+			continue;
+		append(page, "<li>%s", step->text);
+		if (step->code && *step->code)
+			page_code(page, step->code);
+		append(page, "</li>\n");
+	}
+	append(page, "</ol>\n");
 }
 
 void page_figure(struct page *page, const char *caption, const char *svg)

@@ -58,6 +58,15 @@ struct page_term {
 /* Appends a list of those; with @boxed, as the page's main message. */
 void page_terms(struct page *page, const struct page_term *terms, unsigned int count, bool boxed);
 
+/* Something to do, and perhaps the lines for it. One without @text is left out. */
+struct page_step {
+	const char *text;
+	const char *code;
+};
+
+/* Appends a numbered list of those, under a heading. */
+void page_steps(struct page *page, const char *heading, const struct page_step *steps, unsigned int count);
+
 /* Appends a picture. Pictures that follow each other stand side by side. */
 void page_figure(struct page *page, const char *caption, const char *svg);
 

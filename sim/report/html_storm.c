@@ -7,6 +7,7 @@
 
 #include "report/brief.h"
 #include "report/ladder.h"
+#include "report/steps.h"
 #include "model/result.h"
 #include "render/comparison.h"
 
@@ -363,5 +364,6 @@ void page_storm(struct page *page, const struct storm *storm, struct mad_log *lo
 	page_paragraph(page, summary);
 	page_table(page, table);
 	table_free(table);
+	steps_of_plan(page, storm);
 	page_storms(page, &run, 1);
 }

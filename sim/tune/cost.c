@@ -76,24 +76,19 @@ static double measure_waits(struct tuning *tuning, const struct probe *probe, do
 	return longest_s;
 }
 
-/* The first of the busiest host's ports that is a failover service, or 0. */
-static unsigned int storage_port(const struct tuning *tuning)
+static unsigned int storage_rank(const struct tuning *tuning, guint index)
 {
-	const struct plan *plan = tuning->storm->plan;
-
-	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++)
-		if (dial->to / plan->job.ranks_per_host == tuning->busiest &&
-		    plan_fails_over(plan, tuning->busiest, dial))
-			return storm_rank_port(&plan->job, dial->to);
-	return 0;
+	return g_array_index(tuning->storage, unsigned int, index);
 }
 
 /* rdma_cm asks the same for every program of a host. */
 unsigned int tune_storage_timeout(const struct tuning *tuning)
 {
-	unsigned int own = tuning->storm->plan->job.response_timeout;
+	unsigned int most = tuning->storage->len ? 0 : MAX(tuning->most_timeout, RDMA_CM_TIMEOUT_EXP);
 
-	return storage_port(tuning) ? own : MAX(own, RDMA_CM_TIMEOUT_EXP);
+	for (guint i = 0; i < tuning->storage->len; i++)
+		most = MAX(most, plan_role(tuning->storm->plan, storage_rank(tuning, i)).job->response_timeout);
+	return most;
 }
 
 double tune_failover_s(const struct tuning *tuning, const struct tune_attempt *attempt)
@@ -106,7 +101,7 @@ double tune_failover_s(const struct tuning *tuning, const struct tune_attempt *a
 }
 
 static struct storm *prepare_crash(struct tuning *tuning, const struct tune_setting *setting,
-				   double at_s, bool stock_clients)
+				   unsigned int server, double at_s, bool stock_clients)
 {
 	struct storm *storm = tune_prepare(tuning, setting, 0);
 	struct plan *plan = storm ? storm->plan : NULL;
@@ -114,58 +109,95 @@ static struct storm *prepare_crash(struct tuning *tuning, const struct tune_sett
 	if (!plan)
 		return NULL;
 	for (unsigned int i = 0; stock_clients && i < plan->n_hosts; i++)
-		if (i != tuning->busiest)
+		if (i != server)
 			plan_set_module(&plan->hosts[i], NULL);
 	plan->job.redials = 0;
-	crash_at(plan, tuning->busiest, (long long)(at_s * 1e9));
+	for (unsigned int i = 0; i < plan->n_services; i++)
+		plan->services[i].job.redials = 0;
+	crash_at(plan, server, (long long)(at_s * 1e9));
 	return storm;
 }
 
-/* Behind a queue, a storage server asks for more time. So it dies in the storm itself. */
+/* When the last client of a server's storage had its answer or gave up. @asked says what is storage. */
+static double storage_end_s(const struct storm *storm, const struct plan *asked, unsigned int server)
+{
+	const struct plan *plan = storm->plan;
+	long long end_ns = 0;
+
+	for (unsigned int i = 0; i < plan->n_dials; i++)
+		if (plan->dials[i].to / plan->job.ranks_per_host == server &&
+		    plan_fails_over(asked, server, &plan->dials[i]))
+			end_ns = MAX(end_ns, storm->outcome->fates[i].answered_ns);
+	return (double)end_ns / NS_PER_S;
+}
+
+/* Behind a queue, a storage server asks for more time. So the busiest dies in the storm itself. */
 static double wait_in_storm_s(struct tuning *tuning, const struct tune_attempt *attempt,
 			      bool stock_clients)
 {
+	unsigned int server = storage_rank(tuning, 0) / tuning->storm->plan->job.ranks_per_host;
 	double at_s[CRASH_TIMES], longest_s = 0;
 	struct storm *storms[CRASH_TIMES];
 
 	for (int i = 0; i < CRASH_TIMES; i++) {
 		at_s[i] = attempt->result->time_s * (i + 1) / (CRASH_TIMES + 1);
-		storms[i] = prepare_crash(tuning, &attempt->setting, at_s[i], stock_clients);
+		storms[i] = prepare_crash(tuning, &attempt->setting, server, at_s[i], stock_clients);
 	}
 	if (!tuning->error)
 		runner_run(tuning->runner, storms, CRASH_TIMES, NULL, &tuning->error);
 	for (int i = 0; i < CRASH_TIMES; i++) {
 		if (!tuning->error)
-			longest_s = MAX(longest_s, storms[i]->result->time_s - at_s[i]);
+			longest_s = MAX(longest_s,
+					storage_end_s(storms[i], tuning->storm->plan, server) - at_s[i]);
 		storm_free(storms[i]);
 	}
 	return longest_s;
 }
 
-/* Storage is the storm's own service, or else NVMe beside it, which accepts in the kernel. */
-static void cost_storage(struct tuning *tuning, struct tune_attempt *attempt, struct probe probe)
+static void act_as(struct probe *probe, struct storm_role role)
+{
+	probe->job = *role.job;
+	probe->job.ports = (struct storm_ports){ !!role.port, { role.port } };
+	probe->listener = role.listener;
+}
+
+/* Raises the costs for storage to those of one service. */
+static void cost_service(struct tuning *tuning, struct tune_attempt *attempt, struct probe probe)
 {
 	const unsigned int *values = attempt->setting.values;
-	double *cost_s = attempt->cost_s, waits_s[TUNE_PEERS];
-	unsigned int port = storage_port(tuning);
+	double waits_s[TUNE_PEERS], its_s;
 
-	probe.job.ports = (struct storm_ports){ 1, { port ?: NVME_PORT } };
-	probe.job.response_timeout = tune_storage_timeout(tuning);
-	if (!port) {
-		probe.job.retries = IBA_CM_MAX_RETRIES;
-		probe.listener = STORM_LISTENER_KERNEL;
-	}
 	probe.server_patched = attempt->setting.module;
 	probe.timeout_exp = values[FIX_FAILOVER_TIMEOUT] ?: values[FIX_RESPONSE_TIMEOUT];
-	cost_s[TUNE_STORAGE] = measure_waits(tuning, &probe, waits_s);
-	probe.client_patched = false;
-	probe.timeout_exp = 0;
-	cost_s[TUNE_STORAGE_STOCK_CLIENT] = measure_waits(tuning, &probe, waits_s);
+	for (enum tune_peer peer = TUNE_STORAGE; peer < TUNE_PEERS; peer++) {
+		its_s = measure_waits(tuning, &probe, waits_s);
+		attempt->cost_s[peer] = MAX(attempt->cost_s[peer], its_s);
+		probe.client_patched = false;
+		probe.timeout_exp = 0;
+	}
+}
 
-	for (enum tune_peer peer = TUNE_STORAGE; port && peer < TUNE_PEERS; peer++) {
+/* Storage is the storm's own services, or else NVMe beside it, which accepts in the kernel. */
+static void cost_storage(struct tuning *tuning, struct tune_attempt *attempt, struct probe probe)
+{
+	const struct storm_job nvme = {
+		.response_timeout = tune_storage_timeout(tuning), .retries = IBA_CM_MAX_RETRIES,
+	};
+
+	if (!tuning->storage->len) {
+		act_as(&probe, (struct storm_role){ &nvme, .port = NVME_PORT,
+						    .listener = STORM_LISTENER_KERNEL });
+		cost_service(tuning, attempt, probe);
+		return;
+	}
+	for (guint i = 0; i < tuning->storage->len; i++) {
+		act_as(&probe, plan_role(tuning->storm->plan, storage_rank(tuning, i)));
+		cost_service(tuning, attempt, probe);
+	}
+	for (enum tune_peer peer = TUNE_STORAGE; peer < TUNE_PEERS; peer++) {
 		double its_s = wait_in_storm_s(tuning, attempt, peer == TUNE_STORAGE_STOCK_CLIENT);
 
-		cost_s[peer] = MAX(cost_s[peer], its_s);
+		attempt->cost_s[peer] = MAX(attempt->cost_s[peer], its_s);
 	}
 }
 
@@ -173,11 +205,10 @@ void tune_measure_cost(struct tuning *tuning, struct tune_attempt *attempt)
 {
 	g_autofree char *options = tune_options(tuning, &attempt->setting);
 	const struct plan *plan = tuning->storm->plan;
-	const struct probe probe = {
-		.job = plan->job,
+	struct probe probe = {
 		.packet_life = plan->sa.packet_life,
-		.listener = plan->hosts[tuning->busiest].listener,
-		.server_patched = attempt->setting.module && tuning->changeable[tuning->busiest],
+		.server_patched = attempt->setting.module &&
+				  tuning->changeable[tuning->listener / plan->job.ranks_per_host],
 		.client_patched = attempt->setting.module,
 		.options = options,
 		.timeout_exp = attempt->setting.values[FIX_RESPONSE_TIMEOUT],
@@ -185,6 +216,7 @@ void tune_measure_cost(struct tuning *tuning, struct tune_attempt *attempt)
 
 	if (attempt->cost_s[TUNE_PEER_DEAD])
 		return;
+	act_as(&probe, plan_role(plan, tuning->listener));
 	measure_waits(tuning, &probe, attempt->cost_s);
 	cost_storage(tuning, attempt, probe);
 }

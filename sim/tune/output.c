@@ -6,6 +6,7 @@
 #include "model/timeouts.h"
 #include "render/comparison.h"
 #include "report/brief.h"
+#include "report/steps.h"
 #include "tune/tuning.h"
 
 #define TUNE_VERSION 1
@@ -127,6 +128,18 @@ static json_t *cure_json(const struct tuning *tuning, const struct tune_attempt 
 			 "time_s", cure->time_s, "cost", cost, "price", cost_json(cure));
 }
 
+static json_t *goal_json(const struct tuning *tuning)
+{
+	bool out = tuning->answer == TUNE_OUT_OF_REACH;
+
+	if (!tuning->goal_s)
+		return NULL;
+	return json_pack("{sf sf so? so?}", "time_s", tuning->goal_s,
+			 "accept_limit_s", tuning->load.accepts_ns / 1e9,
+			 "max_connections", out ? json_integer(tune_most_connections(tuning)) : NULL,
+			 "max_accept_time_s", out ? json_real(tune_longest_accept_s(tuning)) : NULL);
+}
+
 static void print_json(const struct tuning *tuning)
 {
 	static const char *const answers[] = {
@@ -136,11 +149,14 @@ static void print_json(const struct tuning *tuning)
 		[TUNE_NO_MODULE] = "no_module",
 		[TUNE_NO_MARGIN] = "no_margin",
 		[TUNE_HOPELESS] = "none",
+		[TUNE_TOO_SLOW] = "none",
+		[TUNE_OUT_OF_REACH] = "accepts",
 	};
 	bool module = tuning->answer == TUNE_DEFAULTS || tuning->answer == TUNE_SETTINGS;
 	bool stock = tuning->answer == TUNE_STOCK || tuning->answer == TUNE_NO_MODULE || tuning->no_module;
 	g_autofree char *summary = tune_summary(tuning);
-	g_autoptr(GArray) lines = tune_lines(tuning, tuning->chosen);
+	const struct tune_attempt *chosen = tuning->chosen;
+	g_autoptr(GArray) lines = module ? tune_lines(tuning, chosen) : NULL;
 	const char *modprobe = module ? "# ib_cm needs no option" : NULL;
 	json_t *cures = json_array();
 	json_auto_t *root = NULL;
@@ -149,15 +165,16 @@ static void print_json(const struct tuning *tuning)
 		modprobe = line_at(lines, 0)->text;
 	for (guint i = 0; i < tuning->cures->len; i++)
 		json_array_append_new(cures, cure_json(tuning, tuning->cures->pdata[i]));
-	root = json_pack("{si ss ss ss? so sf si si so? so? so so}", "version", TUNE_VERSION,
+	root = json_pack("{si ss ss ss? so sf si si so? so? so so? so?}", "version", TUNE_VERSION,
 			 "answer", answers[tuning->answer], "summary", summary,
 			 "modprobe", modprobe,
-			 "settings", settings_json(&tuning->chosen->setting, module ? FIX_PARAMETERS : 0),
+			 "settings", module ? settings_json(&chosen->setting, FIX_PARAMETERS) : json_object(),
 			 "margin", tuning->margin, "seeds", tuning->seeds,
-			 "patched_hosts", stock ? 0 : tuning->n_changeable,
-			 "price", module ? cost_json(tuning->chosen) : NULL,
+			 "patched_hosts", stock || !chosen ? 0 : tuning->n_changeable,
+			 "price", module ? cost_json(chosen) : NULL,
 			 "stock_price", module ? cost_json(tune_stock(tuning)) : NULL,
-			 "cures", cures, "result", result_json(tuning->chosen->result));
+			 "cures", cures, "goal", goal_json(tuning),
+			 "result", chosen ? result_json(chosen->result) : NULL);
 	json_print(stdout, root, false);
 }
 
@@ -175,21 +192,24 @@ static void add_cure(const struct tuning *tuning, guint index, struct page *page
 	g_autofree char *heading = g_strdup_printf("Fix %u of %u", index + 1, tuning->cures->len);
 	g_autofree char *fix = tune_say_fix(tuning, cure);
 	g_autofree char *cost = tune_say_cost(tuning, cure);
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autofree char *hosts = tune_say_hosts(tuning, cure);
 	struct table *table = cost_table(tuning, cure);
 	g_autoptr(GArray) lines = tune_lines(tuning, cure);
+	g_autofree char *text = steps_lines(lines);
 
-	for (guint i = 0; i < lines->len; i++)
-		g_string_append_printf(text, "# %s\n%s\n", line_at(lines, i)->where,
-				       line_at(lines, i)->text);
 	page_heading(page, heading);
 	page_paragraph(page, fix);
-	if (text->len)
-		page_code(page, text->str);
+	if (*text)
+		page_code(page, text);
 	page_paragraph(page, cost);
 	if (cure->setting.module)
 		page_table(page, table);
 	table_free(table);
+	if (!index)
+		steps_add(page, &(struct change){
+			hosts, lines, cure->setting.module, cure->setting.values[FIX_RING],
+			tuning->own_backlog && cure->setting.values[FIX_BACKLOG], tuning->storage->len,
+		});
 }
 
 static void fill_page(const struct tuning *tuning, const struct page_run *runs, unsigned int count,
@@ -214,7 +234,8 @@ static void fill_page(const struct tuning *tuning, const struct page_run *runs, 
 bool tune_report(struct tuning *tuning, struct page *page, GError **error)
 {
 	const struct tune_attempt *shown[] = {
-		tune_stock(tuning), tuning->cures->len ? tuning->cures->pdata[0] : NULL,
+		tuning->attempts->len ? tune_stock(tuning) : tune_attempt(tuning, (struct tune_setting){}),
+		tuning->cures->len ? tuning->cures->pdata[0] : NULL,
 	};
 	uint64_t seed = (uint64_t)shown[0]->result->seed;
 	struct page_run runs[] = {

@@ -3,7 +3,6 @@
  * Each knob is tried from its lowest value up, since a higher one is not always better: a
  * longer timeout makes each dropped MAD cost more, and a longer ring can outlast the retries.
  */
-#include <math.h>
 #include <rdma/cm_params.h>
 
 #include <rdma/iba_time.h>
@@ -20,22 +19,48 @@
 /* Below this, the packet lifetime is most of a try. */
 #define LEAST_FAILOVER_EXP 14
 
-static bool is_slow(const struct tune_attempt *attempt, double best_s)
+static bool is_longer(double time_s, double best_s)
 {
-	return attempt->busy_s > MAX(SLOW_FACTOR * best_s, best_s + SLOW_S);
+	return time_s > MAX(SLOW_FACTOR * best_s, best_s + SLOW_S);
 }
 
-/* No other setting can be much better. */
+int tune_slow_part(const struct tune_attempt *attempt, const struct tune_attempt *other)
+{
+	for (int part = 0; part < TUNE_PARTS; part++)
+		if (is_longer(attempt->part_s[part], other->part_s[part]))
+			return part;
+	return -1;
+}
+
+/* A goal takes the place of the comparison. */
+static bool is_slow(const struct tuning *tuning, const struct tune_attempt *attempt,
+		    const struct tune_attempt *other)
+{
+	if (tuning->goal_s)
+		return attempt->longest_s > tuning->goal_s;
+	return is_longer(attempt->busy_s, other->busy_s) || tune_slow_part(attempt, other) >= 0;
+}
+
+/* No other setting can be much better. On stock, a slow service may hide that it holds up another. */
 static bool is_perfect(const struct tuning *tuning, const struct tune_attempt *attempt)
 {
-	return !attempt->lost && !is_slow(attempt, delay_floor_s(tuning->storm->plan));
+	bool coupled = tuning->several && !attempt->setting.module;
+
+	if (attempt->lost)
+		return false;
+	if (tuning->goal_s)
+		return !is_slow(tuning, attempt, attempt);
+	return !is_longer(attempt->busy_s, coupled ? 0 : delay_floor_s(tuning->storm->plan));
 }
 
-static bool is_better(const struct tune_attempt *one, const struct tune_attempt *other)
+static bool is_better(const struct tuning *tuning, const struct tune_attempt *one,
+		      const struct tune_attempt *other)
 {
 	if (one->only_slowed != other->only_slowed && one->lost && other->lost)
 		return one->only_slowed;
-	return one->lost != other->lost ? one->lost < other->lost : is_slow(other, one->busy_s);
+	if (one->lost != other->lost)
+		return one->lost < other->lost;
+	return is_slow(tuning, other, one) && (!tuning->goal_s || one->longest_s < other->longest_s);
 }
 
 /* Tries each larger ring on top of @best, and returns the best of all. */
@@ -51,7 +76,7 @@ static const struct tune_attempt *try_rings(struct tuning *tuning, const struct 
 			continue;
 		setting.values[FIX_RING] = ring;
 		attempt = tune_attempt(tuning, setting);
-		best = is_better(attempt, best) ? attempt : best;
+		best = is_better(tuning, attempt, best) ? attempt : best;
 		if (!attempt->lost && !attempt->result->mads.dropped)
 			break;
 	}
@@ -72,7 +97,7 @@ static const struct tune_attempt *try_stock_knobs(struct tuning *tuning,
 	other = tune_attempt(tuning, setting);
 	if (!is_perfect(tuning, best))
 		other = try_rings(tuning, other);
-	return is_better(other, best) ? other : best;
+	return is_better(tuning, other, best) ? other : best;
 }
 
 static bool is_for_good(const struct plan *plan, unsigned int host)
@@ -110,11 +135,11 @@ static const struct tune_attempt *try_mras(struct tuning *tuning, const struct t
 
 /*
  * The response timeout is the last resort: it alone lengthens the wait for every dead peer. It
- * holds for all programs of the host, so it is never under what rdma_cm asks for.
+ * holds for all programs of the host, so it is never under what any of them asks for, nor rdma_cm.
  */
 static bool try_timeouts(struct tuning *tuning, const struct tune_attempt *base)
 {
-	unsigned int exp = MAX(tuning->storm->plan->job.response_timeout + 1, RDMA_CM_TIMEOUT_EXP);
+	unsigned int exp = MAX(tuning->least_timeout + 1, MAX(tuning->most_timeout, RDMA_CM_TIMEOUT_EXP));
 	const struct tune_attempt *last = try_mras(tuning, base);
 	struct tune_setting setting = base->setting;
 
@@ -130,7 +155,7 @@ static const struct tune_attempt *try_counts(struct tuning *tuning, const struct
 {
 	struct tune_setting setting = base->setting;
 
-	if (tuning->storm->plan->job.retries < IBA_CM_MAX_RETRIES)
+	if (tuning->least_retries < IBA_CM_MAX_RETRIES)
 		setting.values[FIX_RETRIES] = IBA_CM_MAX_RETRIES;
 	if (tuning->most_requests > (unsigned int)cm_params[CM_PARAM_MAX_PENDING].initial)
 		setting.values[FIX_MAX_PENDING] = power_of_two_for(tuning->most_requests);
@@ -202,7 +227,7 @@ static struct tune_attempt *try_failover(struct tuning *tuning, const struct tun
 
 	setting.values[FIX_FAILOVER_TIMEOUT] = exp;
 	other = tune_attempt(tuning, setting);
-	if (other->lost || is_slow(other, attempt->busy_s))
+	if (other->lost || is_slow(tuning, other, attempt))
 		return NULL;
 	tune_measure_cost(tuning, other);
 	return other;
@@ -237,31 +262,42 @@ static void try_quick_teardown(struct tuning *tuning)
 	runner_run(tuning->runner, &tuning->quick_teardown, 1, NULL, &tuning->error);
 }
 
-static double best_time_s(const GPtrArray *attempts, bool with_module)
+static double all_times_s(const struct tune_attempt *attempt)
 {
-	double best_s = INFINITY;
+	double sum_s = attempt->busy_s;
+
+	for (int part = 0; part < TUNE_PARTS; part++)
+		sum_s += attempt->part_s[part];
+	return sum_s;
+}
+
+/* Of those that hold; or NULL. */
+static const struct tune_attempt *find_fastest(const GPtrArray *attempts, bool with_module)
+{
+	const struct tune_attempt *best = NULL;
 
 	for (guint i = 0; i < attempts->len; i++) {
 		const struct tune_attempt *attempt = attempts->pdata[i];
 
-		if (!attempt->lost && (with_module || !attempt->setting.module))
-			best_s = MIN(best_s, attempt->busy_s);
+		if (!attempt->lost && (with_module || !attempt->setting.module) &&
+		    (!best || all_times_s(attempt) < all_times_s(best)))
+			best = attempt;
 	}
-	return best_s;
+	return best;
 }
 
 static void choose_cures(struct tuning *tuning, bool with_module)
 {
 	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
-	double best_s = best_time_s(tuning->attempts, with_module);
 
+	tuning->fastest = find_fastest(tuning->attempts, with_module);
 	g_ptr_array_extend(sorted, tuning->attempts, NULL, NULL);
 	g_ptr_array_sort_with_data(sorted, by_effort, tuning);
 	for (guint i = 0; i < sorted->len; i++) {
 		struct tune_attempt *attempt = sorted->pdata[i];
 
-		if (!attempt->lost && !is_slow(attempt, best_s) &&
-		    (with_module || !attempt->setting.module) &&
+		if (!attempt->lost && (with_module || !attempt->setting.module) &&
+		    !is_slow(tuning, attempt, tuning->fastest) &&
 		    !includes_a_cure(tuning, &attempt->setting))
 			admit(tuning, attempt);
 	}
@@ -273,9 +309,11 @@ static enum tune_answer answer_without_cure(struct tuning *tuning)
 	for (guint i = 0; i < tuning->attempts->len; i++) {
 		const struct tune_attempt *attempt = tuning->attempts->pdata[i];
 
-		if (!is_better(tuning->chosen, attempt))
+		if (!is_better(tuning, tuning->chosen, attempt))
 			tuning->chosen = attempt;
 	}
+	if (!tuning->chosen->lost && !tuning->over_limit)
+		return TUNE_TOO_SLOW;
 	return tuning->chosen->only_slowed ? TUNE_NO_MARGIN : TUNE_HOPELESS;
 }
 
@@ -314,6 +352,10 @@ bool tune_search(struct tuning *tuning, GError **error)
 
 	tuning->attempts = g_ptr_array_new_with_free_func(free_attempt);
 	tuning->cures = g_ptr_array_new();
+	if (tuning->goal_s && tuning->load.accepts_ns > tuning->goal_s * 1e9) {
+		tuning->answer = TUNE_OUT_OF_REACH;
+		return true;
+	}
 	stock = tune_attempt(tuning, (struct tune_setting){});
 	if (!is_perfect(tuning, stock))
 		try_stock_knobs(tuning, stock);

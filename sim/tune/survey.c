@@ -45,26 +45,65 @@ static void lower_to(unsigned int *least, unsigned int value)
 	*least = *least ? MIN(*least, value) : value;
 }
 
+static int by_requests(const void *a, const void *b, void *by_rank)
+{
+	unsigned int x = ((unsigned int *)by_rank)[*(const unsigned int *)a];
+	unsigned int y = ((unsigned int *)by_rank)[*(const unsigned int *)b];
+
+	return (x < y) - (x > y);
+}
+
+/* The module lengthens the wait for a program far more than for storage, so a program comes first. */
+static void choose_listeners(struct tuning *tuning, const struct plan *plan, unsigned int *by_rank)
+{
+	g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(unsigned int));
+	bool has_storage[TUNE_PARTS] = {}, has_program = false;
+
+	for (unsigned int rank = 0; rank < plan->n_hosts * plan->job.ranks_per_host; rank++)
+		if (by_rank[rank])
+			g_array_append_val(ranks, rank);
+	g_array_sort_with_data(ranks, by_requests, by_rank);
+	tuning->listener = g_array_index(ranks, unsigned int, 0);
+	tuning->storage = g_array_new(false, false, sizeof(unsigned int));
+	for (guint i = 0; i < ranks->len; i++) {
+		const struct storm_dial dial = { .to = g_array_index(ranks, unsigned int, i) };
+		unsigned int part = plan_role(plan, dial.to).service;
+
+		if (!plan_fails_over(plan, dial.to / plan->job.ranks_per_host, &dial)) {
+			tuning->listener = has_program ? tuning->listener : dial.to;
+			has_program = true;
+		} else if (!has_storage[part]) {
+			g_array_append_val(tuning->storage, dial.to);
+			has_storage[part] = true;
+		}
+	}
+}
+
 static void weigh_listeners(struct tuning *tuning, const struct plan *plan)
 {
 	unsigned int per_host = plan->job.ranks_per_host;
 	g_autofree unsigned int *by_rank = g_new0(unsigned int, (size_t)plan->n_hosts * per_host);
 	g_autofree unsigned int *by_host = g_new0(unsigned int, plan->n_hosts);
 
+	tuning->least_retries = G_MAXUINT;
 	for (unsigned int i = 0; i < plan->n_dials; i++) {
 		unsigned int rank = plan->dials[i].to, host = rank / per_host;
-		const struct storm_host *config = &plan->hosts[host];
+		struct storm_role role = plan_role(plan, rank);
 
-		if (++by_host[host] > by_host[tuning->busiest])
-			tuning->busiest = host;
-		if (++by_rank[rank] <= config->backlog || config->listener != STORM_LISTENER_USER ||
+		by_host[host]++;
+		tuning->most_requests = MAX(tuning->most_requests, by_host[host]);
+		tuning->several |= role.service != plan_role(plan, plan->dials[0].to).service;
+		lower_to(&tuning->least_timeout, role.job->response_timeout);
+		tuning->most_timeout = MAX(tuning->most_timeout, role.job->response_timeout);
+		tuning->least_retries = MIN(tuning->least_retries, role.job->retries);
+		if (++by_rank[rank] <= role.backlog || role.listener != STORM_LISTENER_USER ||
 		    (tuning->diallers_only && !tuning->changeable[host]))
 			continue;
 		tuning->backlog = MAX(tuning->backlog, power_of_two_for(by_rank[rank]));
-		if (config->backlog < DEFAULT_BACKLOG)
-			lower_to(&tuning->own_backlog, config->backlog);
+		if (role.backlog < DEFAULT_BACKLOG)
+			lower_to(&tuning->own_backlog, role.backlog);
 	}
-	tuning->most_requests = by_host[tuning->busiest];
+	choose_listeners(tuning, plan, by_rank);
 	for (unsigned int i = 0; i < plan->n_hosts; i++)
 		if (plan->hosts[i].mad_rate && (!tuning->diallers_only || tuning->changeable[i]))
 			lower_to(&tuning->ring, plan->hosts[i].ring_size);
@@ -113,6 +152,7 @@ bool tune_survey(struct tuning *tuning, GError **error)
 	tuning->probe_runner = runner_of_fat_tree(2);
 	choose_hosts(tuning, plan);
 	weigh_listeners(tuning, plan);
+	tuning->load = tune_heaviest_load(plan);
 	if (is_random(tuning, plan))
 		tuning->seeds = CLAMP(SEED_BUDGET / plan->n_dials, LEAST_SEEDS, MOST_SEEDS);
 	else
@@ -128,6 +168,7 @@ void tune_clear(struct tuning *tuning)
 	storm_free(tuning->quick_teardown);
 	g_free(tuning->services);
 	g_free(tuning->changeable);
+	g_clear_pointer(&tuning->storage, g_array_unref);
 	g_clear_pointer(&tuning->cures, g_ptr_array_unref);
 	g_clear_pointer(&tuning->attempts, g_ptr_array_unref);
 }

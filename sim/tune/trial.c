@@ -2,6 +2,7 @@
 /* A setting holds if the storm loses nothing under any seed, as written and slowed down. */
 #include <rdma/cm_params.h>
 
+#include "base/value.h"
 #include "model/result.h"
 #include "render/comparison.h"
 #include "tune/tuning.h"
@@ -52,6 +53,20 @@ bool tune_changes(const struct tuning *tuning, const struct tune_setting *settin
 	       (!tuning->diallers_only || tuning->changeable[host]);
 }
 
+/* A service that names its backlog has one for all of its servers, so it rises on all or on none. */
+static void raise_backlogs(const struct tuning *tuning, struct plan *plan, const struct tune_setting *setting)
+{
+	bool kept[TUNE_PARTS] = {};
+
+	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++)
+		kept[plan_role(plan, dial->to).service] |=
+			!tune_changes(tuning, setting, dial->to / plan->job.ranks_per_host);
+	for (unsigned int i = 0; i < plan->n_services; i++)
+		if (!kept[i + 1] && plan->services[i].backlog != STORM_AS_HOST)
+			plan->services[i].backlog = MAX(plan->services[i].backlog,
+							(int)setting->values[FIX_BACKLOG]);
+}
+
 /* The scenario's own options, and its script's, give way. */
 static void install(const struct tuning *tuning, struct plan *plan, const struct tune_setting *setting)
 {
@@ -67,6 +82,8 @@ static void install(const struct tuning *tuning, struct plan *plan, const struct
 		host->backlog = MAX(host->backlog, setting->values[FIX_BACKLOG]);
 		host->ring_size = MAX(host->ring_size, setting->values[FIX_RING]);
 	}
+	if (plan->n_services)
+		raise_backlogs(tuning, plan, setting);
 }
 
 struct storm *tune_prepare(struct tuning *tuning, const struct tune_setting *setting,
@@ -95,6 +112,19 @@ static struct storm *prepare_trial(struct tuning *tuning, const struct tune_sett
 	return storm;
 }
 
+static void time_parts(const struct tuning *tuning, struct tune_attempt *attempt, const struct storm *storm)
+{
+	long long end_ns[TUNE_PARTS] = {};
+
+	for (unsigned int i = 0; i < storm->plan->n_dials; i++) {
+		long long *own_ns = &end_ns[plan_role(storm->plan, storm->plan->dials[i].to).service];
+
+		*own_ns = MAX(*own_ns, storm->outcome->fates[i].answered_ns);
+	}
+	for (int part = 0; part < TUNE_PARTS; part++)
+		attempt->part_s[part] += (double)end_ns[part] / NS_PER_S / tuning->seeds;
+}
+
 static void take_trial(const struct tuning *tuning, struct tune_attempt *attempt,
 		       struct storm *storm, bool slowed)
 {
@@ -103,6 +133,9 @@ static void take_trial(const struct tuning *tuning, struct tune_attempt *attempt
 	if (!slowed) {
 		attempt->time_s += storm->result->time_s / tuning->seeds;
 		attempt->busy_s += storm->result->waits.busy_s / tuning->seeds;
+		attempt->longest_s = MAX(attempt->longest_s, storm->result->time_s);
+		if (tuning->several)
+			time_parts(tuning, attempt, storm);
 	}
 	if (!attempt->result || (attempt->lost && !slowed)) {
 		result_free(attempt->result);

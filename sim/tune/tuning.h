@@ -23,6 +23,8 @@ enum tune_answer {
 	TUNE_NO_MODULE,	/* only settings of the stock kernel are worth having */
 	TUNE_NO_MARGIN,	/* a setting holds, but none in the slower storm */
 	TUNE_HOPELESS,
+	TUNE_TOO_SLOW,	/* a setting holds, but none meets the goal */
+	TUNE_OUT_OF_REACH,	/* the accepts alone miss the goal; nothing was tried */
 };
 
 enum tune_peer {
@@ -34,6 +36,16 @@ enum tune_peer {
 	TUNE_PEERS
 };
 
+/* The job, and then each service. */
+#define TUNE_PARTS (1 + STORM_MAX_SERVICES)
+
+/* A listener, and what its accepts add up to. */
+struct tune_load {
+	unsigned int rank;
+	unsigned int requests;
+	double accepts_ns;
+};
+
 /**
  * struct tune_attempt - a setting, and how the storm fared under it
  * @setting: the setting
@@ -41,6 +53,8 @@ enum tune_peer {
  * @only_slowed: that run was the slower storm
  * @time_s: if it holds, the mean over the seeds
  * @busy_s: likewise, the time for which anything waited
+ * @part_s: likewise, when the job and each service had their last answer, if there are several
+ * @longest_s: the longest time under any seed
  * @result: of that run; if it holds, of the storm as written
  * @loss: the main one of that run's losses
  * @cost_s: once measured, how long a client waits for each kind of peer
@@ -51,6 +65,8 @@ struct tune_attempt {
 	bool only_slowed;
 	double time_s;
 	double busy_s;
+	double part_s[TUNE_PARTS];
+	double longest_s;
 	struct result *result;
 	struct loss loss;
 	double cost_s[TUNE_PEERS];
@@ -64,14 +80,21 @@ struct tune_attempt {
  * @diallers_only: only hosts that dial can be changed
  * @no_module: none gets the module
  * @failover_limit_s: the longest that storage may take to fail over, or 0
+ * @goal_s: the longest that the storm may take, or 0
  * @storm: the scenario's, which is not run
  * @runner: where the trials run
  * @probe_runner: where the costs are measured
  * @changeable: for each host, whether it gets the module and its settings
  * @n_changeable: how many do
  * @seeds: how many seeds each setting has to hold under
- * @busiest: the host that is dialled most
- * @most_requests: how many it gets
+ * @listener: the rank that stands for the storm's programs, where their costs are measured
+ * @storage: unsigned int; the busiest rank of each failover service, the busiest of all first
+ * @most_requests: the most that one host gets
+ * @load: the listener whose accepts take longest
+ * @several: it has more than one of a job and services, which can hold each other up
+ * @least_timeout: of the response timeouts that its clients ask for
+ * @most_timeout: likewise
+ * @least_retries: and of their retries
  * @backlog: the one that has room for all requests; 0 if every backlog has
  * @own_backlog: the least of those that are too small, if that is the program's own choice
  * @ring: the least ring that can overflow, or 0
@@ -81,7 +104,8 @@ struct tune_attempt {
  * @cures: those that fix the storm, the cheapest first
  * @over_limit: the cheapest that would, but for @failover_limit_s; or NULL
  * @answer: what was found
- * @chosen: the attempt that the answer is about
+ * @fastest: the attempt that the fixes were held to, or NULL
+ * @chosen: the attempt that the answer is about; NULL for TUNE_OUT_OF_REACH
  * @error: the first failure, after which nothing more runs
  */
 struct tuning {
@@ -91,6 +115,7 @@ struct tuning {
 	bool diallers_only;
 	bool no_module;
 	double failover_limit_s;
+	double goal_s;
 
 	struct storm *storm;
 	struct runner *runner;
@@ -98,8 +123,14 @@ struct tuning {
 	bool *changeable;
 	unsigned int n_changeable;
 	unsigned int seeds;
-	unsigned int busiest;
+	unsigned int listener;
+	GArray *storage;
 	unsigned int most_requests;
+	struct tune_load load;
+	bool several;
+	unsigned int least_timeout;
+	unsigned int most_timeout;
+	unsigned int least_retries;
 	unsigned int backlog;
 	unsigned int own_backlog;
 	unsigned int ring;
@@ -110,6 +141,7 @@ struct tuning {
 	GPtrArray *cures;
 	const struct tune_attempt *over_limit;
 	enum tune_answer answer;
+	const struct tune_attempt *fastest;
 	const struct tune_attempt *chosen;
 	GError *error;
 };
@@ -136,6 +168,13 @@ struct storm *tune_prepare(struct tuning *tuning, const struct tune_setting *set
 /* Tries a setting under every seed, with the margin and without. The tuning owns the result. */
 struct tune_attempt *tune_attempt(struct tuning *tuning, struct tune_setting setting);
 
+/* goal.c */
+struct tune_load tune_heaviest_load(const struct plan *plan);
+
+/* The most requests, or else the longest mean accept, with which @load's accepts end by the goal. */
+unsigned int tune_most_connections(const struct tuning *tuning);
+double tune_longest_accept_s(const struct tuning *tuning);
+
 /* cost.c */
 
 /* The response timeout that the hosts' storage asks for. */
@@ -149,6 +188,9 @@ void tune_measure_cost(struct tuning *tuning, struct tune_attempt *attempt);
 
 /* search.c: fills in the members from @attempts on. False, with @error set, if it could not. */
 bool tune_search(struct tuning *tuning, GError **error);
+
+/* The first part that takes much longer under @attempt than under @other, or -1. */
+int tune_slow_part(const struct tune_attempt *attempt, const struct tune_attempt *other);
 
 /* words.c. Each returns text for g_free(). */
 char *tune_summary(const struct tuning *tuning);

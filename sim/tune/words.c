@@ -2,6 +2,7 @@
 /* A tuning in sentences, and its fixes as lines for files. */
 #include "advice/storm/delay.h"
 #include "base/hostlist.h"
+#include "base/text.h"
 #include "model/result.h"
 #include "render/comparison.h"
 #include "tune/tuning.h"
@@ -157,17 +158,64 @@ static void say_teardown(const struct tuning *tuning, GString *text)
 			       figure_count(result_lost(quick)).text);
 }
 
-char *tune_summary(const struct tuning *tuning)
+static void say_out_of_reach(const struct tuning *tuning, GString *text)
+{
+	const struct plan *plan = tuning->storm->plan;
+	const struct tune_load *load = &tuning->load;
+	struct storm_role role = plan_role(plan, load->rank);
+	g_autofree char *host = host_short_name(topology_host_name(tuning->storm->topology,
+								   load->rank / plan->job.ranks_per_host));
+
+	g_string_append_printf(text, "No setting can meet the goal of %s, since the accepts are the limit. On %s, ",
+			       figure_seconds(tuning->goal_s).text, host);
+	if (role.service)
+		g_string_append_printf(text, "%s on port %u", plan->services[role.service - 1].name, role.port);
+	else
+		g_string_append_printf(text, "rank %u", load->rank);
+	g_string_append_printf(text, " needs %s for %s accept%s. For the goal, ",
+			       figure_seconds(load->accepts_ns / 1e9).text, figure_count(load->requests).text,
+			       plural(load->requests));
+	if (tune_most_connections(tuning))
+		g_string_append_printf(text, "it may get at most %s connection%s, or ",
+				       figure_count(tune_most_connections(tuning)).text,
+				       plural(tune_most_connections(tuning)));
+	g_string_append_printf(text, "an accept may take at most %s, not %s. Run tune again after that change: stalls, late clients and other listeners count too.",
+			       figure_seconds(tune_longest_accept_s(tuning)).text,
+			       figure_seconds(load->accepts_ns / 1e9 / load->requests).text);
+}
+
+/* Why stock needs a fix although it loses nothing. */
+static void say_stock_fault(const struct tuning *tuning, GString *text)
 {
 	const struct tune_attempt *stock = tune_stock(tuning);
+	int part = tuning->goal_s ? -1 : tune_slow_part(stock, tuning->fastest);
+
+	g_string_append(text, "Stock loses no connection, but ");
+	if (tuning->over_limit == stock)
+		g_string_append_printf(text, "fails over after %s. ",
+				       figure_seconds(tune_failover_s(tuning, stock)).text);
+	else if (tuning->goal_s)
+		g_string_append_printf(text, "misses the goal: it takes %s. ",
+				       figure_seconds(stock->longest_s).text);
+	else if (part >= 0)
+		g_string_append_printf(text, "is slow: %s takes %s, and could take %s. ",
+				       part ? tuning->storm->plan->services[part - 1].name : "the job",
+				       figure_seconds(stock->part_s[part]).text,
+				       figure_seconds(tuning->fastest->part_s[part]).text);
+	else
+		g_string_append_printf(text, "is slow: %s. ", figure_seconds(stock->busy_s).text);
+}
+
+char *tune_summary(const struct tuning *tuning)
+{
 	GString *text = g_string_new(NULL);
 
-	if (tuning->cures->len && !stock->lost && tuning->over_limit == stock)
-		g_string_printf(text, "Stock loses no connection, but fails over after %s. ",
-				figure_seconds(tune_failover_s(tuning, stock)).text);
-	else if (tuning->cures->len && !stock->lost)
-		g_string_printf(text, "Stock loses no connection, but is slow: %s. ",
-				figure_seconds(stock->busy_s).text);
+	if (tuning->answer == TUNE_OUT_OF_REACH) {
+		say_out_of_reach(tuning, text);
+		return g_string_free(text, false);
+	}
+	if (tuning->cures->len && !tune_stock(tuning)->lost)
+		say_stock_fault(tuning, text);
 	if (tuning->cures->len > 1)
 		g_string_append_printf(text, "%u fixes work. The cheapest: ", tuning->cures->len);
 	if (tuning->cures->len) {
@@ -184,12 +232,21 @@ char *tune_summary(const struct tuning *tuning)
 		g_string_printf(text,
 				"No setting helps if the hosts are %g times as slow. Some keep every connection of the storm as written: try a smaller --margin.",
 				tuning->margin);
+	} else if (tuning->answer == TUNE_TOO_SLOW) {
+		g_string_append_printf(text,
+				       "No setting meets the goal of %s%s. The fastest that loses nothing takes %s, of which the accepts need %s. Without --goal, tune gives a fix for that.",
+				       figure_seconds(tuning->goal_s).text,
+				       tuning->no_module ? " without the module" : "",
+				       figure_seconds(tuning->chosen->longest_s).text,
+				       figure_seconds(tuning->load.accepts_ns / 1e9).text);
 	} else {
 		say_hopeless(tuning, text);
 	}
+	if (tuning->goal_s && tuning->answer < TUNE_NO_MARGIN)
+		g_string_append_printf(text, " That meets the goal of %s.", figure_seconds(tuning->goal_s).text);
 	if (tuning->quick_teardown)
 		say_teardown(tuning, text);
-	if (tuning->answer < TUNE_NO_MARGIN)
+	if (tuning->answer < TUNE_NO_MARGIN && !tuning->goal_s)
 		delay_say_accepts(text, tuning->chosen->result);
 	return g_string_free(text, false);
 }
