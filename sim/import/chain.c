@@ -9,16 +9,17 @@
 #define LEAST_REDIALLED 0.9
 #define LEAST_PAUSES 3
 
+#define MOST_REDIALS 1000
 #define MOST_CHAINS 1024
 
-static guint hash_ends(const void *key)
+guint request_hash_ends(const void *key)
 {
 	const struct request *request = key;
 
 	return (request->from->number * 65599 + request->to->number) * 31 + request->rank;
 }
 
-static gboolean same_ends(const void *a, const void *b)
+gboolean request_same_ends(const void *a, const void *b)
 {
 	const struct request *x = a, *y = b;
 
@@ -26,12 +27,13 @@ static gboolean same_ends(const void *a, const void *b)
 }
 
 /* Gives each failure the next request of its client to its listener, and lists the pauses. */
-static void link_attempts(const struct seen_storm *storm, GArray *pauses)
+static void link_attempts(const GPtrArray *requests, GArray *pauses)
 {
 	g_autoptr(GHashTable) failures =
-		g_hash_table_new_full(hash_ends, same_ends, NULL, (GDestroyNotify)g_queue_free);
+		g_hash_table_new_full(request_hash_ends, request_same_ends, NULL, (GDestroyNotify)g_queue_free);
 
-	for_each_request(request, storm) {
+	for (guint i = 0; i < requests->len; i++) {
+		struct request *request = requests->pdata[i];
 		GQueue *queue = g_hash_table_lookup(failures, request);
 		struct request *failed = queue ? g_queue_peek_head(queue) : NULL;
 		int64_t pause_us = failed ? request->start_us - failed->end_us : 0;
@@ -56,17 +58,19 @@ static void link_attempts(const struct seen_storm *storm, GArray *pauses)
 }
 
 /* Clients that try again do so after every failure, after one pause, and up to one number of times. */
-static void find_redials(struct seen_storm *storm)
+void chain_attempts(const struct seen_storm *storm, struct seen_service *service)
 {
 	g_autoptr(GArray) pauses = g_array_new(false, false, sizeof(int64_t));
+	struct request **requests = (struct request **)service->requests->pdata;
 	int64_t last_us = storm->trace->end_us - storm->origin_us, pause_us;
-	unsigned int most = 0, due = 0, kept = 0;
+	unsigned int count = service->requests->len, most = 0, due = 0, kept = 0;
 
-	link_attempts(storm, pauses);
+	link_attempts(service->requests, pauses);
 	pause_us = median_of(pauses);
-	for_each_request(request, storm)
-		most = MAX(most, request->attempt);
-	for_each_request(request, storm) {
+	for (unsigned int i = 0; i < count; i++)
+		most = MAX(most, requests[i]->attempt);
+	for (unsigned int i = 0; i < count; i++) {
+		const struct request *request = requests[i];
 		int64_t due_us = request->end_us + pause_us;
 
 		due += request->again || (request_failed(request) && request->attempt < most &&
@@ -76,14 +80,14 @@ static void find_redials(struct seen_storm *storm)
 			kept += ABS(request->again->start_us - due_us) <=
 				request_slack_us(request) + pause_us / WHEEL_PARTS;
 	}
-	if (kept >= LEAST_REDIALLED * due && (!pause_us || kept >= LEAST_PAUSES) && !pause_us) {
-		storm->redials = most;
-		storm->pause_us = pause_us;
+	if (kept >= LEAST_REDIALLED * due && (!pause_us || kept >= LEAST_PAUSES) && most <= MOST_REDIALS) {
+		service->redials = most;
+		service->pause_us = pause_us;
 		return;
 	}
-	for_each_request(request, storm) {
-		request->again = NULL;
-		request->attempt = 0;
+	for (unsigned int i = 0; i < count; i++) {
+		requests[i]->again = NULL;
+		requests[i]->attempt = 0;
 	}
 }
 
@@ -139,7 +143,7 @@ static unsigned int link_chains(const struct seen_storm *storm, const struct see
 	for (guint i = 0; i < host->made->len; i++) {
 		struct request *request = host->made->pdata[i];
 
-		if (request->attempt)
+		if (request->attempt || request->service != storm->job)
 			continue;
 		request->after = take_release(releases, request->start_us);
 		request->chain = request->after ? request->after->chain : chains++;
@@ -158,17 +162,13 @@ void chain_requests(struct seen_storm *storm)
 	unsigned int most = 0;
 	int balance = 0;
 
-	find_redials(storm);
 	for_each_host(host, storm) {
 		unsigned int chains = link_chains(storm, host, &balance);
 
 		most = MAX(most, chains);
 	}
-	storm->chained = balance > 0 && most <= MOST_CHAINS;
-	if (storm->chained)
-		storm->ranks = MAX(storm->ranks, most);
 	for_each_request(request, storm) {
-		if (!storm->chained) {
+		if (balance <= 0 || most > MOST_CHAINS) {
 			request->after = NULL;
 			request->chain = 0;
 		}

@@ -35,7 +35,8 @@ static char *doubt_accepts(const struct seen_storm *storm, const struct seen_hos
 
 		by_rank[request->rank] += !request->attempt;
 		count = MAX(count, by_rank[request->rank]);
-		storm_us = MAX(storm_us, (double)request->ready_us);
+		storm_us = MAX(storm_us, (double)(request->service->port ? request->service->skew_us :
+										request->ready_us));
 		troubled |= request_failed(request) || request->end_us - request->start_us > LONG_WAIT_US;
 	}
 	if (!troubled || !timed)
@@ -58,9 +59,10 @@ static char *doubt_times(const struct seen_host *host)
 
 	for (guint i = 0; i < host->made->len; i++) {
 		const struct request *request = host->made->pdata[i];
+		/* A service's clients keep no captured times. */
+		bool timed = !request->after && !request->service->port;
 
-		if (!request->attempt &&
-		    (request->after_failure || (!request->after && request->start_us >= gave_up_us)))
+		if (!request->attempt && (request->after_failure || (timed && request->start_us >= gave_up_us)))
 			return g_strdup_printf("%s sent a request at %s, after another had failed, and perhaps only for that reason. The scenario keeps that time under any fix. If the program tries again, take such requests out of the list of pairs, and set redials.",
 					       host->name, figure_seconds((double)request->start_us / 1e6).text);
 		if (request_failed(request) && request->end_us - request->start_us > G_USEC_PER_SEC)
@@ -73,9 +75,15 @@ char *find_doubt(const struct seen_storm *storm)
 {
 	char *doubt = NULL;
 
-	for_each_host(host, storm)
+	for_each_host(host, storm) {
 		doubt = doubt ?: doubt_backlog(host);
-	for_each_host(host, storm)
+		for (guint i = 0; i < host->parts->len; i++)
+			doubt = doubt ?: doubt_backlog(host->parts->pdata[i]);
+	}
+	for_each_host(host, storm) {
 		doubt = doubt ?: doubt_times(host) ?: doubt_accepts(storm, host);
+		for (guint i = 0; i < host->parts->len; i++)
+			doubt = doubt ?: doubt_accepts(storm, host->parts->pdata[i]);
+	}
 	return doubt;
 }

@@ -121,7 +121,7 @@ static GArray *time_accepts(const struct seen_storm *storm, const struct seen_ho
 		const struct request *request = host->served->pdata[i];
 		struct accept accept = { request->answer_us, request->start_us, request, request->rank };
 
-		if (request->answer_us == NEVER_US || request->answer_us < host->listen_us)
+		if (request->answer_us == NEVER_US || request->unheard)
 			continue;
 		if (kind == STORM_LISTENER_USER)
 			accept.start_us = MIN(kept_us(storm, request), accept.end_us);
@@ -294,20 +294,35 @@ static unsigned int full_queue(const struct seen_storm *storm, const struct seen
 }
 
 /* Where nothing listens, the CM itself rejects. A listener may begin at any time up to the next request. */
-static void infer_late_start(struct seen_host *host)
+static int64_t late_start_us(const struct seen_host *host)
 {
 	int64_t last_us = -1;
 
-	for (guint i = 0; i < host->served->len && !host->listen_us; i++) {
+	for (guint i = 0; i < host->served->len; i++) {
 		const struct request *request = host->served->pdata[i];
 
-		if (request->outcome == OUTCOME_REJECTED &&
-		    request->seen->rej_reason == REJ_INVALID_SERVICE_ID)
-			last_us = request->answer_us;
-		else if (last_us >= 0)
-			host->listen_us = MAX(request->start_us - 1, last_us + 1);
-		else
-			return;
+		if (request->outcome != OUTCOME_REJECTED || request->seen->rej_reason != REJ_INVALID_SERVICE_ID)
+			return last_us < 0 ? 0 : MAX(request->start_us - 1, last_us + 1);
+		last_us = request->answer_us;
+	}
+	return 0;
+}
+
+/* A scenario has a share of rejections only for a whole host, so @part adds to its @host's. */
+static void count_answers(struct seen_host *host, struct seen_host *part)
+{
+	part->listen_us = late_start_us(part);
+	for (guint i = 0; i < part->served->len; i++) {
+		struct request *request = part->served->pdata[i];
+		const struct connection *seen = request->seen;
+
+		request->unheard = request->answer_us < part->listen_us;
+		if (request->unheard)
+			continue;
+		host->answered += request->answer_us != NEVER_US;
+		/* The program's own REJ counts also where its client had given up. */
+		host->rejected += !seen->rej_by_active &&
+				  (request->outcome == OUTCOME_REJECTED || seen->rej_reason == REJ_CONSUMER);
 	}
 }
 
@@ -319,12 +334,6 @@ static void infer_silence(const struct seen_storm *storm, struct seen_host *host
 		const struct request *request = host->served->pdata[i];
 		const struct connection *seen = request->seen;
 
-		if (request->answer_us < host->listen_us)
-			continue;
-		host->answered += request->answer_us != NEVER_US;
-		/* The program's own REJ counts also where its client had given up. */
-		host->rejected += !seen->rej_by_active &&
-				  (request->outcome == OUTCOME_REJECTED || seen->rej_reason == REJ_CONSUMER);
 		if (request->answer_us == NEVER_US && seen->asks > 1 && !seen->seen[CM_REJ].count &&
 		    seen->last_ask_us - storm->origin_us > host->last_sent_us + LEAST_STALL_US)
 			host->crash_us = host->last_sent_us < 0 ? 0 : host->last_sent_us +
@@ -372,27 +381,109 @@ static void infer_rtu_time(struct seen_host *host)
 		host->rtu_us = median_of(confirms);
 }
 
-void infer_host(const struct seen_storm *storm, struct seen_host *host)
+static void keep_own_accepts(const struct seen_storm *storm, const struct seen_host *part, GArray *accepts)
 {
-	g_autoptr(GArray) accepts = NULL;
-	struct signs signs;
+	g_autofree bool *own = g_new0(bool, storm->ranks);
+	guint kept = 0;
 
-	infer_late_start(host);
-	infer_silence(storm, host);
-	signs = read_signs(host);
-	host->module = infer_module(storm, host, signs);
-	host->listener = infer_kind(storm, host, signs);
+	for (guint i = 0; i < part->served->len; i++)
+		own[((const struct request *)part->served->pdata[i])->rank] = true;
+	for (guint i = 0; i < accepts->len; i++)
+		if (own[g_array_index(accepts, struct accept, i).rank])
+			g_array_index(accepts, struct accept, kept++) = g_array_index(accepts, struct accept, i);
+	g_array_set_size(accepts, kept);
+}
+
+/* @peers has the requests of @host, and of its other listeners of the same kind. */
+static void infer_listener(const struct seen_storm *storm, struct seen_host *host,
+			   const struct seen_host *peers)
+{
+	struct signs signs = read_signs(peers);
+	g_autoptr(GArray) accepts = NULL;
+
+	host->listener = infer_kind(storm, peers, signs);
 	/* On a patched host, ranks accept side by side whatever their kind. */
-	accepts = time_accepts(storm, host, host->listener < 0 || signs.patched_mra ?
-					    STORM_LISTENER_DEFERRED : host->listener);
+	accepts = time_accepts(storm, peers, host->listener < 0 || signs.patched_mra ?
+					     STORM_LISTENER_DEFERRED : host->listener);
+	keep_own_accepts(storm, host, accepts);
 	measure_accepts(host, accepts);
 	if (!accepts->len && host->served->len && (signs.any_mra || host->crash_us == NEVER_US))
 		add_stall(host, (struct stall){ 0, storm->trace->end_us - storm->origin_us +
 						   (int64_t)(storm->time_s * G_USEC_PER_SEC) });
-	if (host->listener == STORM_LISTENER_USER && signs.retry_without_mra) {
+	if (host->listener == STORM_LISTENER_USER && read_signs(host).retry_without_mra) {
 		host->backlog = full_queue(storm, host, accepts);
 		/* Only an MRA shows that requests reached the CM, and waited there. */
 		host->may_be_ring = !signs.any_mra;
 	}
+}
+
+void infer_host(const struct seen_storm *storm, struct seen_host *host)
+{
+	count_answers(host, host);
+	infer_silence(storm, host);
+	host->module = infer_module(storm, host, read_signs(host));
+	infer_listener(storm, host, host);
 	infer_rtu_time(host);
+}
+
+/* Moves each request of a service that shares hosts to that service's part, and forgets the listener. */
+static void split_host(struct seen_host *host)
+{
+	g_autoptr(GHashTable) parts = g_hash_table_new(NULL, NULL);
+	g_autoptr(GPtrArray) all = g_steal_pointer(&host->served);
+
+	host->served = g_ptr_array_new();
+	host->listener = -1;
+	host->backlog = 0;
+	host->may_be_ring = false;
+	host->accepts = 0;
+	host->accept_us = 0;
+	host->deviation_us = 0;
+	host->most_us = 0;
+	host->answered = 0;
+	host->rejected = 0;
+	g_array_set_size(host->stalls, 0);
+	for (guint i = 0; i < all->len; i++) {
+		struct seen_service *service = ((struct request *)all->pdata[i])->service;
+		struct seen_host *part = service->port ? g_hash_table_lookup(parts, service) : host;
+
+		if (!part) {
+			part = g_memdup2(host, sizeof(*host));
+			part->served = g_ptr_array_new();
+			part->stalls = g_array_copy(host->stalls);
+			g_ptr_array_add(host->parts, part);
+			g_ptr_array_add(service->listeners, part);
+			g_hash_table_insert(parts, service, part);
+		}
+		g_ptr_array_add(part->served, all->pdata[i]);
+	}
+}
+
+/* A listener in user space asks for rdma_cm's MRA. The others may all block one queue. */
+void infer_parts(const struct seen_storm *storm, struct seen_host *host)
+{
+	const struct request *first = host->served->len ? host->served->pdata[0] : NULL;
+	g_autoptr(GPtrArray) parts = g_ptr_array_new();
+	g_autoptr(GPtrArray) others = g_ptr_array_new();
+	struct seen_host peers = *host;
+
+	if (!first || !first->service->shares_hosts)
+		return;
+	split_host(host);
+	g_ptr_array_extend(parts, host->parts, NULL, NULL);
+	g_ptr_array_add(parts, host);
+	for (guint i = 0; i < parts->len; i++) {
+		struct seen_host *part = parts->pdata[i];
+
+		count_answers(host, part);
+		if (!read_signs(part).usual_mra)
+			g_ptr_array_extend(others, part->served, NULL, NULL);
+	}
+	peers.served = others;
+	for (guint i = 0; i < parts->len; i++) {
+		struct seen_host *part = parts->pdata[i];
+
+		if (part->served->len)
+			infer_listener(storm, part, read_signs(part).usual_mra ? part : &peers);
+	}
 }

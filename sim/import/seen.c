@@ -10,7 +10,15 @@
 #include "import/seen_storm.h"
 #include "topology/cabling.h"
 
-#define LONGEST_NODES 8000
+/* All else is its host's. */
+static void free_part(void *data)
+{
+	struct seen_host *part = data;
+
+	g_ptr_array_unref(part->served);
+	g_array_unref(part->stalls);
+	g_free(part);
+}
 
 static void free_host(void *data)
 {
@@ -21,6 +29,7 @@ static void free_host(void *data)
 	g_ptr_array_unref(host->served);
 	g_ptr_array_unref(host->made);
 	g_array_unref(host->stalls);
+	g_ptr_array_unref(host->parts);
 	g_free(host);
 }
 
@@ -41,6 +50,7 @@ static struct seen_host *find_host(struct seen_storm *storm, GHashTable *index,
 		.made = g_ptr_array_new(),
 		.last_sent_us = -1,
 		.stalls = g_array_new(false, false, sizeof(struct stall)),
+		.parts = g_ptr_array_new_with_free_func(free_part),
 	};
 	memcpy(host->address, text, sizeof(text));
 	g_hash_table_insert(index, host->address, host);
@@ -307,13 +317,20 @@ bool seen_read(struct seen_storm *storm, const struct import_request *request, G
 	storm->nodes = list_nodes(storm);
 	for_each_host(host, storm)
 		infer_host(storm, host);
+	services_group(storm);
+	for (guint i = 0; i < storm->services->len; i++)
+		chain_attempts(storm, storm->services->pdata[i]);
+	services_choose(storm);
 	chain_requests(storm);
+	for_each_host(host, storm)
+		infer_parts(storm, host);
 	sum_up(storm);
 	return true;
 }
 
 void seen_clear(struct seen_storm *storm)
 {
+	g_clear_pointer(&storm->services, g_ptr_array_unref);
 	g_clear_pointer(&storm->nodes, g_free);
 	g_clear_pointer(&storm->hosts, g_ptr_array_unref);
 	g_clear_pointer(&storm->ports, g_array_unref);

@@ -13,6 +13,12 @@
 
 #define NEVER_US INT64_MAX
 
+/* A host list that is longer does not fit on a scenario's line. */
+#define LONGEST_NODES 8000
+
+/* With more, sections name their hosts by number, which is faster to look up. */
+#define MOST_NAMED 256
+
 /* A client that confirms a REP sooner does so at once. */
 #define LEAST_RTU_US 50000
 
@@ -36,9 +42,11 @@
  * @from: its client
  * @to: its listener's host
  * @rank: its listener, among those of that host
+ * @service: its service, or the job
  * @start_us: its first REQ
  * @answer_us: its first REP, or the listener's REJ; or NEVER_US
  * @end_us: when its client had the answer, or gave up
+ * @unheard: nothing listened yet
  * @after_failure: a request of its host to its listener had failed
  * @attempt: how many failed attempts at the same connection came before it
  * @again: the next attempt, or NULL
@@ -52,9 +60,11 @@ struct request {
 	struct seen_host *from;
 	struct seen_host *to;
 	unsigned int rank;
+	struct seen_service *service;
 	int64_t start_us;
 	int64_t answer_us;
 	int64_t end_us;
+	bool unheard;
 	bool after_failure;
 	unsigned int attempt;
 	const struct request *again;
@@ -121,6 +131,8 @@ struct stall {
  * @rejected: how many of those it rejected
  * @stalls: struct stall
  * @crash_us: from when it answered nothing, or NEVER_US
+ * @parts: struct seen_host *, the host once more for each service that shares hosts. Each has only
+ *	that service's requests and listener, and the host keeps the rest.
  */
 struct seen_host {
 	char address[CM_ADDRESS_TEXT];
@@ -145,6 +157,37 @@ struct seen_host {
 	unsigned int rejected;
 	GArray *stalls;
 	int64_t crash_us;
+	GPtrArray *parts;
+};
+
+/**
+ * struct seen_service - a program on neighbouring fixed ports, or the job
+ * @port: its first; 0 for the job
+ * @ports: how many
+ * @requests: struct request *
+ * @redials: how often a client tries again after a failure
+ * @pause_us: and how long after it
+ * @connections: from each client to each listener
+ * @in_flight: the most that a client has unanswered, or 0 for all
+ * @skew_us: when its last client began
+ * @servers: as in a heading
+ * @clients: likewise
+ * @shares_hosts: one of its servers has another service too, or a listener of the job
+ * @listeners: if so, struct seen_host *: its servers' parts
+ */
+struct seen_service {
+	unsigned int port;
+	unsigned int ports;
+	GPtrArray *requests;
+	unsigned int redials;
+	int64_t pause_us;
+	unsigned int connections;
+	unsigned int in_flight;
+	int64_t skew_us;
+	char *servers;
+	char *clients;
+	bool shares_hosts;
+	GPtrArray *listeners;
 };
 
 /**
@@ -158,10 +201,9 @@ struct seen_host {
  * @datagram: the requests are SIDR's
  * @ports: the fixed ports that any host listens on, rising. Each is a rank of every host.
  * @ports_lost: there are more than a scenario can list
- * @ranks: those, and the most other listeners on one host; or the most chains, if that is more
- * @redials: how often a client tries again after a failure
- * @pause_us: and how long after it
- * @chained: some requests wait for the end of another
+ * @ranks: those, and the most other listeners on one host
+ * @services: struct seen_service *; the first is @job
+ * @job: has the requests that are of no service
  * @requested: the connections, each with all of its attempts
  * @lost: those that did not come up
  * @unfinished: those that still wait when the capture ends
@@ -179,9 +221,8 @@ struct seen_storm {
 	GArray *ports;
 	bool ports_lost;
 	unsigned int ranks;
-	unsigned int redials;
-	int64_t pause_us;
-	bool chained;
+	GPtrArray *services;
+	struct seen_service *job;
 	unsigned int requested;
 	unsigned int lost;
 	unsigned int unfinished;
@@ -196,6 +237,13 @@ struct seen_storm {
 #define for_each_host(host, storm) \
 	for (struct seen_host **at = (struct seen_host **)(storm)->hosts->pdata, *host; \
 	     at < (struct seen_host **)(storm)->hosts->pdata + (storm)->hosts->len && (host = *at); at++)
+
+/* Whether a section calls a host by its name, and not by its number. */
+static inline bool host_has_own_name(const struct seen_storm *storm, const struct seen_host *host)
+{
+	return storm->nodes && storm->hosts->len <= MOST_NAMED && !g_ascii_isdigit(*host->name) &&
+	       g_ascii_strcasecmp(host->name, "all") && g_ascii_strcasecmp(host->name, "others");
+}
 
 /**
  * struct import_request - what a user asks of an import
@@ -220,8 +268,22 @@ void seen_clear(struct seen_storm *storm);
 /* infer.c: fills in a host's members from @module on. */
 void infer_host(const struct seen_storm *storm, struct seen_host *host);
 
-/* chain.c: fills in the requests' members from @after_failure on, and the storm's from @redials to @chained. */
+/* Does so again for each of its @parts, once the services are chosen. */
+void infer_parts(const struct seen_storm *storm, struct seen_host *host);
+
+/* chain.c: fills in a service's @redials, and its requests' members from @after_failure to @again. */
+void chain_attempts(const struct seen_storm *storm, struct seen_service *service);
+
+/* Fills in the members from @after on, of the job's requests. */
 void chain_requests(struct seen_storm *storm);
+
+/* For a hash table of requests, by their client and their listener. */
+guint request_hash_ends(const void *request);
+gboolean request_same_ends(const void *a, const void *b);
+
+/* service.c: gives each request the service of its port; and then keeps those that a section can say. */
+void services_group(struct seen_storm *storm);
+void services_choose(struct seen_storm *storm);
 
 /* doubt.c: why not to tune on the scenario even if its figures match, for g_free(); or NULL. */
 char *find_doubt(const struct seen_storm *storm);

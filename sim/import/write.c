@@ -12,8 +12,8 @@
 /* An accept under this, on a host with nothing else to say, is left to [hosts]. */
 #define PROMPT_US 1000
 
-/* With more, sections name their hosts by number, which is faster to look up. */
-#define MOST_NAMED 256
+/* A capture shows only the port. */
+#define SERVICE_NAME "port%u"
 
 #define MEASURED "measured"
 #define ASSUMED "assumed"
@@ -23,7 +23,6 @@ static const char *const listener_names[] = { "kernel", "deferred", "user" };
 struct draft {
 	const struct seen_storm *storm;
 	GString *text;
-	bool by_name;
 };
 
 static G_GNUC_PRINTF(3, 4) void put(const struct draft *draft, const char *source, const char *format, ...)
@@ -47,13 +46,13 @@ static struct figure duration(int64_t us)
 	return figure;
 }
 
-/* The median of a field over all requests, of which @get passes over some with a value under 0. */
-static int64_t usual(const struct seen_storm *storm, int64_t (*get)(const struct request *request))
+/* The median of a field over some requests, of which @get passes over some with a value under 0. */
+static int64_t usual(const GPtrArray *requests, int64_t (*get)(const struct request *request))
 {
 	g_autoptr(GArray) values = g_array_new(false, false, sizeof(int64_t));
 
-	for_each_request(request, storm) {
-		int64_t value = get(request);
+	for (guint i = 0; i < requests->len; i++) {
+		int64_t value = get(requests->pdata[i]);
 
 		if (value >= 0)
 			g_array_append_val(values, value);
@@ -92,15 +91,57 @@ static int64_t get_free_port(const struct request *request)
 	       service_id == g_array_index(request->to->services, uint64_t, 0) ? (uint16_t)service_id : -1;
 }
 
+static bool is_of_service(const struct seen_storm *storm, int64_t port)
+{
+	for (guint i = 1; i < storm->services->len; i++) {
+		const struct seen_service *service = storm->services->pdata[i];
+
+		if (port >= service->port && port < service->port + service->ports)
+			return true;
+	}
+	return false;
+}
+
+/* A listener's rank in the job, which has none for a service's port. */
+static unsigned int job_rank(const struct seen_storm *storm, unsigned int rank)
+{
+	unsigned int own = rank;
+
+	for (guint i = 0; storm->services->len > 1 && i < MIN(rank, storm->ports->len); i++)
+		own -= is_of_service(storm, g_array_index(storm->ports, int64_t, i));
+	return own;
+}
+
+/* The most chains that a host of the job has; 0 if no request waits for another. */
+static unsigned int job_chains(const struct seen_storm *storm)
+{
+	unsigned int chains = 0;
+	bool any = false;
+
+	for (guint i = 0; i < storm->job->requests->len; i++) {
+		const struct request *request = storm->job->requests->pdata[i];
+
+		chains = MAX(chains, request->chain + 1);
+		any |= !!request->after;
+	}
+	return any ? chains : 0;
+}
+
+static unsigned int job_ranks(const struct seen_storm *storm)
+{
+	return MAX(job_rank(storm, storm->ranks), job_chains(storm));
+}
+
 static void write_ports(const struct draft *draft)
 {
 	const struct seen_storm *storm = draft->storm;
-	unsigned int others = storm->ranks - storm->ports->len;
-	int64_t first_free = usual(storm, get_free_port) ?: storm->ports->len ? FIRST_FREE_PORT : 0;
+	unsigned int fixed = job_rank(storm, storm->ports->len), others = job_ranks(storm) - fixed;
+	int64_t first_free = usual(storm->job->requests, get_free_port) ?: fixed ? FIRST_FREE_PORT : 0;
 	g_autoptr(GString) list = g_string_new(NULL);
 
 	for (guint i = 0; i < storm->ports->len; i++)
-		g_string_append_printf(list, ",%d", (int)g_array_index(storm->ports, int64_t, i));
+		if (!is_of_service(storm, g_array_index(storm->ports, int64_t, i)))
+			g_string_append_printf(list, ",%d", (int)g_array_index(storm->ports, int64_t, i));
 	if (others && first_free)
 		g_string_append_printf(list, ",%d", (int)MIN(first_free, UINT16_MAX + 1 - others));
 	if (list->len)
@@ -108,18 +149,18 @@ static void write_ports(const struct draft *draft)
 				    MEASURED, "port = %s", list->str + 1);
 }
 
-static void write_fabric(struct draft *draft, const char *topology)
+static void write_fabric(const struct draft *draft, const char *topology)
 {
 	const char *nodes = draft->storm->nodes;
 	g_autofree char *dump = topology && nodes ? realpath(topology, NULL) : NULL;
-	int64_t life = usual(draft->storm, get_life);
+	const struct request *first = &g_array_index(draft->storm->requests, struct request, 0);
+	int64_t life = usual(first->service->requests, get_life);
 
 	g_string_append(draft->text, "\n[fabric]\n");
 	if (dump && !strpbrk(dump, "\"\n"))
 		put(draft, MEASURED ": the given dump", "topology = \"%s\"", dump);
 	else
 		put(draft, ASSUMED ": routes change no time", "topology = fat-tree");
-	draft->by_name = nodes && draft->storm->hosts->len <= MOST_NAMED;
 	if (nodes)
 		put(draft, MEASURED, "nodes = %s", nodes);
 	else
@@ -128,58 +169,49 @@ static void write_fabric(struct draft *draft, const char *topology)
 		put(draft, MEASURED, "packet_life = %d", (int)MIN(life, 24));
 }
 
-static void write_job(const struct draft *draft, const char *pairs_name)
+/* With @all, also what is the default, since a service would otherwise have the job's. */
+static void write_clients(const struct draft *draft, const struct seen_service *service, bool all)
 {
-	const struct seen_storm *storm = draft->storm;
-	const char *source = storm->datagram ? ASSUMED ": a SIDR REQ does not state it" : MEASURED;
-	int64_t deadline_us = usual(storm, get_deadline);
+	const char *source = draft->storm->datagram ? ASSUMED ": a SIDR REQ does not state it" : MEASURED;
+	int64_t deadline_us = usual(service->requests, get_deadline);
 
-	g_string_append(draft->text, "\n[job]\n");
-	put(draft, MEASURED ": who connected to whom, and when", "pairs = \"%s\"", pairs_name);
-	put(draft, storm->chained ? MEASURED ": one for each listener, or each chain of requests" :
-				    MEASURED ": one for each listener", "ranks_per_host = %u", storm->ranks);
-	if (storm->chained)
-		put(draft, MEASURED ": requests began when others ended", "max_in_flight = 1");
-	if (storm->redials)
-		put(draft, MEASURED ": the most that a client needed; it may allow more", "redials = %u",
-		    storm->redials);
-	write_ports(draft);
-	if (storm->datagram)
-		put(draft, MEASURED, "transport = datagram");
-	put(draft, source, "response_timeout = %d", (int)MAX(usual(storm, get_timeout), 8));
-	put(draft, source, "retries = %d", (int)usual(storm, get_retries));
+	put(draft, source, "response_timeout = %d", (int)MAX(usual(service->requests, get_timeout), 8));
+	put(draft, source, "retries = %d", (int)usual(service->requests, get_retries));
 	if (deadline_us)
 		put(draft, MEASURED ": clients withdrew their requests", "deadline = %s",
 		    duration(deadline_us).text);
+	else if (all)
+		put(draft, ASSUMED ": no client withdrew a request", "deadline = none");
+	if (service->redials || all)
+		put(draft, MEASURED ": the most that a client made; it may allow more", "redials = %u",
+		    service->redials);
+	if (service->pause_us || (service->redials && all))
+		put(draft, MEASURED, "redial_pause = %s", duration(service->pause_us).text);
 }
 
-static bool is_remarkable(const struct seen_host *host, int module)
+static void write_job(const struct draft *draft, const char *pairs_name)
 {
-	return (host->module >= 0 && host->module != module) || host->listener >= 0 ||
-	       host->accept_us >= PROMPT_US || host->rtu_us || host->rejected || host->listen_us;
+	const struct seen_storm *storm = draft->storm;
+	bool chained = job_chains(storm);
+
+	g_string_append(draft->text, "\n[job]\n");
+	put(draft, MEASURED ": who connected to whom, and when", "pairs = \"%s\"", pairs_name);
+	put(draft, chained ? MEASURED ": one for each listener, or each chain of requests" :
+			     MEASURED ": one for each listener", "ranks_per_host = %u", job_ranks(storm));
+	if (chained)
+		put(draft, MEASURED ": requests began when others ended", "max_in_flight = 1");
+	write_ports(draft);
+	if (storm->datagram)
+		put(draft, MEASURED, "transport = datagram");
+	write_clients(draft, storm->job, false);
 }
 
-static void name_host(const struct draft *draft, const struct seen_host *host, char *text, size_t size)
-{
-	if (draft->by_name && !g_ascii_isdigit(*host->name) && g_ascii_strcasecmp(host->name, "all"))
-		g_strlcpy(text, host->name, size);
-	else
-		g_snprintf(text, size, "%u", host->number);
-}
-
-static void write_host(const struct draft *draft, const struct seen_host *host, int module)
+static void write_listener(const struct draft *draft, const struct seen_host *host)
 {
 	g_autofree char *range = g_strdup_printf(MEASURED ": the mean of %u, from %s to %s", host->accepts,
 						 figure_seconds((double)host->least_us / 1e6).text,
 						 figure_seconds((double)host->most_us / 1e6).text);
-	char name[256];
 
-	name_host(draft, host, name, sizeof(name));
-	g_string_append_printf(draft->text, "\n# %s, which got %u requests\n[hosts %s]\n", host->address,
-			       host->served->len, name);
-	if (host->module >= 0 && host->module != module)
-		put(draft, MEASURED ": from its MRAs and retries", "module = %s",
-		    plan_module_names[host->module]);
 	if (host->listener >= 0)
 		put(draft, ASSUMED ": it best fits its MRAs and the order of its answers", "listener = %s",
 		    listener_names[host->listener]);
@@ -192,6 +224,77 @@ static void write_host(const struct draft *draft, const struct seen_host *host, 
 		    "backlog = %u", host->backlog);
 	if (host->accepts)
 		put(draft, range, "accept_time = %s", duration(host->accept_us).text);
+}
+
+/* A section has one listener for all of its servers. */
+static struct seen_host pool_listeners(const struct seen_service *service)
+{
+	struct seen_host all = { .listener = -1, .least_us = NEVER_US };
+	int64_t sum_us = 0;
+
+	for (guint i = 0; i < service->listeners->len; i++) {
+		const struct seen_host *part = service->listeners->pdata[i];
+
+		if (all.listener < 0 || part->listener == STORM_LISTENER_KERNEL)
+			all.listener = part->listener;
+		all.listen_us = MAX(all.listen_us, part->listen_us);
+		all.backlog = MAX(all.backlog, part->backlog);
+		all.may_be_ring |= part->may_be_ring;
+		all.accepts += part->accepts;
+		all.least_us = MIN(all.least_us, part->accepts ? part->least_us : NEVER_US);
+		all.most_us = MAX(all.most_us, part->most_us);
+		sum_us += part->accept_us * part->accepts;
+	}
+	all.accept_us = all.accepts ? sum_us / all.accepts : 0;
+	return all;
+}
+
+static void write_service(const struct draft *draft, const struct seen_service *service)
+{
+	const struct seen_host listener = pool_listeners(service);
+	bool has_job = draft->storm->job->requests->len;
+
+	g_string_append_printf(draft->text, "\n[service " SERVICE_NAME "]\n", service->port);
+	if (service->ports > 1)
+		put(draft, MEASURED, "port = %u-%u", service->port, service->port + service->ports - 1);
+	else
+		put(draft, MEASURED, "port = %u", service->port);
+	put(draft, MEASURED, "servers = %s", service->servers);
+	put(draft, MEASURED, "clients = %s", service->clients);
+	put(draft, MEASURED ": from each client to each listener", "connections = %u", service->connections);
+	if (service->skew_us)
+		put(draft, MEASURED ": when the last client began", "skew = %s", duration(service->skew_us).text);
+	if (service->in_flight || has_job)
+		put(draft, MEASURED, "max_in_flight = %u", service->in_flight);
+	write_clients(draft, service, has_job);
+	write_listener(draft, &listener);
+}
+
+static bool is_remarkable(const struct seen_host *host, int module)
+{
+	return (host->module >= 0 && host->module != module) || host->listener >= 0 ||
+	       host->accept_us >= PROMPT_US || host->rtu_us || host->rejected || host->listen_us;
+}
+
+static char *name_host(const struct draft *draft, const struct seen_host *host)
+{
+	return host_has_own_name(draft->storm, host) ? g_strdup(host->name) :
+						       g_strdup_printf("%u", host->number);
+}
+
+static void write_host(const struct draft *draft, const struct seen_host *host, int module)
+{
+	g_autofree char *name = name_host(draft, host);
+	unsigned int requests = host->served->len;
+
+	for (guint i = 0; i < host->parts->len; i++)
+		requests += ((const struct seen_host *)host->parts->pdata[i])->served->len;
+	g_string_append_printf(draft->text, "\n# %s, which got %u requests\n[hosts %s]\n", host->address,
+			       requests, name);
+	if (host->module >= 0 && host->module != module)
+		put(draft, MEASURED ": from its MRAs and retries", "module = %s",
+		    plan_module_names[host->module]);
+	write_listener(draft, host);
 	if (host->rtu_us)
 		put(draft, MEASURED, "rtu_time = %s", duration(host->rtu_us).text);
 	if (host->rejected)
@@ -222,20 +325,33 @@ static void write_hosts(const struct draft *draft)
 			write_host(draft, host, module);
 }
 
+/* @whom is what follows "stall hosts". */
+static void write_stalls(const struct draft *draft, const struct seen_host *host, const char *whom)
+{
+	for (guint i = 0; i < host->stalls->len; i++) {
+		const struct stall *stall = &g_array_index(host->stalls, struct stall, i);
+
+		put(draft, host->accepts ? MEASURED ": a gap in its answers" : ASSUMED ": it never answered",
+		    "at %s = stall hosts %s for %s", duration(stall->start_us).text, whom,
+		    duration(stall->end_us - stall->start_us).text);
+	}
+}
+
 static void write_script(const struct draft *draft)
 {
 	gsize start = draft->text->len;
-	char name[256];
 
 	for_each_host(host, draft->storm) {
-		name_host(draft, host, name, sizeof(name));
-		for (guint each = 0; each < host->stalls->len; each++) {
-			const struct stall *stall = &g_array_index(host->stalls, struct stall, each);
+		g_autofree char *name = name_host(draft, host);
 
-			put(draft, host->accepts ? MEASURED ": a gap in its answers" :
-						   ASSUMED ": it never answered",
-			    "at %s = stall hosts %s for %s", duration(stall->start_us).text, name,
-			    duration(stall->end_us - stall->start_us).text);
+		write_stalls(draft, host, name);
+		for (guint i = 0; i < host->parts->len; i++) {
+			const struct seen_host *part = host->parts->pdata[i];
+			const struct request *first = part->served->pdata[0];
+			g_autofree char *whom =
+				g_strdup_printf("%s service " SERVICE_NAME, name, first->service->port);
+
+			write_stalls(draft, part, whom);
 		}
 		if (host->crash_us != NEVER_US)
 			put(draft, ASSUMED ": it sent nothing more, and may only have hung",
@@ -254,7 +370,10 @@ char *write_scenario(const struct seen_storm *storm, const struct import_request
 
 	g_string_printf(draft.text, "# The storm that %s captured.\n", name);
 	write_fabric(&draft, request->topology);
-	write_job(&draft, pairs_name);
+	if (storm->job->requests->len)
+		write_job(&draft, pairs_name);
+	for (guint i = 1; i < storm->services->len; i++)
+		write_service(&draft, storm->services->pdata[i]);
 	write_hosts(&draft);
 	write_script(&draft);
 	return g_string_free(draft.text, false);
@@ -263,14 +382,18 @@ char *write_scenario(const struct seen_storm *storm, const struct import_request
 char *write_pairs(const struct seen_storm *storm)
 {
 	GString *text = g_string_new("# Measured: the client's rank, the listener's, and the time of the first REQ.\n");
+	unsigned int ranks = job_ranks(storm);
+	bool chained = job_chains(storm);
 
-	if (storm->chained)
+	if (chained)
 		g_string_append(text, "# A request that waits for its rank's last one has the time of that rank's first.\n");
+	if (storm->services->len > 1)
+		g_string_append(text, "# The connections of a [service] are not listed.\n");
 	for_each_request(request, storm)
-		if (!request->attempt)
+		if (!request->attempt && request->service == storm->job)
 			g_string_append_printf(text, "%u %u %s\n",
-					       request->from->number * storm->ranks + request->chain,
-					       request->to->number * storm->ranks + request->rank,
+					       request->from->number * ranks + (chained ? request->chain : 0),
+					       request->to->number * ranks + job_rank(storm, request->rank),
 					       duration(request->ready_us).text);
 	return g_string_free(text, false);
 }
