@@ -26,22 +26,40 @@ gboolean request_same_ends(const void *a, const void *b)
 	return x->from == y->from && x->to == y->to && x->rank == y->rank;
 }
 
-/* Gives each failure the next request of its client to its listener, and lists the pauses. */
-static void link_attempts(const GPtrArray *requests, GArray *pauses)
+static int64_t pause_slack_us(const struct request *failed, int64_t pause_us)
 {
+	return request_slack_us(failed) + pause_us / WHEEL_PARTS;
+}
+
+static void unlink_attempts(const GPtrArray *requests)
+{
+	for (guint i = 0; i < requests->len; i++) {
+		((struct request *)requests->pdata[i])->again = NULL;
+		((struct request *)requests->pdata[i])->attempt = 0;
+	}
+}
+
+/*
+ * Gives each failure its client's next request to its listener that is at least @least_us later.
+ * Returns the median pause.
+ */
+static int64_t link_attempts(const GPtrArray *requests, int64_t least_us)
+{
+	g_autoptr(GArray) pauses = g_array_new(false, false, sizeof(int64_t));
 	g_autoptr(GHashTable) failures =
 		g_hash_table_new_full(request_hash_ends, request_same_ends, NULL, (GDestroyNotify)g_queue_free);
 
+	unlink_attempts(requests);
 	for (guint i = 0; i < requests->len; i++) {
 		struct request *request = requests->pdata[i];
 		GQueue *queue = g_hash_table_lookup(failures, request);
 		struct request *failed = queue ? g_queue_peek_head(queue) : NULL;
 		int64_t pause_us = failed ? request->start_us - failed->end_us : 0;
 
-		if (failed && pause_us >= -request_slack_us(failed)) {
+		request->after_failure = failed && pause_us >= least_us - pause_slack_us(failed, least_us);
+		if (request->after_failure) {
 			g_queue_pop_head(queue);
 			failed->again = request;
-			request->after_failure = true;
 			request->attempt = failed->attempt + 1;
 			if (pause_us <= request_slack_us(failed))
 				pause_us = 0;
@@ -55,18 +73,20 @@ static void link_attempts(const GPtrArray *requests, GArray *pauses)
 		}
 		g_queue_push_tail(queue, request);
 	}
+	return median_of(pauses);
 }
 
 /* Clients that try again do so after every failure, after one pause, and up to one number of times. */
 void chain_attempts(const struct seen_storm *storm, struct seen_service *service)
 {
-	g_autoptr(GArray) pauses = g_array_new(false, false, sizeof(int64_t));
 	struct request **requests = (struct request **)service->requests->pdata;
 	int64_t last_us = storm->trace->end_us - storm->origin_us, pause_us;
 	unsigned int count = service->requests->len, most = 0, due = 0, kept = 0;
 
-	link_attempts(service->requests, pauses);
-	pause_us = median_of(pauses);
+	/* During a pause, the client's other connections may go on. */
+	pause_us = link_attempts(service->requests, 0);
+	if (pause_us)
+		link_attempts(service->requests, pause_us);
 	for (unsigned int i = 0; i < count; i++)
 		most = MAX(most, requests[i]->attempt);
 	for (unsigned int i = 0; i < count; i++) {
@@ -77,17 +97,13 @@ void chain_attempts(const struct seen_storm *storm, struct seen_service *service
 					  due_us < last_us);
 		/* Requests of one instant may as well be several connections. */
 		if (request->again && request->again->start_us > request->start_us)
-			kept += ABS(request->again->start_us - due_us) <=
-				request_slack_us(request) + pause_us / WHEEL_PARTS;
+			kept += ABS(request->again->start_us - due_us) <= pause_slack_us(request, pause_us);
 	}
 	if (kept >= LEAST_REDIALLED * due && (!pause_us || kept >= LEAST_PAUSES) && most <= MOST_REDIALS) {
 		service->redials = most;
 		service->pause_us = pause_us;
-		return;
-	}
-	for (unsigned int i = 0; i < count; i++) {
-		requests[i]->again = NULL;
-		requests[i]->attempt = 0;
+	} else {
+		unlink_attempts(service->requests);
 	}
 }
 

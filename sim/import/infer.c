@@ -37,7 +37,7 @@ struct accept {
  * @usual_mra: one drew the value that rdma_cm asks for, as the patched module also does
  * @patched_mra: one drew another value, as only the patched module sends
  * @retry_without_mra: a retry drew none
- * @rtu_unheard: it went on repeating a REP after the RTU, so its CM queue was blocked
+ * @blocked: it went on repeating a REP after the RTU, or a REQ after the REP, so its CM queue was blocked
  */
 struct signs {
 	int64_t first_retry_us;
@@ -47,7 +47,7 @@ struct signs {
 	bool usual_mra;
 	bool patched_mra;
 	bool retry_without_mra;
-	bool rtu_unheard;
+	bool blocked;
 };
 
 /* A retry with much jitter can leave before the first MRA arrives, and then draws none. */
@@ -61,6 +61,11 @@ static struct signs read_signs(const struct seen_host *host)
 	static const struct cm_services storage = CM_SERVICES_DEFAULT;
 	struct signs signs = { .first_retry_us = NEVER_US, .first_answer_us = NEVER_US };
 
+	for (guint i = 0; i < host->made->len; i++) {
+		const struct connection *seen = ((const struct request *)host->made->pdata[i])->seen;
+
+		signs.blocked |= seen->seen[CM_REP].count && seen->seen[CM_REQ].count > seen->asks + 2;
+	}
 	for (guint i = 0; i < host->served->len; i++) {
 		const struct request *request = host->served->pdata[i];
 		const struct connection *seen = request->seen;
@@ -70,7 +75,7 @@ static struct signs read_signs(const struct seen_host *host)
 		signs.usual_mra |= seen->mra_exp[CM_ABOUT_REQ] == RDMA_CM_MRA_EXP;
 		signs.patched_mra |= seen->mras[CM_ABOUT_REQ] &&
 				     seen->mra_exp[CM_ABOUT_REQ] != RDMA_CM_MRA_EXP;
-		signs.rtu_unheard |= rtu->count && rep->count > 2 && rep->last_us > rtu->first_us;
+		signs.blocked |= rtu->count && rep->count > 2 && rep->last_us > rtu->first_us;
 		signs.storage |= cm_services_has(&storage, seen->req.service_id,
 						 (uint16_t)seen->req.service_id);
 		signs.first_answer_us = MIN(signs.first_answer_us, request->answer_us);
@@ -182,10 +187,10 @@ static int infer_kind(const struct seen_storm *storm, const struct seen_host *ho
 	if (signs.any_mra)
 		return signs.storage ? STORM_LISTENER_KERNEL : -1;
 	/* What fills a backlog gets an MRA, unless it is answered before any retry. */
-	if (retried && signs.first_answer_us < signs.first_retry_us && !signs.rtu_unheard &&
+	if (retried && signs.first_answer_us < signs.first_retry_us && !signs.blocked &&
 	    unevenness(storm, host, STORM_LISTENER_USER) < by_rank)
 		return STORM_LISTENER_USER;
-	if (signs.rtu_unheard || unevenness(storm, host, STORM_LISTENER_KERNEL) < by_rank)
+	if (signs.blocked || unevenness(storm, host, STORM_LISTENER_KERNEL) < by_rank)
 		return STORM_LISTENER_KERNEL;
 	if (retried)
 		return STORM_LISTENER_DEFERRED;
@@ -293,7 +298,7 @@ static unsigned int full_queue(const struct seen_storm *storm, const struct seen
 	return MAX(median_of(lengths), 1);
 }
 
-/* Where nothing listens, the CM itself rejects. A listener may begin at any time up to the next request. */
+/* Where nothing listens, the CM itself rejects. The listener began between that and the next request. */
 static int64_t late_start_us(const struct seen_host *host)
 {
 	int64_t last_us = -1;
@@ -302,7 +307,7 @@ static int64_t late_start_us(const struct seen_host *host)
 		const struct request *request = host->served->pdata[i];
 
 		if (request->outcome != OUTCOME_REJECTED || request->seen->rej_reason != REJ_INVALID_SERVICE_ID)
-			return last_us < 0 ? 0 : MAX(request->start_us - 1, last_us + 1);
+			return last_us < 0 ? 0 : MAX((last_us + request->start_us) / 2, last_us + 1);
 		last_us = request->answer_us;
 	}
 	return 0;
@@ -398,9 +403,11 @@ static void keep_own_accepts(const struct seen_storm *storm, const struct seen_h
 static void infer_listener(const struct seen_storm *storm, struct seen_host *host,
 			   const struct seen_host *peers)
 {
-	struct signs signs = read_signs(peers);
+	struct signs signs = read_signs(peers), own = read_signs(host);
 	g_autoptr(GArray) accepts = NULL;
 
+	/* Another listener's answers say nothing of this one's backlog. */
+	signs.first_answer_us = own.first_answer_us;
 	host->listener = infer_kind(storm, peers, signs);
 	/* On a patched host, ranks accept side by side whatever their kind. */
 	accepts = time_accepts(storm, peers, host->listener < 0 || signs.patched_mra ?
@@ -410,7 +417,7 @@ static void infer_listener(const struct seen_storm *storm, struct seen_host *hos
 	if (!accepts->len && host->served->len && (signs.any_mra || host->crash_us == NEVER_US))
 		add_stall(host, (struct stall){ 0, storm->trace->end_us - storm->origin_us +
 						   (int64_t)(storm->time_s * G_USEC_PER_SEC) });
-	if (host->listener == STORM_LISTENER_USER && read_signs(host).retry_without_mra) {
+	if (host->listener == STORM_LISTENER_USER && own.retry_without_mra) {
 		host->backlog = full_queue(storm, host, accepts);
 		/* Only an MRA shows that requests reached the CM, and waited there. */
 		host->may_be_ring = !signs.any_mra;

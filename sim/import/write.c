@@ -216,7 +216,7 @@ static void write_listener(const struct draft *draft, const struct seen_host *ho
 		put(draft, ASSUMED ": it best fits its MRAs and the order of its answers", "listener = %s",
 		    listener_names[host->listener]);
 	if (host->listen_us)
-		put(draft, MEASURED ": at the latest; it rejected all before", "listen_at = %s",
+		put(draft, MEASURED ": between its last rejection and the next request", "listen_at = %s",
 		    duration(host->listen_us).text);
 	if (host->backlog)
 		put(draft, host->may_be_ring ? ASSUMED ": a full receive ring fits too" :

@@ -96,8 +96,9 @@ follow() {
 
 @test "a listener that starts late is no share of rejections" {
 	run -0 cmstorm import "$CASES/early-client.pcap" -o again.ini --json
-	holds '.agrees and .result.rej_reasons.invalid_service_id == 5'
-	grep -E '^listen_at = (4\.9+|5)s' again.ini
+	holds '.agrees and .result.mads.rej == 5 and .result.rej_reasons.invalid_service_id == 1 and
+	       (.result.connections | .established == 1 and .redials == 5)'
+	grep -E '^listen_at = 4\.5[0-9]*s' again.ini
 	run -1 grep '^reject' again.ini
 }
 

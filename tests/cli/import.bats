@@ -76,6 +76,102 @@ has_line() {
 	[[ $output == *"does NOT agree"* ]]
 }
 
+# promise_holds SET...: the module, as tune's first fix, takes the time on slow.ini that tune says.
+promise_holds() {
+	local promised
+
+	promised=$(cmstorm tune again.ini --json 2>/dev/null | jq -e '.cures[0] | select(.needs_module) | .time_s')
+	run -0 --separate-stderr cmstorm run slow.ini --json "${@/#/--set=}" --set hosts.module=patched
+	holds ".all_connected_s and (.time_s / $promised - 1 | fabs) < 0.01"
+}
+
+@test "requests that waited for another's end do not keep their captured times" {
+	sets=(hosts.module=stock fabric.hosts=3 job.{ranks_per_host=2,dial=both,max_in_flight=1}
+		'hosts 0.'{listener=kernel,accept_time=5s} 'hosts 1-2.accept_time=20s'
+		'script.at 0s=stall hosts 0 for 3min')
+	capture "${sets[@]}"
+	run -0 cmstorm import cm.pcap -o again.ini --json
+	holds '.agrees'
+	has_line 'max_in_flight = 1' measured
+	promise_holds "${sets[@]}"
+}
+
+@test "a client's new attempts are one connection" {
+	sets=(hosts.module=stock job.{ranks_per_host=4,redials=2,redial_pause=10s}
+		'hosts 0.accept_time=2s' 'script.at 0s=stall hosts 0 for 6min')
+	capture "${sets[@]}"
+	run -0 cmstorm import cm.pcap -o again.ini --json
+	holds '.agrees and .capture.requested == 4 and .result.connections.redials == 8'
+	promise_holds "${sets[@]}"
+}
+
+@test "a request that may or may not be a new attempt is no agreement" {
+	printf '1 0 0\n1 0 130s\n' >late.pairs
+	capture hosts.module=stock job.pairs=late.pairs 'hosts 0.accept_time=1s' \
+		'script.at 0s=stall hosts 0 for 2min'
+	run -0 cmstorm import cm.pcap -o again.ini --json
+	holds '.agrees == false and (.summary | test("figures match.*at 130.0 s, after another had failed"))'
+}
+
+@test "a few uneven accepts are no agreement, and many are" {
+	sets=(hosts.module=stock 'hosts 0.listener=user')
+	capture "${sets[@]}" job.ranks_per_host=12 'hosts 0.accept_time=100ms..2s'
+	run -0 cmstorm import cm.pcap -o again.ini --json
+	holds '.agrees == false and (.summary | test("12 accepts of lid[0-9]+ .*the next launch may differ"))'
+	capture "${sets[@]}" job.ranks_per_host=600 'hosts 0.accept_time=2ms..40ms'
+	run -0 cmstorm import cm.pcap -o again.ini --json
+	holds '.agrees'
+}
+
+@test "a rejection counts also if it came too late for its client" {
+	capture hosts.module=stock 'hosts 0.reject=100%'
+	cmstorm import cm.pcap -o again.ini
+	has_line 'reject = 100.0000%' measured
+}
+
+@test "a REP that a full ring dropped is no agreement" {
+	capture fabric.hosts=10 job.dial=both hosts.listener=user \
+		'hosts 0.'{listener=user,accept_time=200ms,mad_rate=100,ring_size=16}
+	run -0 cmstorm import cm.pcap -o again.ini --json
+	holds '.agrees == false and .capture.time_s > 4'
+}
+
+@test "services that share their servers come back, each with its own pace, beside a job" {
+	cat >both.ini <<-EOF
+		[fabric]
+		hosts = 6
+		[job]
+		pattern = ring
+		port = 40000
+		skew = 1s
+		[service lustre]
+		port = 987
+		servers = 0-1
+		skew = 0
+		accept_time = 300ms
+		response_timeout = 22
+		[service nvme]
+		port = 4420-4421
+		servers = 0-1
+		clients = 2-4
+		skew = 0
+		connections = 4
+		max_in_flight = 4
+		accept_time = 20ms
+		[script]
+		at 0s = stall hosts 0 service nvme for 1min
+	EOF
+	cmstorm run both.ini --pcap cm.pcap
+	run -0 cmstorm import cm.pcap -o again.ini --json
+	holds '.agrees and [.result.services[] | .name, .connections.established] == ["port987", 8, "port4420", 48]'
+	output=$(sed -n '/^\[service/,/^$/s/ *#.*//p' again.ini | xargs)
+	[[ $output == "port = 987 "*"response_timeout = 22 "*"accept_time = 300ms port = 4420-4421 "* ]]
+	[[ $output == *"connections = 4 max_in_flight = 4 response_timeout = 20 "*"accept_time = 20ms" ]]
+	has_line 'at 0ms = stall hosts lid[0-9]+ service port4420 for 60s' measured
+	[[ $(grep -vc '^#' again.pairs) == 6 ]]
+	run ! grep -vE '^(#|\[|$)|# (measured|assumed)' again.ini
+}
+
 @test "no input is replaced, and a capture without requests leaves the older scenario" {
 	capture
 	cp cm.pcap x.pairs

@@ -55,3 +55,25 @@ captions() {
 		grep -A 1 '<figcaption>stock$' page.html | grep 'given up after'
 	done
 }
+
+@test "a storage storm is called one, with the date, the hosts, and the manual's steps" {
+	printf '%s\n' '[fabric]' 'nodes = oss1,cn[1-3]' '[service lustre]' 'port = 987' 'servers = oss1' \
+		'accept_time = 50s' >storage.ini
+	before=$(date +%F)
+	cmstorm compare storage.ini --report page.html
+	output=$(sed '/<h2>Side by side/q' page.html)
+	[[ $output == *"Made on "@("$before"|"$(date +%F)")* && $output != *"A job on"* ]]
+	[[ $output == *"3 clients connect to 1 storage server (lustre)"*"without its file system"* ]]
+	[[ $output == *"Servers: oss1. Clients: cn[1-3]."* ]]
+	[[ $output == *"Rolling it out"*"cn[1-3],oss1"*"storage servers one at a time"*"Rolling it back"* ]]
+	[[ $(grep -cFf <(sed -n 's/^  \(echo .* | tee .*\)/\1/p' "$ROOT/Documentation/infiniband/cm-cluster.rst") \
+		page.html) == 2 ]]
+}
+
+@test "a fix without the module has steps without it" {
+	cmstorm tune slow.ini --no-module --report page.html --set job.ranks_per_host=1100 \
+		--set 'hosts 0.listener=user' --set 'hosts 0.accept_time=1ms' --set 'script.at 0s=stall hosts 0 for 2min'
+	output=$(sed -n '/<h2>Rolling it out/,/<h2>The storm/p' page.html)
+	[[ $output == *"max_backlog = 2048"*"sysctl -p"*"Rolling it back"*"max_backlog=1024"* ]]
+	[[ $output != *package* && $output != *reboot* ]]
+}

@@ -96,3 +96,44 @@ tune_case() {
 		--set job.port=4420
 	holds '.cures == [] and (.summary | test("keeps storage.s failover within 120.0 s"))'
 }
+
+@test "--goal says at once that the accepts are the limit, and either of its remedies meets it" {
+	sets=(--set job.ranks_per_host=7 --set 'hosts 0.accept_time=3s' --goal 10s)
+	run -1 --separate-stderr cmstorm tune slow.ini --json "${sets[@]}"
+	[[ ! $stderr ]]
+	holds '.answer == "accepts" and .result == null and
+	       .goal == { time_s: 10, accept_limit_s: 21, max_connections: 3, max_accept_time_s: 1.4 } and
+	       (.summary | test("at most 3 connections, or an accept may take at most 1.4 s"))'
+	for remedy in job.ranks_per_host=3 'hosts 0.accept_time=1.4s'; do
+		run -0 --separate-stderr cmstorm tune slow.ini "${sets[@]}" --set "$remedy"
+		[[ $(prose) == *"That meets the goal of 10.0 s."* ]]
+	done
+	run -2 cmstorm tune slow.ini --goal 0
+}
+
+@test "--goal decides what is too slow" {
+	sets=(--set fabric.hosts=9 --set hosts.backlog=4)
+	tune_case backlog-burst "${sets[@]}" --goal 10min
+	holds '.answer == "stock"'
+	slow_s=$(jq .result.time_s <<<"$output")
+	tune_case backlog-burst "${sets[@]}" --goal "$(jq -n "$slow_s - 1")s"
+	holds '.cures[0].time_s <= .goal.time_s and (.summary | test("but misses the goal"))'
+	run -1 --separate-stderr cmstorm tune slow.ini --goal 20s --set 'hosts 0.accept_time=1s' \
+		--set 'script.at 0s=stall hosts 0 for 30s'
+	[[ $(prose) == "No setting meets the goal of 20.0 s. The fastest that loses nothing takes 31.0 s"* ]]
+}
+
+@test "a service that another holds up needs a fix, and failover is that of the slowest service" {
+	printf '%s\n' '[service nvme]' 'port = 4420' 'servers = 0' '[service lustre]' 'port = 987' \
+		'servers = 0' 'response_timeout = 22' '[script]' 'at 0s = stall hosts 0 service nvme for 1min' >two.ini
+	run -0 --separate-stderr cmstorm tune two.ini --json
+	holds '.answer == "defaults" and (.summary | test("lustre takes 60.0 s, and could take 0 s")) and
+	       .stock_price.failover_s > 270'
+}
+
+@test "a service's own backlog is raised" {
+	printf '%s\n' '[service beegfs]' 'port = 8003' 'servers = 0' 'listener = user' 'backlog = 2' \
+		'connections = 16' 'accept_time = 10ms' >one.ini
+	run -0 --separate-stderr cmstorm tune one.ini --json --no-module
+	holds '.cures[0] | .needs_program and .settings.max_backlog == 16 and .time_s == 0.16'
+}

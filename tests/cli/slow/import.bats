@@ -14,3 +14,10 @@ load ../common
 	cmstorm run ring.ini --pcap ring.pcap
 	cmstorm import ring.pcap -o again.ini --json | jq -e '.agrees and .capture.requested == 11000'
 }
+
+@test "the power event comes back as its three services" {
+	cmstorm run sim/examples/power-event.ini --pcap "$BATS_TEST_TMPDIR/power.pcap"
+	cd "$BATS_TEST_TMPDIR"
+	cmstorm import power.pcap -o again.ini --json |
+		jq -e '.agrees and [.result.services[].connections.established] == [1008, 32256, 1008]'
+}
