@@ -111,29 +111,10 @@ tune_case() {
 	run -2 cmstorm tune slow.ini --goal 0
 }
 
-@test "--goal decides what is too slow" {
-	sets=(--set fabric.hosts=9 --set hosts.backlog=4)
-	tune_case backlog-burst "${sets[@]}" --goal 10min
-	holds '.answer == "stock"'
-	slow_s=$(jq .result.time_s <<<"$output")
-	tune_case backlog-burst "${sets[@]}" --goal "$(jq -n "$slow_s - 1")s"
-	holds '.cures[0].time_s <= .goal.time_s and (.summary | test("but misses the goal"))'
-	run -1 --separate-stderr cmstorm tune slow.ini --goal 20s --set 'hosts 0.accept_time=1s' \
-		--set 'script.at 0s=stall hosts 0 for 30s'
-	[[ $(prose) == "No setting meets the goal of 20.0 s. The fastest that loses nothing takes 31.0 s"* ]]
-}
-
 @test "a service that another holds up needs a fix, and failover is that of the slowest service" {
 	printf '%s\n' '[service nvme]' 'port = 4420' 'servers = 0' '[service lustre]' 'port = 987' \
 		'servers = 0' 'response_timeout = 22' '[script]' 'at 0s = stall hosts 0 service nvme for 1min' >two.ini
 	run -0 --separate-stderr cmstorm tune two.ini --json
 	holds '.answer == "defaults" and (.summary | test("lustre takes 60.0 s, and could take 0 s")) and
 	       .stock_price.failover_s > 270'
-}
-
-@test "a service's own backlog is raised" {
-	printf '%s\n' '[service beegfs]' 'port = 8003' 'servers = 0' 'listener = user' 'backlog = 2' \
-		'connections = 16' 'accept_time = 10ms' >one.ini
-	run -0 --separate-stderr cmstorm tune one.ini --json --no-module
-	holds '.cures[0] | .needs_program and .settings.max_backlog == 16 and .time_s == 0.16'
 }

@@ -73,3 +73,22 @@ tune_case() {
 @test "in 200 random storms, tune finds a fix if any exists, and each holds under new seeds" {
 	tune-truth --count 200 .
 }
+
+@test "--goal decides what is too slow" {
+	burst=("$ROOT/tests/cli/cases/backlog-burst.ini" --json --set fabric.hosts=9 --set hosts.backlog=4)
+	run -0 --separate-stderr cmstorm tune "${burst[@]}" --goal 10min
+	holds '.answer == "stock"'
+	slow_s=$(jq .result.time_s <<<"$output")
+	run -0 --separate-stderr cmstorm tune "${burst[@]}" --goal "$(jq -n "$slow_s - 1")s"
+	holds '.cures[0].time_s <= .goal.time_s and (.summary | test("but misses the goal"))'
+	run -1 --separate-stderr cmstorm tune slow.ini --goal 20s --set 'hosts 0.accept_time=1s' \
+		--set 'script.at 0s=stall hosts 0 for 30s'
+	[[ $(prose) == "No setting meets the goal of 20.0 s. The fastest that loses nothing takes 31.0 s"* ]]
+}
+
+@test "a service's own backlog is raised" {
+	printf '%s\n' '[service beegfs]' 'port = 8003' 'servers = 0' 'listener = user' 'backlog = 2' \
+		'connections = 16' 'accept_time = 10ms' >one.ini
+	run -0 --separate-stderr cmstorm tune one.ini --json --no-module
+	holds '.cures[0] | .needs_program and .settings.max_backlog == 16 and .time_s == 0.16'
+}
