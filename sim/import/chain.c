@@ -4,12 +4,12 @@
  * does away with them, so the scenario must not keep their captured times.
  */
 #include "import/seen_storm.h"
+#include "input/scenario/keys.h"
 
 /* So many of the failures must be followed in the same way. */
 #define LEAST_REDIALLED 0.9
 #define LEAST_PAUSES 3
 
-#define MOST_REDIALS 1000
 #define MOST_CHAINS 1024
 
 guint request_hash_ends(const void *key)
@@ -99,7 +99,7 @@ void chain_attempts(const struct seen_storm *storm, struct seen_service *service
 		if (request->again && request->again->start_us > request->start_us)
 			kept += ABS(request->again->start_us - due_us) <= pause_slack_us(request, pause_us);
 	}
-	if (kept >= LEAST_REDIALLED * due && (!pause_us || kept >= LEAST_PAUSES) && most <= MOST_REDIALS) {
+	if (kept >= LEAST_REDIALLED * due && (!pause_us || kept >= LEAST_PAUSES) && most <= MAX_REDIALS) {
 		service->redials = most;
 		service->pause_us = pause_us;
 	} else {

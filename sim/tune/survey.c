@@ -54,14 +54,11 @@ static int by_requests(const void *a, const void *b, void *by_rank)
 }
 
 /* The module lengthens the wait for a program far more than for storage, so a program comes first. */
-static void choose_listeners(struct tuning *tuning, const struct plan *plan, unsigned int *by_rank)
+static void choose_listeners(struct tuning *tuning, const struct plan *plan, GArray *ranks,
+			     unsigned int *by_rank)
 {
-	g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(unsigned int));
 	bool has_storage[TUNE_PARTS] = {}, has_program = false;
 
-	for (unsigned int rank = 0; rank < plan->n_hosts * plan->job.ranks_per_host; rank++)
-		if (by_rank[rank])
-			g_array_append_val(ranks, rank);
 	g_array_sort_with_data(ranks, by_requests, by_rank);
 	tuning->listener = g_array_index(ranks, unsigned int, 0);
 	tuning->storage = g_array_new(false, false, sizeof(unsigned int));
@@ -84,12 +81,15 @@ static void weigh_listeners(struct tuning *tuning, const struct plan *plan)
 	unsigned int per_host = plan->job.ranks_per_host;
 	g_autofree unsigned int *by_rank = g_new0(unsigned int, (size_t)plan->n_hosts * per_host);
 	g_autofree unsigned int *by_host = g_new0(unsigned int, plan->n_hosts);
+	g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(unsigned int));
 
 	tuning->least_retries = G_MAXUINT;
 	for (unsigned int i = 0; i < plan->n_dials; i++) {
 		unsigned int rank = plan->dials[i].to, host = rank / per_host;
 		struct storm_role role = plan_role(plan, rank);
 
+		if (!by_rank[rank])
+			g_array_append_val(ranks, rank);
 		by_host[host]++;
 		tuning->most_requests = MAX(tuning->most_requests, by_host[host]);
 		tuning->several |= role.service != plan_role(plan, plan->dials[0].to).service;
@@ -103,7 +103,7 @@ static void weigh_listeners(struct tuning *tuning, const struct plan *plan)
 		if (role.backlog < DEFAULT_BACKLOG)
 			lower_to(&tuning->own_backlog, role.backlog);
 	}
-	choose_listeners(tuning, plan, by_rank);
+	choose_listeners(tuning, plan, ranks, by_rank);
 	for (unsigned int i = 0; i < plan->n_hosts; i++)
 		if (plan->hosts[i].mad_rate && (!tuning->diallers_only || tuning->changeable[i]))
 			lower_to(&tuning->ring, plan->hosts[i].ring_size);

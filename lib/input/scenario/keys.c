@@ -17,8 +17,6 @@
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 #define AS_IN(section) .real = KEY_HONOURED, .help = "as in [" section "], which gives its default"
 
-#define MAX_REDIALS 1000
-
 const char *const section_names[] = {
 	"fabric", "job", "hosts", "service", "script", "expect", NULL
 };

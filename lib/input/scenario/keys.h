@@ -8,6 +8,8 @@
 #include "base/value.h"
 #include "input/scenario/module.h"
 
+#define MAX_REDIALS 1000
+
 enum section_kind {
 	SECTION_FABRIC,
 	SECTION_JOB,
