@@ -9,8 +9,11 @@
 /* A host that keeps nobody waiting for so long leaves nothing to fix. */
 #define LONG_WAIT_US (5 * G_USEC_PER_SEC)
 
-static char *doubt_backlog(const struct seen_host *host)
+static char *doubt_drops(const struct seen_host *host)
 {
+	if (host->idle_gaps && !host->may_be_ring)
+		return g_strdup_printf("%s paused until the next retries came, so it may have dropped requests where the scenario has a short stall. \"cmstat fleet\" shows a full receive ring; if it does, put mad_rate and ring_size in the place of such stalls.",
+				       host->name);
 	if (!host->may_be_ring)
 		return NULL;
 	return g_strdup_printf("Two causes fit the requests that %s dropped: a full backlog, which the scenario assumes, or a full receive ring. \"cmstat fleet\" tells them apart. To mend both, raise %s there to %u, and ib_core's %s to %d.",
@@ -76,9 +79,9 @@ char *find_doubt(const struct seen_storm *storm)
 	char *doubt = NULL;
 
 	for_each_host(host, storm) {
-		doubt = doubt ?: doubt_backlog(host);
+		doubt = doubt ?: doubt_drops(host);
 		for (guint i = 0; i < host->parts->len; i++)
-			doubt = doubt ?: doubt_backlog(host->parts->pdata[i]);
+			doubt = doubt ?: doubt_drops(host->parts->pdata[i]);
 	}
 	for_each_host(host, storm) {
 		doubt = doubt ?: doubt_times(host) ?: doubt_accepts(storm, host);

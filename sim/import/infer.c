@@ -35,6 +35,8 @@ struct accept {
  * @storage: they are for a failover service, which the patched module gives few MRAs
  * @any_mra: one drew an MRA
  * @usual_mra: one drew the value that rdma_cm asks for, as the patched module also does
+ * @user_mra: one for a failover service did, which only a listener in user space asks for
+ * @storage_retried: one for a failover service was repeated
  * @patched_mra: one drew another value, as only the patched module sends
  * @retry_without_mra: a retry drew none
  * @blocked: it went on repeating a REP after the RTU, or a REQ after the REP, so its CM queue was blocked
@@ -45,6 +47,8 @@ struct signs {
 	bool storage;
 	bool any_mra;
 	bool usual_mra;
+	bool user_mra;
+	bool storage_retried;
 	bool patched_mra;
 	bool retry_without_mra;
 	bool blocked;
@@ -58,7 +62,7 @@ static bool crossed_mra(const struct connection *seen)
 
 static struct signs read_signs(const struct seen_host *host)
 {
-	static const struct cm_services storage = CM_SERVICES_DEFAULT;
+	static const struct cm_services failover = CM_SERVICES_DEFAULT;
 	struct signs signs = { .first_retry_us = NEVER_US, .first_answer_us = NEVER_US };
 
 	for (guint i = 0; i < host->made->len; i++) {
@@ -70,14 +74,16 @@ static struct signs read_signs(const struct seen_host *host)
 		const struct request *request = host->served->pdata[i];
 		const struct connection *seen = request->seen;
 		const struct sightings *rep = &seen->seen[CM_REP], *rtu = &seen->seen[CM_RTU];
+		bool storage = cm_services_has(&failover, seen->req.service_id, (uint16_t)seen->req.service_id);
 
 		signs.any_mra |= seen->mras[CM_ABOUT_REQ];
 		signs.usual_mra |= seen->mra_exp[CM_ABOUT_REQ] == RDMA_CM_MRA_EXP;
 		signs.patched_mra |= seen->mras[CM_ABOUT_REQ] &&
 				     seen->mra_exp[CM_ABOUT_REQ] != RDMA_CM_MRA_EXP;
 		signs.blocked |= rtu->count && rep->count > 2 && rep->last_us > rtu->first_us;
-		signs.storage |= cm_services_has(&storage, seen->req.service_id,
-						 (uint16_t)seen->req.service_id);
+		signs.storage |= storage;
+		signs.user_mra |= storage && seen->mra_exp[CM_ABOUT_REQ] == RDMA_CM_MRA_EXP;
+		signs.storage_retried |= storage && seen->asks > 1;
 		signs.first_answer_us = MIN(signs.first_answer_us, request->answer_us);
 		if (seen->asks < 2 || request->start_us + seen->first_wait_us > host->crash_us)
 			continue;
@@ -181,11 +187,11 @@ static int infer_kind(const struct seen_storm *storm, const struct seen_host *ho
 	double by_rank = unevenness(storm, host, STORM_LISTENER_DEFERRED);
 	bool retried = signs.first_retry_us != NEVER_US;
 
-	if (signs.usual_mra && (signs.storage || host->module == STORM_STOCK))
+	if (signs.user_mra || (signs.usual_mra && host->module == STORM_STOCK))
 		return STORM_LISTENER_USER;
 	/* A patched host gives any listener's requests the same long MRA. */
 	if (signs.any_mra)
-		return signs.storage ? STORM_LISTENER_KERNEL : -1;
+		return signs.storage_retried ? STORM_LISTENER_KERNEL : -1;
 	/* What fills a backlog gets an MRA, unless it is answered before any retry. */
 	if (retried && signs.first_answer_us < signs.first_retry_us && !signs.blocked &&
 	    unevenness(storm, host, STORM_LISTENER_USER) < by_rank)
@@ -221,7 +227,17 @@ static void add_stall(struct seen_host *host, struct stall stall)
 		g_array_append_val(host->stalls, stall);
 }
 
-static void measure_accepts(struct seen_host *host, GArray *accepts)
+/* A host that has dropped its requests is idle until their next try, and then answers at once. */
+static bool waited_for_retry(const struct seen_storm *storm, const struct accept *accept, int64_t median_us)
+{
+	const struct connection *seen = accept->request->seen;
+	int64_t begun_us = accept->end_us - median_us, asked_us = seen->last_ask_us - storm->origin_us;
+
+	return seen->asks > 1 && ABS(begun_us - asked_us) <= TIMER_SLACK_US &&
+	       begun_us - accept->start_us < seen->first_wait_us;
+}
+
+static void measure_accepts(const struct seen_storm *storm, struct seen_host *host, GArray *accepts)
 {
 	int64_t median_us = median_length_us(accepts), sum_us = 0;
 	double squares = 0;
@@ -233,6 +249,7 @@ static void measure_accepts(struct seen_host *host, GArray *accepts)
 		if (!accept->request)
 			continue;
 		if (is_stall(accepts, i, median_us)) {
+			host->idle_gaps += waited_for_retry(storm, accept, median_us);
 			add_stall(host, (struct stall){ accept->start_us, accept->end_us - median_us });
 			accept->start_us = accept->end_us - median_us;
 			continue;
@@ -413,11 +430,12 @@ static void infer_listener(const struct seen_storm *storm, struct seen_host *hos
 	accepts = time_accepts(storm, peers, host->listener < 0 || signs.patched_mra ?
 					     STORM_LISTENER_DEFERRED : host->listener);
 	keep_own_accepts(storm, host, accepts);
-	measure_accepts(host, accepts);
+	measure_accepts(storm, host, accepts);
 	if (!accepts->len && host->served->len && (signs.any_mra || host->crash_us == NEVER_US))
 		add_stall(host, (struct stall){ 0, storm->trace->end_us - storm->origin_us +
 						   (int64_t)(storm->time_s * G_USEC_PER_SEC) });
-	if (host->listener == STORM_LISTENER_USER && own.retry_without_mra) {
+	/* The patched module parks what a backlog refuses. */
+	if (host->listener == STORM_LISTENER_USER && own.retry_without_mra && !signs.patched_mra) {
 		host->backlog = full_queue(storm, host, accepts);
 		/* Only an MRA shows that requests reached the CM, and waited there. */
 		host->may_be_ring = !signs.any_mra;
@@ -443,6 +461,7 @@ static void split_host(struct seen_host *host)
 	host->listener = -1;
 	host->backlog = 0;
 	host->may_be_ring = false;
+	host->idle_gaps = 0;
 	host->accepts = 0;
 	host->accept_us = 0;
 	host->deviation_us = 0;

@@ -130,6 +130,7 @@ struct stall {
  * @answered: how many requests it answered
  * @rejected: how many of those it rejected
  * @stalls: struct stall
+ * @idle_gaps: how many of those ended just when a retry arrived
  * @crash_us: from when it answered nothing, or NEVER_US
  * @parts: struct seen_host *, the host once more for each service that shares hosts. Each has only
  *	that service's requests and listener, and the host keeps the rest.
@@ -156,6 +157,7 @@ struct seen_host {
 	unsigned int answered;
 	unsigned int rejected;
 	GArray *stalls;
+	unsigned int idle_gaps;
 	int64_t crash_us;
 	GPtrArray *parts;
 };

@@ -136,6 +136,21 @@ promise_holds() {
 	holds '.agrees == false and .capture.time_s > 4'
 }
 
+@test "a host that waits for the retries of what it has dropped is no agreement" {
+	capture hosts.module=stock fabric.hosts=11 job.ranks_per_host=8 \
+		'hosts 0.'{listener=kernel,accept_time=200ms,mad_rate=20,ring_size=8} 'script.at 0s=stall hosts 0 for 60s'
+	run -0 cmstorm import cm.pcap -o again.ini --json
+	holds '.agrees == false and (.summary | test("paused until the next retries came"))'
+}
+
+@test "a job's MRAs do not make a patched storage listener a user one with a backlog" {
+	capture hosts.module=stock fabric.hosts=5 job.{pattern=mesh,ranks_per_host=4,port=987\,40000} \
+		'hosts 0.'{module=patched,listener=kernel,accept_time=30s}
+	cmstorm import cm.pcap -o again.ini
+	has_line 'listener = kernel' assumed
+	run ! has_line 'backlog = [0-9]+' measured
+}
+
 @test "services that share their servers come back, each with its own pace, beside a job" {
 	cat >both.ini <<-EOF
 		[fabric]
