@@ -46,6 +46,7 @@ static struct storm *prepare_probe(struct tuning *tuning, const struct probe *pr
 		return NULL;
 	plan->job.response_timeout = probe->job.response_timeout;
 	plan->job.retries = probe->job.retries;
+	plan->job.deadline_ns = probe->job.deadline_ns;
 	plan->job.ports = probe->job.ports;
 	plan->sa.packet_life = probe->packet_life;
 	plan->dials[0].accept_ns = NS_PER_S * 60 * 5000;
@@ -217,6 +218,8 @@ void tune_measure_cost(struct tuning *tuning, struct tune_attempt *attempt)
 	if (attempt->cost_s[TUNE_PEER_DEAD])
 		return;
 	act_as(&probe, plan_role(plan, tuning->listener));
+	/* The hosts' other programs may have no deadline. */
+	probe.job.deadline_ns = 0;
 	measure_waits(tuning, &probe, attempt->cost_s);
 	cost_storage(tuning, attempt, probe);
 }

@@ -117,4 +117,6 @@ tune_case() {
 	run -0 --separate-stderr cmstorm tune two.ini --json
 	holds '.answer == "defaults" and (.summary | test("lustre takes 60.0 s, and could take 0 s")) and
 	       .stock_price.failover_s > 270'
+	run -0 --separate-stderr cmstorm tune two.ini --json --set 'service lustre.deadline=2min'
+	holds '.price.failover_s == 120 and .stock_price.failover_s == 120'
 }
