@@ -10,11 +10,8 @@
 #include <rdma/iba_time.h>
 
 #include "advice/capture.h"
-#include "import/import.h"
+#include "import/seen_storm.h"
 #include "model/timeouts.h"
-
-/* Hosts' timers are out of step by so much. */
-#define TIMER_SLACK_US 300000
 
 /* A retry before this share of its try has had jitter. Late timers can hide a small one. */
 #define EARLY 0.95
@@ -23,12 +20,12 @@
 #define STALL_FACTOR 8
 #define LEAST_STALL_US G_USEC_PER_SEC
 
-/* An accept. @request is NULL for a ghost's, whose request has long been there. */
+/* An accept, which sorts by its end. @request is NULL for a ghost's, whose request has long been there. */
 struct accept {
+	int64_t end_us;
+	int64_t start_us;
 	const struct request *request;
 	unsigned int rank;
-	int64_t start_us;
-	int64_t end_us;
 };
 
 /**
@@ -38,9 +35,11 @@ struct accept {
  * @storage: they are for a failover service, which the patched module gives few MRAs
  * @any_mra: one drew an MRA
  * @usual_mra: one drew the value that rdma_cm asks for, as the patched module also does
+ * @user_mra: one for a failover service did, which only a listener in user space asks for
+ * @storage_retried: one for a failover service was repeated
  * @patched_mra: one drew another value, as only the patched module sends
  * @retry_without_mra: a retry drew none
- * @rtu_unheard: it went on repeating a REP after the RTU, so its CM queue was blocked
+ * @blocked: it went on repeating a REP after the RTU, or a REQ after the REP, so its CM queue was blocked
  */
 struct signs {
 	int64_t first_retry_us;
@@ -48,9 +47,11 @@ struct signs {
 	bool storage;
 	bool any_mra;
 	bool usual_mra;
+	bool user_mra;
+	bool storage_retried;
 	bool patched_mra;
 	bool retry_without_mra;
-	bool rtu_unheard;
+	bool blocked;
 };
 
 /* A retry with much jitter can leave before the first MRA arrives, and then draws none. */
@@ -61,21 +62,28 @@ static bool crossed_mra(const struct connection *seen)
 
 static struct signs read_signs(const struct seen_host *host)
 {
-	static const struct cm_services storage = CM_SERVICES_DEFAULT;
+	static const struct cm_services failover = CM_SERVICES_DEFAULT;
 	struct signs signs = { .first_retry_us = NEVER_US, .first_answer_us = NEVER_US };
 
+	for (guint i = 0; i < host->made->len; i++) {
+		const struct connection *seen = ((const struct request *)host->made->pdata[i])->seen;
+
+		signs.blocked |= seen->seen[CM_REP].count && seen->seen[CM_REQ].count > seen->asks + 2;
+	}
 	for (guint i = 0; i < host->served->len; i++) {
 		const struct request *request = host->served->pdata[i];
 		const struct connection *seen = request->seen;
 		const struct sightings *rep = &seen->seen[CM_REP], *rtu = &seen->seen[CM_RTU];
+		bool storage = cm_services_has(&failover, seen->req.service_id, (uint16_t)seen->req.service_id);
 
 		signs.any_mra |= seen->mras[CM_ABOUT_REQ];
 		signs.usual_mra |= seen->mra_exp[CM_ABOUT_REQ] == RDMA_CM_MRA_EXP;
 		signs.patched_mra |= seen->mras[CM_ABOUT_REQ] &&
 				     seen->mra_exp[CM_ABOUT_REQ] != RDMA_CM_MRA_EXP;
-		signs.rtu_unheard |= rtu->count && rep->count > 2 && rep->last_us > rtu->first_us;
-		signs.storage |= cm_services_has(&storage, seen->req.service_id,
-						 (uint16_t)seen->req.service_id);
+		signs.blocked |= rtu->count && rep->count > 2 && rep->last_us > rtu->first_us;
+		signs.storage |= storage;
+		signs.user_mra |= storage && seen->mra_exp[CM_ABOUT_REQ] == RDMA_CM_MRA_EXP;
+		signs.storage_retried |= storage && seen->asks > 1;
 		signs.first_answer_us = MIN(signs.first_answer_us, request->answer_us);
 		if (seen->asks < 2 || request->start_us + seen->first_wait_us > host->crash_us)
 			continue;
@@ -100,13 +108,6 @@ static int64_t kept_us(const struct seen_storm *storm, const struct request *req
 	return request->start_us + (seen->seen[CM_MRA].first_us - seen->req.time_us) * dropped / (dropped + 1);
 }
 
-static int by_end(const void *a, const void *b)
-{
-	const struct accept *x = a, *y = b;
-
-	return (x->end_us > y->end_us) - (x->end_us < y->end_us);
-}
-
 static void add_ghosts(const struct seen_storm *storm, const struct request *request, GArray *accepts)
 {
 	const struct connection *seen = request->seen;
@@ -114,7 +115,7 @@ static void add_ghosts(const struct seen_storm *storm, const struct request *req
 	for (guint i = 0; seen->ghosts && i <= seen->ghosts->len; i++) {
 		const struct sightings *reps = i < seen->ghosts->len ?
 			&g_array_index(seen->ghosts, struct ghost, i).reps : &seen->seen[CM_REP];
-		struct accept accept = { NULL, request->rank, 0, reps->first_us - storm->origin_us };
+		struct accept accept = { reps->first_us - storm->origin_us, .rank = request->rank };
 
 		if (reps->count && accept.end_us > request->answer_us)
 			g_array_append_val(accepts, accept);
@@ -129,16 +130,16 @@ static GArray *time_accepts(const struct seen_storm *storm, const struct seen_ho
 
 	for (guint i = 0; i < host->served->len; i++) {
 		const struct request *request = host->served->pdata[i];
-		struct accept accept = { request, request->rank, request->start_us, request->answer_us };
+		struct accept accept = { request->answer_us, request->start_us, request, request->rank };
 
-		if (request->answer_us == NEVER_US || request->answer_us < host->listen_us)
+		if (request->answer_us == NEVER_US || request->unheard)
 			continue;
 		if (kind == STORM_LISTENER_USER)
 			accept.start_us = MIN(kept_us(storm, request), accept.end_us);
 		g_array_append_val(accepts, accept);
 		add_ghosts(storm, request, accepts);
 	}
-	g_array_sort(accepts, by_end);
+	g_array_sort(accepts, by_int64);
 	for (guint i = 0; i < accepts->len; i++) {
 		struct accept *accept = &g_array_index(accepts, struct accept, i);
 		int64_t *own_us = &free_us[kind == STORM_LISTENER_KERNEL ? 0 : accept->rank];
@@ -186,16 +187,16 @@ static int infer_kind(const struct seen_storm *storm, const struct seen_host *ho
 	double by_rank = unevenness(storm, host, STORM_LISTENER_DEFERRED);
 	bool retried = signs.first_retry_us != NEVER_US;
 
-	if (signs.usual_mra && (signs.storage || host->module == STORM_STOCK))
+	if (signs.user_mra || (signs.usual_mra && host->module == STORM_STOCK))
 		return STORM_LISTENER_USER;
 	/* A patched host gives any listener's requests the same long MRA. */
 	if (signs.any_mra)
-		return signs.storage ? STORM_LISTENER_KERNEL : -1;
+		return signs.storage_retried ? STORM_LISTENER_KERNEL : -1;
 	/* What fills a backlog gets an MRA, unless it is answered before any retry. */
-	if (retried && signs.first_answer_us < signs.first_retry_us && !signs.rtu_unheard &&
+	if (retried && signs.first_answer_us < signs.first_retry_us && !signs.blocked &&
 	    unevenness(storm, host, STORM_LISTENER_USER) < by_rank)
 		return STORM_LISTENER_USER;
-	if (signs.rtu_unheard || unevenness(storm, host, STORM_LISTENER_KERNEL) < by_rank)
+	if (signs.blocked || unevenness(storm, host, STORM_LISTENER_KERNEL) < by_rank)
 		return STORM_LISTENER_KERNEL;
 	if (retried)
 		return STORM_LISTENER_DEFERRED;
@@ -226,9 +227,20 @@ static void add_stall(struct seen_host *host, struct stall stall)
 		g_array_append_val(host->stalls, stall);
 }
 
-static void measure_accepts(struct seen_host *host, GArray *accepts)
+/* A host that has dropped its requests is idle until their next try, and then answers at once. */
+static bool waited_for_retry(const struct seen_storm *storm, const struct accept *accept, int64_t median_us)
+{
+	const struct connection *seen = accept->request->seen;
+	int64_t begun_us = accept->end_us - median_us, asked_us = seen->last_ask_us - storm->origin_us;
+
+	return seen->asks > 1 && ABS(begun_us - asked_us) <= TIMER_SLACK_US &&
+	       begun_us - accept->start_us < seen->first_wait_us;
+}
+
+static void measure_accepts(const struct seen_storm *storm, struct seen_host *host, GArray *accepts)
 {
 	int64_t median_us = median_length_us(accepts), sum_us = 0;
+	double squares = 0;
 
 	for (guint i = 0; i < accepts->len; i++) {
 		struct accept *accept = &g_array_index(accepts, struct accept, i);
@@ -237,6 +249,7 @@ static void measure_accepts(struct seen_host *host, GArray *accepts)
 		if (!accept->request)
 			continue;
 		if (is_stall(accepts, i, median_us)) {
+			host->idle_gaps += waited_for_retry(storm, accept, median_us);
 			add_stall(host, (struct stall){ accept->start_us, accept->end_us - median_us });
 			accept->start_us = accept->end_us - median_us;
 			continue;
@@ -244,8 +257,12 @@ static void measure_accepts(struct seen_host *host, GArray *accepts)
 		host->least_us = host->accepts++ ? MIN(host->least_us, us) : us;
 		host->most_us = MAX(host->most_us, us);
 		sum_us += us;
+		squares += (double)us * (double)us;
 	}
 	host->accept_us = host->accepts ? sum_us / host->accepts : 0;
+	if (host->accepts > 1)
+		host->deviation_us = sqrt(MAX(squares - (double)sum_us * (double)sum_us / host->accepts, 0) /
+					  (host->accepts - 1));
 }
 
 /* A request joins its queue, or leaves it; with @by 0, it is dropped. */
@@ -259,7 +276,7 @@ static int by_time(const void *a, const void *b)
 {
 	const struct change *x = a, *y = b;
 
-	return (x->at_us > y->at_us) - (x->at_us < y->at_us) ?: !x->by - !y->by;
+	return by_int64(a, b) ?: !x->by - !y->by;
 }
 
 /* How many requests a rank kept waiting when it dropped one. */
@@ -298,21 +315,36 @@ static unsigned int full_queue(const struct seen_storm *storm, const struct seen
 	return MAX(median_of(lengths), 1);
 }
 
-/* Where nothing listens, the CM itself rejects. A listener may begin at any time up to the next request. */
-static void infer_late_start(struct seen_host *host)
+/* Where nothing listens, the CM itself rejects. The listener began between that and the next request. */
+static int64_t late_start_us(const struct seen_host *host)
 {
 	int64_t last_us = -1;
 
-	for (guint i = 0; i < host->served->len && !host->listen_us; i++) {
+	for (guint i = 0; i < host->served->len; i++) {
 		const struct request *request = host->served->pdata[i];
 
-		if (request->outcome == OUTCOME_REJECTED &&
-		    request->seen->rej_reason == REJ_INVALID_SERVICE_ID)
-			last_us = request->answer_us;
-		else if (last_us >= 0)
-			host->listen_us = MAX(request->start_us - 1, last_us + 1);
-		else
-			return;
+		if (request->outcome != OUTCOME_REJECTED || request->seen->rej_reason != REJ_INVALID_SERVICE_ID)
+			return last_us < 0 ? 0 : MAX((last_us + request->start_us) / 2, last_us + 1);
+		last_us = request->answer_us;
+	}
+	return 0;
+}
+
+/* A scenario has a share of rejections only for a whole host, so @part adds to its @host's. */
+static void count_answers(struct seen_host *host, struct seen_host *part)
+{
+	part->listen_us = late_start_us(part);
+	for (guint i = 0; i < part->served->len; i++) {
+		struct request *request = part->served->pdata[i];
+		const struct connection *seen = request->seen;
+
+		request->unheard = request->answer_us < part->listen_us;
+		if (request->unheard)
+			continue;
+		host->answered += request->answer_us != NEVER_US;
+		/* The program's own REJ counts also where its client had given up. */
+		host->rejected += !seen->rej_by_active &&
+				  (request->outcome == OUTCOME_REJECTED || seen->rej_reason == REJ_CONSUMER);
 	}
 }
 
@@ -324,10 +356,6 @@ static void infer_silence(const struct seen_storm *storm, struct seen_host *host
 		const struct request *request = host->served->pdata[i];
 		const struct connection *seen = request->seen;
 
-		if (request->answer_us < host->listen_us)
-			continue;
-		host->answered += request->answer_us != NEVER_US;
-		host->rejected += request->outcome == OUTCOME_REJECTED && !seen->rej_by_active;
 		if (request->answer_us == NEVER_US && seen->asks > 1 && !seen->seen[CM_REJ].count &&
 		    seen->last_ask_us - storm->origin_us > host->last_sent_us + LEAST_STALL_US)
 			host->crash_us = host->last_sent_us < 0 ? 0 : host->last_sent_us +
@@ -365,8 +393,7 @@ static void infer_rtu_time(struct seen_host *host)
 		const struct connection *seen = ((struct request *)host->made->pdata[i])->seen;
 		int64_t confirm_us = seen->seen[CM_RTU].first_us - seen->seen[CM_REP].first_us;
 
-		if (seen->seen[CM_RTU].count && seen->seen[CM_REP].count &&
-		    ABS(seen->seen[CM_RTU].first_us - seen->seen[CM_REP].last_us) < LEAST_RTU_US)
+		if (missed_first_rep(seen))
 			confirm_us = 0;
 		if (seen->seen[CM_RTU].count && seen->seen[CM_REP].count)
 			g_array_append_val(confirms, confirm_us);
@@ -376,27 +403,113 @@ static void infer_rtu_time(struct seen_host *host)
 		host->rtu_us = median_of(confirms);
 }
 
-void infer_host(const struct seen_storm *storm, struct seen_host *host)
+static void keep_own_accepts(const struct seen_storm *storm, const struct seen_host *part, GArray *accepts)
 {
-	g_autoptr(GArray) accepts = NULL;
-	struct signs signs;
+	g_autofree bool *own = g_new0(bool, storm->ranks);
+	guint kept = 0;
 
-	infer_late_start(host);
-	infer_silence(storm, host);
-	signs = read_signs(host);
-	host->module = infer_module(storm, host, signs);
-	host->listener = infer_kind(storm, host, signs);
+	for (guint i = 0; i < part->served->len; i++)
+		own[((const struct request *)part->served->pdata[i])->rank] = true;
+	for (guint i = 0; i < accepts->len; i++)
+		if (own[g_array_index(accepts, struct accept, i).rank])
+			g_array_index(accepts, struct accept, kept++) = g_array_index(accepts, struct accept, i);
+	g_array_set_size(accepts, kept);
+}
+
+/* @peers has the requests of @host, and of its other listeners of the same kind. */
+static void infer_listener(const struct seen_storm *storm, struct seen_host *host,
+			   const struct seen_host *peers)
+{
+	struct signs signs = read_signs(peers), own = read_signs(host);
+	g_autoptr(GArray) accepts = NULL;
+
+	/* Another listener's answers say nothing of this one's backlog. */
+	signs.first_answer_us = own.first_answer_us;
+	host->listener = infer_kind(storm, peers, signs);
 	/* On a patched host, ranks accept side by side whatever their kind. */
-	accepts = time_accepts(storm, host, host->listener < 0 || signs.patched_mra ?
-					    STORM_LISTENER_DEFERRED : host->listener);
-	measure_accepts(host, accepts);
+	accepts = time_accepts(storm, peers, host->listener < 0 || signs.patched_mra ?
+					     STORM_LISTENER_DEFERRED : host->listener);
+	keep_own_accepts(storm, host, accepts);
+	measure_accepts(storm, host, accepts);
 	if (!accepts->len && host->served->len && (signs.any_mra || host->crash_us == NEVER_US))
 		add_stall(host, (struct stall){ 0, storm->trace->end_us - storm->origin_us +
 						   (int64_t)(storm->time_s * G_USEC_PER_SEC) });
-	if (host->listener == STORM_LISTENER_USER && signs.retry_without_mra) {
+	/* The patched module parks what a backlog refuses. */
+	if (host->listener == STORM_LISTENER_USER && own.retry_without_mra && !signs.patched_mra) {
 		host->backlog = full_queue(storm, host, accepts);
 		/* Only an MRA shows that requests reached the CM, and waited there. */
 		host->may_be_ring = !signs.any_mra;
 	}
+}
+
+void infer_host(const struct seen_storm *storm, struct seen_host *host)
+{
+	count_answers(host, host);
+	infer_silence(storm, host);
+	host->module = infer_module(storm, host, read_signs(host));
+	infer_listener(storm, host, host);
 	infer_rtu_time(host);
+}
+
+/* Moves each request of a service that shares hosts to that service's part, and forgets the listener. */
+static void split_host(struct seen_host *host)
+{
+	g_autoptr(GHashTable) parts = g_hash_table_new(NULL, NULL);
+	g_autoptr(GPtrArray) all = g_steal_pointer(&host->served);
+
+	host->served = g_ptr_array_new();
+	host->listener = -1;
+	host->backlog = 0;
+	host->may_be_ring = false;
+	host->idle_gaps = 0;
+	host->accepts = 0;
+	host->accept_us = 0;
+	host->deviation_us = 0;
+	host->most_us = 0;
+	host->answered = 0;
+	host->rejected = 0;
+	g_array_set_size(host->stalls, 0);
+	for (guint i = 0; i < all->len; i++) {
+		struct seen_service *service = ((struct request *)all->pdata[i])->service;
+		struct seen_host *part = service->port ? g_hash_table_lookup(parts, service) : host;
+
+		if (!part) {
+			part = g_memdup2(host, sizeof(*host));
+			part->served = g_ptr_array_new();
+			part->stalls = g_array_copy(host->stalls);
+			g_ptr_array_add(host->parts, part);
+			g_ptr_array_add(service->listeners, part);
+			g_hash_table_insert(parts, service, part);
+		}
+		g_ptr_array_add(part->served, all->pdata[i]);
+	}
+}
+
+/* A listener in user space asks for rdma_cm's MRA. The others may all block one queue. */
+void infer_parts(const struct seen_storm *storm, struct seen_host *host)
+{
+	const struct request *first = host->served->len ? host->served->pdata[0] : NULL;
+	g_autoptr(GPtrArray) parts = g_ptr_array_new();
+	g_autoptr(GPtrArray) others = g_ptr_array_new();
+	struct seen_host peers = *host;
+
+	if (!first || !first->service->shares_hosts)
+		return;
+	split_host(host);
+	g_ptr_array_extend(parts, host->parts, NULL, NULL);
+	g_ptr_array_add(parts, host);
+	for (guint i = 0; i < parts->len; i++) {
+		struct seen_host *part = parts->pdata[i];
+
+		count_answers(host, part);
+		if (!read_signs(part).usual_mra)
+			g_ptr_array_extend(others, part->served, NULL, NULL);
+	}
+	peers.served = others;
+	for (guint i = 0; i < parts->len; i++) {
+		struct seen_host *part = parts->pdata[i];
+
+		if (part->served->len)
+			infer_listener(storm, part, read_signs(part).usual_mra ? part : &peers);
+	}
 }

@@ -7,18 +7,17 @@
 
 #include "advice/capture.h"
 #include "base/hostlist.h"
-#include "import/import.h"
+#include "import/seen_storm.h"
 #include "topology/cabling.h"
 
-static int by_value(const void *a, const void *b)
+/* All else is its host's. */
+static void free_part(void *data)
 {
-	return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
+	struct seen_host *part = data;
 
-int64_t median_of(GArray *values)
-{
-	g_array_sort(values, by_value);
-	return values->len ? g_array_index(values, int64_t, (values->len - 1) / 2) : 0;
+	g_ptr_array_unref(part->served);
+	g_array_unref(part->stalls);
+	g_free(part);
 }
 
 static void free_host(void *data)
@@ -30,6 +29,7 @@ static void free_host(void *data)
 	g_ptr_array_unref(host->served);
 	g_ptr_array_unref(host->made);
 	g_array_unref(host->stalls);
+	g_ptr_array_unref(host->parts);
 	g_free(host);
 }
 
@@ -50,6 +50,7 @@ static struct seen_host *find_host(struct seen_storm *storm, GHashTable *index,
 		.made = g_ptr_array_new(),
 		.last_sent_us = -1,
 		.stalls = g_array_new(false, false, sizeof(struct stall)),
+		.parts = g_ptr_array_new_with_free_func(free_part),
 	};
 	memcpy(host->address, text, sizeof(text));
 	g_hash_table_insert(index, host->address, host);
@@ -73,7 +74,7 @@ static int64_t first_answer_us(const struct connection *seen)
 static int64_t end_of(const struct connection *seen, const struct judgement *verdict, int64_t answer_us)
 {
 	const struct sightings *reqs = &seen->seen[CM_REQ];
-	const struct sightings *rep = &seen->seen[CM_REP], *rtu = &seen->seen[CM_RTU];
+	const struct sightings *rtu = &seen->seen[CM_RTU];
 	int64_t wait_us = reqs->count > 1 ? seen->last_wait_us :
 			  1000LL * iba_req_try_ms(seen->req.timeout_exp, seen->req.ack_timeout_exp - 1);
 
@@ -81,9 +82,7 @@ static int64_t end_of(const struct connection *seen, const struct judgement *ver
 		return MIN(answer_us, seen->seen[CM_REJ].first_us);
 	if (verdict->outcome == OUTCOME_UNFINISHED)
 		return MIN(answer_us, reqs->last_us);
-	/* An RTU that follows a later REP at once shows that the client had none of the others. */
-	if (rep->count > 1 && rtu->count && rtu->first_us >= rep->last_us &&
-	    rtu->first_us - rep->last_us < LEAST_RTU_US)
+	if (missed_first_rep(seen))
 		return rtu->first_us;
 	if (verdict->outcome != OUTCOME_FAILED)
 		return MAX(MIN(answer_us, rtu->count ? rtu->first_us : NEVER_US), reqs->last_us);
@@ -134,9 +133,6 @@ static void add_request(struct seen_storm *storm, GHashTable *index, const struc
 						      request.end_us - storm->origin_us;
 	note_senders(storm, &request);
 	g_array_append_val(storm->requests, request);
-
-	storm->unfinished += verdict.outcome == OUTCOME_UNFINISHED;
-	storm->lost += verdict.outcome != OUTCOME_ESTABLISHED && verdict.outcome != OUTCOME_UNFINISHED;
 	storm->time_s = MAX(storm->time_s, (double)request.end_us / G_USEC_PER_SEC);
 }
 
@@ -169,7 +165,7 @@ static void keep_each_once(GArray *values)
 {
 	guint kept = 0;
 
-	g_array_sort(values, by_value);
+	g_array_sort(values, by_int64);
 	for (guint i = 0; i < values->len; i++)
 		if (!kept || g_array_index(values, int64_t, i) != g_array_index(values, int64_t, kept - 1))
 			g_array_index(values, int64_t, kept++) = g_array_index(values, int64_t, i);
@@ -183,8 +179,7 @@ static int by_name(const void *a, const void *b)
 
 static void list_services(struct seen_storm *storm)
 {
-	for (guint i = 0; i < storm->requests->len; i++) {
-		const struct request *request = &g_array_index(storm->requests, struct request, i);
+	for_each_request(request, storm) {
 		int64_t port = storm->ports_lost ? 0 : fixed_port(request->seen);
 
 		if (port)
@@ -197,8 +192,6 @@ static void list_services(struct seen_storm *storm)
 
 static void number_ranks(struct seen_storm *storm)
 {
-	g_autoptr(GArray) waits = g_array_new(false, false, sizeof(struct wait));
-
 	list_services(storm);
 	storm->ports_lost = storm->ports->len >= STORM_MAX_PORTS;
 	if (storm->ports_lost) {
@@ -213,21 +206,54 @@ static void number_ranks(struct seen_storm *storm)
 		keep_each_once(host->services);
 		storm->ranks = MAX(storm->ranks, storm->ports->len + host->services->len);
 	}
-	for (guint i = 0; i < storm->requests->len; i++) {
-		struct request *request = &g_array_index(storm->requests, struct request, i);
-		const struct wait wait = { (double)request->start_us / 1e6, (double)request->end_us / 1e6 };
+	for_each_request(request, storm) {
 		int64_t port = fixed_port(request->seen);
 
-		if (!g_array_binary_search(storm->ports, &port, by_value, &request->rank)) {
+		if (!g_array_binary_search(storm->ports, &port, by_int64, &request->rank)) {
 			g_array_binary_search(request->to->services, &request->seen->req.service_id,
-					      by_value, &request->rank);
+					      by_int64, &request->rank);
 			request->rank += storm->ports->len;
 		}
 		g_ptr_array_add(request->to->served, request);
 		g_ptr_array_add(request->from->made, request);
+	}
+}
+
+static void sum_up(struct seen_storm *storm)
+{
+	g_autoptr(GArray) waits = g_array_new(false, false, sizeof(struct wait));
+
+	for_each_request(request, storm) {
+		const struct request *last = request->attempt ? request : request_last_attempt(request);
+		const struct wait wait = { (double)request->start_us / 1e6, (double)last->end_us / 1e6 };
+
+		if (request->attempt)
+			continue;
 		g_array_append_val(waits, wait);
+		storm->requested++;
+		storm->unfinished += last->outcome == OUTCOME_UNFINISHED;
+		storm->lost += request_failed(last) || last->outcome == OUTCOME_HALF_OPEN;
 	}
 	storm->waits = waits_sum_up(waits);
+}
+
+static char *list_nodes(const struct seen_storm *storm)
+{
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autofree char *list = NULL;
+	g_auto(GStrv) again = NULL;
+
+	for_each_host(host, storm)
+		g_ptr_array_add(names, host->name);
+	list = hostlist_fold(names);
+	again = hostlist_expand(list, NULL);
+	/* GUIDs are too long for a range. */
+	if (!again || g_strv_length(again) != names->len) {
+		g_free(list);
+		g_ptr_array_add(names, NULL);
+		list = g_strjoinv(",", (char **)names->pdata);
+	}
+	return strlen(list) > LONGEST_NODES ? NULL : g_steal_pointer(&list);
 }
 
 /* An adapter that shares its host's name with another is called by its GUID. */
@@ -252,8 +278,7 @@ static bool name_hosts(struct seen_storm *storm, const struct topology *topology
 		g_hash_table_insert(by_address,
 				    g_strdup_printf("lid:%u", host_port(topology_host(topology, i))->lid),
 				    GUINT_TO_POINTER(i + 1));
-	for (guint i = 0; i < storm->hosts->len; i++) {
-		struct seen_host *host = storm->hosts->pdata[i];
+	for_each_host(host, storm) {
 		unsigned int found = GPOINTER_TO_UINT(g_hash_table_lookup(by_address, host->address));
 
 		if (!found)
@@ -289,13 +314,24 @@ bool seen_read(struct seen_storm *storm, const struct import_request *request, G
 	if (request->topology && !read_names(storm, request->topology, error))
 		return false;
 	number_ranks(storm);
-	for (guint i = 0; i < storm->hosts->len; i++)
-		infer_host(storm, storm->hosts->pdata[i]);
+	storm->nodes = list_nodes(storm);
+	for_each_host(host, storm)
+		infer_host(storm, host);
+	services_group(storm);
+	for (guint i = 0; i < storm->services->len; i++)
+		chain_attempts(storm, storm->services->pdata[i]);
+	services_choose(storm);
+	chain_requests(storm);
+	for_each_host(host, storm)
+		infer_parts(storm, host);
+	sum_up(storm);
 	return true;
 }
 
 void seen_clear(struct seen_storm *storm)
 {
+	g_clear_pointer(&storm->services, g_ptr_array_unref);
+	g_clear_pointer(&storm->nodes, g_free);
 	g_clear_pointer(&storm->hosts, g_ptr_array_unref);
 	g_clear_pointer(&storm->ports, g_array_unref);
 	g_clear_pointer(&storm->requests, g_array_unref);
