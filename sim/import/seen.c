@@ -107,9 +107,9 @@ static void note_senders(const struct seen_storm *storm, const struct request *r
 /* The kernel picks a port from FIRST_FREE_PORT on, and the module treats all those alike. */
 static int64_t fixed_port(const struct connection *seen)
 {
-	uint16_t port = (uint16_t)seen->req.service_id;
+	int port = service_port(seen->req.service_id);
 
-	return RDMA_CM_PREFIX(seen->req.service_id) && port < FIRST_FREE_PORT ? port : 0;
+	return port > 0 && port < FIRST_FREE_PORT ? port : 0;
 }
 
 static void add_request(struct seen_storm *storm, GHashTable *index, const struct connection *seen)

@@ -6,9 +6,9 @@
 #include "advice/capture.h"
 #include "base/numbers.h"
 #include "engine/storm/storm.h"
+#include "input/capture/endpoint.h"
 #include "model/waits.h"
 
-#define RDMA_CM_PREFIX(service_id) ((service_id) >> 24 == 1)
 #define FIRST_FREE_PORT 32768
 
 #define NEVER_US INT64_MAX

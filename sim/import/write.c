@@ -87,8 +87,8 @@ static int64_t get_free_port(const struct request *request)
 {
 	uint64_t service_id = request->seen->req.service_id;
 
-	return RDMA_CM_PREFIX(service_id) && request->to->services->len &&
-	       service_id == g_array_index(request->to->services, uint64_t, 0) ? (uint16_t)service_id : -1;
+	return request->to->services->len && service_id == g_array_index(request->to->services, uint64_t, 0) ?
+	       service_port(service_id) : -1;
 }
 
 static bool is_of_service(const struct seen_storm *storm, int64_t port)

@@ -8,16 +8,12 @@
 
 #include <linux/if_ether.h>
 
+#include "base/value.h"
 #include "input/capture/erf.h"
 
-#define NS_PER_SECOND 1000000000
 #define DEFAULT_PKEY 0xffff
 #define PSN_MASK 0xffffff
 #define HOP_LIMIT 64
-#define VCRC_BYTES 2
-
-/* From the BTH to the ICRC */
-#define TRANSPORT_BYTES (BTH_BYTES + DETH_BYTES + MAD_BYTES + 4)
 
 /* Appends a big-endian number. */
 static void put(struct erf_frame *frame, uint64_t value, int bytes)
@@ -90,8 +86,8 @@ static void put_roce(struct erf_frame *frame, const struct cm_route *route)
 void erf_frame_build(struct erf_frame *frame, uint64_t time_ns, const struct cm_route *route,
 		     uint32_t psn, const uint8_t mad[MAD_BYTES])
 {
-	uint64_t stamp = GUINT64_TO_LE(time_ns / NS_PER_SECOND << 32 |
-				       (time_ns % NS_PER_SECOND << 32) / NS_PER_SECOND);
+	uint64_t stamp = GUINT64_TO_LE(time_ns / NS_PER_S << 32 |
+				       (time_ns % NS_PER_S << 32) / NS_PER_S);
 	bool infiniband = route->source.kind == ADDRESS_LID;
 	size_t length;
 
@@ -103,7 +99,7 @@ void erf_frame_build(struct erf_frame *frame, uint64_t time_ns, const struct cm_
 	put(frame, UMAD_QKEY, 4);
 	put(frame, GSI_QPN, 4);
 	put_bytes(frame, mad, MAD_BYTES);
-	length = frame->length + 4 + (infiniband ? VCRC_BYTES : 0);
+	length = infiniband ? ERF_INFINIBAND_BYTES : frame->length + 4;
 
 	frame->length = 0;
 	put_bytes(frame, &stamp, sizeof(stamp));

@@ -6,6 +6,10 @@
 #include "input/capture/packet.h"
 #include "model/frame.h"
 
+/* From the BTH to the ICRC; and a whole frame of InfiniBand, which ends in the VCRC */
+#define TRANSPORT_BYTES (BTH_BYTES + DETH_BYTES + MAD_BYTES + 4)
+#define ERF_INFINIBAND_BYTES (ERF_BYTES + LRH_BYTES + TRANSPORT_BYTES + 2)
+
 /* Both addresses are of one kind. */
 struct cm_route {
 	struct cm_address source;

@@ -3,6 +3,7 @@
 #include <rdma/ib_mad.h>
 
 #define GUEST_LATEST 0
+#define STORM_VARIANT 1
 #define STORM_MAD_SIZE IB_MGMT_MAD_SIZE
 #define storm_die panic
 #define storm_need(pointer) (pointer)
@@ -13,6 +14,9 @@ struct host {
 	struct {
 		u64 node_guid, port_guid;
 	} port;
+	struct {
+		int module;
+	} config;
 	struct hca *hca;
 };
 
