@@ -86,7 +86,7 @@ static bool run_pair(struct hunt *hunt, const struct generator *generator, unsig
 	bool ran = storms_run_pair(hunt, generator, seed, observers, pair);
 	bool stock_ran = pair[STOCK] && pair[STOCK]->result;
 
-	*excess = ran ? weigh(pair, observers, worse) : (struct excess){};
+	*excess = stock_ran && ran ? weigh(pair, observers, worse) : (struct excess){};
 	note(worse, WORSE_BREAKS, stock_ran, !ran);
 	if (stock_ran && !ran) {
 		g_strlcpy(worse->report, hunt->error->message, sizeof(worse->report));
