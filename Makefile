@@ -57,7 +57,7 @@ endef
 
 include $(wildcard drivers/build.mk lib/build.mk sim/build.mk sim/uml/build.mk \
 		   tools/cmstat/build.mk tools/cmload/build.mk sim/study/build.mk \
-		   scripts/install.mk scripts/arm64.mk tests/build.mk)
+		   tools/reference/build.mk scripts/install.mk scripts/arm64.mk tests/build.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 deps: ## install the packages that the build and "make test" need

@@ -9,27 +9,33 @@ DKMS_SOURCES = Makefile drivers/infiniband include/rdma \
 	$(addprefix scripts/,build-module dkms-build stage-module kernel-source.sh target-kernel.sh ofed.sh \
 		signing.sh will-load node-modules.sh node-options.sh)
 
-# The pages that explain cmstat's findings, and those that its advice names
-CMSTAT_PAGES := cmstat cmstat-fleet cmstat-trace cm-cluster cm-install cm-mra cm-timeouts \
-	connection_manager
+# Each program's package has the pages that its messages and its man page name.
+CMSTAT_PAGES := cm-symptoms cmstat cmstat-fleet cmstat-trace cm-cluster cm-install cm-build cm-mra \
+	cm-timeouts connection_manager cmstat-findings.7
 
-vpath %.1.rst sim tools/cmstat tools/cmload
-$(BUILD)/man/%.1: %.1.rst
+vpath %.rst sim tools/cmstat tools/cmload Documentation/infiniband
+$(BUILD)/man/ib_cm.7: connection_manager.rst
+$(BUILD)/man/%: %.rst
 	@mkdir -p $(@D)
 	@echo "  MAN     $@"
 	@rst2man --strict $< $@
 
-# $(call install-program,NAME,ITS FOLDER)
+# $(call install-man,NAME.SECTION)
+install-man = install -D -m 644 -t "$(DEST)/share/man/man$(subst .,,$(suffix $1))" $(BUILD)/man/$1
+
+# $(call install-program,NAME,ITS DIRECTORY)
 define install-program
 install -D -m 755 -t "$(DEST)/bin" $(BUILD)/bin/$1
-install -D -m 644 -t "$(DEST)/share/man/man1" $(BUILD)/man/$1.1
+$(call install-man,$1.1)
 install -D -m 644 $2/$1.bash-completion "$(DEST)/share/bash-completion/completions/$1"
 endef
 
 install: install-cmstat $(addprefix install-,$(CMLOAD) $(SIMULATOR)) ## the programs, and never the module [PREFIX=] [DESTDIR=]
 
-install-cmstat: $(BUILD)/bin/cmstat $(BUILD)/man/cmstat.1
+install-cmstat: $(BUILD)/bin/cmstat $(addprefix $(BUILD)/man/,cmstat.1 cmstat-findings.7 ib_cm.7)
 	$(call install-program,cmstat,tools/cmstat)
+	$(call install-man,cmstat-findings.7)
+	$(call install-man,ib_cm.7)
 	install -D -m 755 -t "$(DEST)/share/cmstat" packaging/slurm/* packaging/systemd/cmstat-export
 	install -D -m 644 -t "$(DEST)/share/doc/cmstat" $(CMSTAT_PAGES:%=Documentation/infiniband/%.rst)
 	install -m 644 -t "$(DEST)/share/cmstat" $(wildcard $(addprefix packaging/,prometheus/* grafana/* ansible/*))
@@ -40,10 +46,13 @@ install-cmstat: $(BUILD)/bin/cmstat $(BUILD)/man/cmstat.1
 install-cmload: $(BUILD)/bin/cmload $(BUILD)/man/cmload.1
 	$(call install-program,cmload,tools/cmload)
 	install -D -m 644 -t "$(DEST)/share/cmload" sim/examples/verify.ini
+	install -D -m 644 -t "$(DEST)/share/doc/cmload" Documentation/infiniband/cmload.rst \
+		Documentation/infiniband/cmstorm-scenario.5.rst
 
 # The guest is made of links into the cache, which only its owner may be able to read.
-install-cmstorm: $(BUILD)/bin/cmstorm guest $(BUILD)/man/cmstorm.1
+install-cmstorm: $(BUILD)/bin/cmstorm guest $(addprefix $(BUILD)/man/,cmstorm.1 cmstorm-scenario.5)
 	$(call install-program,cmstorm,sim)
+	$(call install-man,cmstorm-scenario.5)
 	rm -rf "$(DEST)/lib/cmstorm"
 	install -d "$(DEST)/lib/cmstorm" "$(DEST)/share/doc/cmstorm"
 	tar -C $(BUILD)/lib/cmstorm -ch --exclude=./debug --mode=u+w,a+rX,go-w . | \
@@ -53,7 +62,8 @@ install-cmstorm: $(BUILD)/bin/cmstorm guest $(BUILD)/man/cmstorm.1
 
 uninstall: ## remove them
 	rm -rf "$(DEST)"/lib/cmstorm "$(DEST)"/share/doc/cmstorm "$(DEST)"/share/cmload "$(DEST)"/share/cmstat \
-		"$(DEST)"/share/doc/cmstat
+		"$(DEST)"/share/doc/cmstat "$(DEST)"/share/doc/cmload
+	rm -f $(addprefix "$(DEST)"/share/man/,man5/cmstorm-scenario.5 man7/cmstat-findings.7 man7/ib_cm.7)
 	rm -f "$(DESTDIR)$(UNIT_DIR)"/cmstat-export.service "$(DESTDIR)$(UNIT_DIR)"/cmstat-export.timer
 	rm -f $(foreach name,cmstat cmload cmstorm,"$(DEST)"/bin/$(name) "$(DEST)"/share/man/man1/$(name).1 \
 		"$(DEST)"/share/bash-completion/completions/$(name))
@@ -93,7 +103,7 @@ dist: ## the last commit as a tarball, in build
 # DEB_BUILD=all makes only the DKMS package, which takes no compiling.
 DEB_BUILD ?= binary
 
-# In a copy, since dpkg-buildpackage cleans its folder and writes into the one above.
+# In a copy, since dpkg-buildpackage cleans its directory and writes into the one above.
 deb: ## Debian packages, in build/deb
 	@scripts/install-packages $(if $(filter-out all,$(DEB_BUILD)),build cmload) deb
 	@test "$$(dpkg-parsechangelog -S Version)" = $(VERSION) || \

@@ -19,7 +19,7 @@ ofed_tag() {
 	stock_id | sha256sum | cut -c 1-8
 }
 
-# find_ofed: prints the folder of OFED's headers, or nothing if the kernel has its own stack.
+# find_ofed: prints the directory of OFED's headers, or nothing if the kernel has its own stack.
 find_ofed() {
 	local module built_for=$release found
 

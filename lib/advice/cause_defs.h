@@ -9,7 +9,7 @@
 #define GIVE_A_GUID \
 	"A CM tells its peers apart by node GUID and QP number, so it rejects new connections as stale and ends live ones. Give each adapter or VF a GUID of its own; for a VF: ip link set PF vf N node_guid GUID."
 #define RUN_TRACE_THERE \
-	"Run \"cmstat trace\" on the peer, which shows why it does not answer. If no REQ reaches it, see whether its port is up, and to the VLAN, the P_Key, and on RoCE a firewall that drops UDP port 4791."
+	"Run \"cmstat trace\" on the peer, which shows why it does not answer. If no REQ reaches it, see whether its port is up, and check the VLAN, the P_Key, and on RoCE a firewall that drops UDP port 4791."
 #define NOTHING_LISTENS \
 	"No timeout helps. Most often nothing listens on that port yet, or the program refuses the client."
 
@@ -87,8 +87,8 @@ CAUSE(NOT_LISTENING, "host-rejects", PROBLEM, CULPRIT, "this host rejects reques
 	"No timeout helps. Start the listener before its clients, or have them connect again.")
 CAUSE(REJ_BY_RDMA_CM, "host-rejects", PROBLEM, CULPRIT, "this host rejects requests before a listener sees them",
 	"Either the listener is bound to another address or network namespace, or the route back to the client does not lead through the port that the request came in on. Compare \"cmstat list\" and \"ip route get CLIENT from ADDRESS\" with the address that the client asks for.")
-CAUSE(REJ_RESOURCES, "host-rejects", PROBLEM, CULPRIT, "this host rejects requests, for want of resources",
-	"No timeout helps. Compare \"rdma resource\" there with the limits in \"ibv_devinfo -v\", and see to its free memory and \"ulimit -l\".")
+CAUSE(REJ_RESOURCES, "host-rejects", PROBLEM, CULPRIT, "this host rejects requests, because it is out of resources",
+	"No timeout helps. Compare \"rdma resource\" there with the limits in \"ibv_devinfo -v\", and check its free memory and \"ulimit -l\".")
 CAUSE(REJ_FORGOTTEN, "host-rejects", PROBLEM, CULPRIT, "this host rejects requests that it has given up or does not know",
 	"Its program has exited or closed them, or the host has rebooted. The next attempt should succeed.")
 CAUSE(REJ_PATH, "host-rejects", PROBLEM, CULPRIT, "this host rejects the path that requests name",
@@ -148,7 +148,7 @@ CAUSE(SIDR_UNSEEN, "sidr-unseen", UNKNOWN, NONE,
 	"all SIDR requests were answered, perhaps with a refusal",
 	"No counter holds the answer. \"cmstat trace\" shows it.")
 CAUSE(CM_UNUSED, "cm-unused", PROBLEM, NONE, "nothing here uses the CM, so no CM setting can help",
-	"MPI over UCX, SMC-R and iWARP connect without ib_cm, and a job that fails to resolve addresses or routes never gets to it. If this is a server, requests may not reach it: see to a firewall on UDP port 4791, RoCE v1 against v2, the VLAN and the P_Key. A REQ to a silent peer is counted only after its last try: check again once the job has failed.")
+	"MPI over UCX, SMC-R and iWARP connect without ib_cm, and a job that fails to resolve addresses or routes never gets to it. If this is a server, requests may not reach it: look for a firewall on UDP port 4791, and compare the RoCE version, the VLAN and the P_Key. A REQ to a silent peer is counted only after its last try: check again once the job has failed.")
 
 /* What could not be seen */
 CAUSE(NO_PORTS, "no-ports", UNKNOWN, NONE, "there are no CM counters to judge", NULL)
@@ -179,7 +179,7 @@ CAUSE(MODULE_CONFIGURED, "module-not-loaded", PROBLEM, NONE,
 CAUSE(MODULE_OFF, "module-off", NOTE, NONE, "the patched ib_cm is loaded, but switched off", NULL)
 CAUSE(NOT_FAILOVER, "not-failover", NOTE, NONE,
 	"a listener in the kernel is on a port that is no failover service",
-	"If it hangs, its clients wait 19 minutes before they try another server, and not 2.")
+	"If it hangs, its clients wait many minutes longer than on stock before they try another server.")
 CAUSE(OFED_OPTION, "ofed-option", PROBLEM, NONE, "an option of the old OFED has no effect here",
 	"Replace it with the line below.")
 CAUSE(BAD_VALUE, "bad-option", PROBLEM, NONE,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "advice/fix.h"
 
+#define WAITING_COST "A few KiB for each request that waits."
+
 /* A parameter of the module, or else a name that @line sets in the file @where. */
 static const struct {
 	enum cm_param_id parameter;
@@ -9,12 +11,12 @@ static const struct {
 	[FIX_RESPONSE_TIMEOUT] = { .parameter = CM_PARAM_RESPONSE_TIMEOUT },
 	[FIX_MRA_TIMEOUT] = { .parameter = CM_PARAM_MRA_TIMEOUT },
 	[FIX_RETRIES] = { .parameter = CM_PARAM_MAX_RETRIES },
-	[FIX_MAX_PENDING] = { CM_PARAM_MAX_PENDING, .cost = "2.3 KiB for each request that waits." },
+	[FIX_MAX_PENDING] = { CM_PARAM_MAX_PENDING, .cost = WAITING_COST },
 	[FIX_FAILOVER_TIMEOUT] = { .parameter = CM_PARAM_FAILOVER_TIMEOUT },
 	[FIX_RING] = { .name = "recv_queue_size", "/etc/modprobe.d/ib_core.conf",
-		       "options ib_core recv_queue_size=", "A reboot, and up to 8 MiB for each port." },
+		       "options ib_core recv_queue_size=", "A reboot, and a few MiB for each port." },
 	[FIX_BACKLOG] = { .name = "max_backlog", BACKLOG_CONF, "net.rdma_ucm.max_backlog = ",
-			  "A few KiB for each request that waits." },
+			  WAITING_COST },
 };
 
 const char *fix_name(enum fix fix)

@@ -13,9 +13,9 @@
 #define IB_CM_CONF "/etc/modprobe.d/ib_cm.conf"
 #define BACKLOG_CONF "/etc/sysctl.d/rdma_ucm.conf"
 
-/* What the module costs with its defaults. "What gets worse" in the manual has the method. */
+/* What the module costs with its defaults. The manual has the measured times. */
 #define MODULE_COST \
-	"A listener that hangs is noticed after 19 minutes, not 2, unless its port is in failover_services, as all up to 32767 are by default."
+	"A listener that hangs is noticed many minutes later than on stock, unless its port is in failover_services, as the usual ports of storage are. See ib_cm(7)."
 
 /* What shortens the wait for a peer that is gone to a few seconds */
 #define QUICK_TEARDOWN_EXP 18

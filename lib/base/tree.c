@@ -26,7 +26,7 @@ static G_GNUC_PRINTF(2, 0) char *full_path(const struct tree *tree, const char *
 }
 
 /**
- * tree_has - whether a file or folder exists
+ * tree_has - whether a file or directory exists
  * @tree: the host
  * @format: the absolute path on that host, as for printf()
  *
@@ -44,11 +44,11 @@ bool tree_has(const struct tree *tree, const char *format, ...)
 }
 
 /**
- * tree_list - the names in a folder, mlx5_2 before mlx5_10
+ * tree_list - the names in a directory, mlx5_2 before mlx5_10
  * @tree: the host
  * @format: the absolute path on that host, as for printf()
  *
- * Return: a new array, which is empty if there is no such folder.
+ * Return: a new array, which is empty if there is no such directory.
  */
 GStrv tree_list(const struct tree *tree, const char *format, ...)
 {

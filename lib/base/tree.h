@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* A host's /sys, /proc and /etc: the live ones, or a copy under a folder. */
+/* A host's /sys, /proc and /etc: the live ones, or a copy under a directory. */
 #ifndef CMSTORM_SYSFS_TREE_H
 #define CMSTORM_SYSFS_TREE_H
 
@@ -12,7 +12,7 @@
 
 /**
  * struct tree - where files are read from
- * @root: the copy's folder, or "" for the live host
+ * @root: the copy's directory, or "" for the live host
  * @error: the first file that was there and made no sense. Readers go on past
  *	it, so that their caller need look only once.
  */

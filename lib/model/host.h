@@ -46,7 +46,7 @@ extern const char *const port_link_names[];
 
 /**
  * struct cm_port - one port of an RDMA device
- * @device: the device's name as a folder, in any encoding
+ * @device: the device's name as a directory, in any encoding
  * @name: that name, fit to print
  * @number: the port's, from 1
  * @link: its transport

@@ -69,7 +69,7 @@ struct plan_variant {
  * @sa: the cost of path records
  * @services: in the order of their sections
  * @hosts: the topology's first @n_hosts hosts
- * @dials: grouped by dialling rank, in rising order
+ * @dials: grouped by the client's rank, in rising order
  * @events: the script
  * @variants: the files that hosts have as their module
  * @n_variants: how many of those

@@ -33,7 +33,7 @@ gzip -9n %{buildroot}%{_mandir}/man1/cmload.1
 
 %files
 %license COPYING
-%doc Documentation/infiniband/cmload.rst
+%doc %{_datadir}/doc/cmload
 %{_bindir}/cmload
 %{_datadir}/cmload
 %{_mandir}/man1/cmload.1*

@@ -28,13 +28,15 @@ make %{?_smp_mflags} WARNINGS= build/bin/cmstat
 %install
 make install-cmstat DESTDIR=%{buildroot} PREFIX=%{_prefix}
 strip %{buildroot}%{_bindir}/cmstat
-gzip -9n %{buildroot}%{_mandir}/man1/cmstat.1
+gzip -9n %{buildroot}%{_mandir}/man?/*
 
 %files
 %license COPYING
 %doc %{_datadir}/doc/cmstat
 %{_bindir}/cmstat
 %{_mandir}/man1/cmstat.1*
+%{_mandir}/man7/cmstat-findings.7*
+%{_mandir}/man7/ib_cm.7*
 %{_datadir}/bash-completion/completions/cmstat
 %{_datadir}/cmstat
 %{_prefix}/lib/systemd/system/cmstat-export.*

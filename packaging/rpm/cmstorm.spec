@@ -35,7 +35,7 @@ make %{?_smp_mflags} WARNINGS= KSRC="%{?guest_ksrc}" build/bin/cmstorm guest
 make install-cmstorm DESTDIR=%{buildroot} PREFIX=%{_prefix} KSRC="%{?guest_ksrc}"
 chrpath -d %{buildroot}%{home}/linux
 strip %{buildroot}%{_bindir}/cmstorm %{buildroot}%{home}/linux
-gzip -9n %{buildroot}%{_mandir}/man1/cmstorm.1
+gzip -9n %{buildroot}%{_mandir}/man?/*
 
 %files
 %license COPYING
@@ -43,4 +43,5 @@ gzip -9n %{buildroot}%{_mandir}/man1/cmstorm.1
 %{_bindir}/cmstorm
 %{home}
 %{_mandir}/man1/cmstorm.1*
+%{_mandir}/man5/cmstorm-scenario.5*
 %{_datadir}/bash-completion/completions/cmstorm

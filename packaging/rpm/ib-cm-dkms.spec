@@ -56,6 +56,7 @@ done
 %license COPYING
 %doc Documentation/infiniband/cm-install.rst Documentation/infiniband/cm-cluster.rst
 %doc Documentation/infiniband/cm-mra.rst Documentation/infiniband/cm-timeouts.rst
+%doc Documentation/infiniband/cm-build.rst Documentation/infiniband/cm-symptoms.rst
 %doc Documentation/infiniband/connection_manager.rst
 %config(noreplace) %{_sysconfdir}/modprobe.d/ib_cm.conf
 %{_prefix}/src/ib-cm-%{version}

@@ -15,7 +15,7 @@
 #define HISTOGRAM_BINS 12
 #define WORST_HOSTS 5
 
-/* The end of the time axis: the last dial's end, or the last change of a queue, in any run. */
+/* The end of the time axis: the last request's end, or the last change of a queue, in any run. */
 static double span_ns(const struct page_run *runs, unsigned int count, bool of_queues)
 {
 	double span = 0;
@@ -278,7 +278,7 @@ static void add_worst_hosts(struct page *page, const struct page_run *runs, unsi
 	table_free(table);
 }
 
-/* From the dial until both sides were up, or until the dialler had its answer or gave up. */
+/* From the request until both sides were up, or until the client had its answer or gave up. */
 static long long duration_ns(const struct storm_fate *fate)
 {
 	long long end_ns = is_up(fate) ? fate->up_ns : fate->answered_ns;

@@ -15,7 +15,7 @@ struct ladder_side {
 	const char *name;
 };
 
-/* Appends an svg element, with the dialler on the left. */
+/* Appends an svg element, with the client on the left. */
 void ladder_draw(const struct exchange *exchange, struct ladder_side active,
 		 struct ladder_side passive, GString *out);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * study write FOLDER STORMS SERIES...
- *	In the project's root: runs the series in FOLDER, searches that many random storms, and
+ * study write DIR STORMS SERIES...
+ *	In the project's root: runs the series in DIR, searches that many random storms, and
  *	replaces the figures in the study's page and in the README.
  * study search FIRST COUNT
  *	Prints the random storms in which patched is worse, as scenarios.
@@ -56,7 +56,7 @@ int main(int argc, char **argv)
 		print_search(argv[2], argv[3], &search, &error);
 	else
 		error_refuse(&error,
-			     "usage: study write FOLDER STORMS SERIES... | search FIRST COUNT");
+			     "usage: study write DIR STORMS SERIES... | search FIRST COUNT");
 	for (enum harm harm = 0; harm < HARMS; harm++)
 		g_free(search.findings[harm].scenario);
 	return error ? error_report("study", error) : STORM_EXIT_OK;

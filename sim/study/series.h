@@ -36,7 +36,7 @@ struct series {
 /**
  * series_run - run a series with the cmstorm on PATH
  * @path: its file
- * @folder: where the folders of the sweeps are kept
+ * @folder: where the directories of the sweeps are kept
  * @error: set on failure
  *
  * Return: the series, for series_free(), or NULL.

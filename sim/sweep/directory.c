@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * A sweep's folder:
+ * A sweep's directory:
  *
  *   sweep.json                    the format's version; digests of the scenario and the guest
  *   sweep.lock                    locked while a sweep works here
@@ -21,7 +21,7 @@
 #define MANIFEST "sweep.json"
 #define FORMAT "cmstorm-sweep"
 
-/* What all runs of a folder have in common, as digests. */
+/* What all runs of a directory have in common, as digests. */
 struct origin {
 	const char *scenario;
 	const char *guest;

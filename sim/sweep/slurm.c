@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * Runs a sweep's jobs as a Slurm job array. The nodes must see cmstorm and the
- * folder under the same paths as this host does.
+ * directory under the same paths as this host does.
  */
 #include <string.h>
 #include <sys/wait.h>

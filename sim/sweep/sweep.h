@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * A sweep is a grid of runs. Each is written into the sweep's folder as a
+ * A sweep is a grid of runs. Each is written into the sweep's directory as a
  * scenario of its own, and "cmstorm run --json", here or under Slurm, puts the
  * result beside it. A run is finished when that file holds a whole result, so
  * there is no other state that an interruption could leave wrong.
@@ -73,7 +73,7 @@ struct sweep_run {
  * @finished: how many of those have a result
  * @debug_guest: the jobs run with --debug-guest
  * @folder: as the user named it
- * @lock_fd: holds the folder against other sweeps, or -1
+ * @lock_fd: holds the directory against other sweeps, or -1
  */
 struct sweep {
 	struct sweep_axis *axes;
@@ -131,10 +131,10 @@ const char *sweep_value(const struct sweep *sweep, unsigned int run, unsigned in
 char *sweep_label(const struct sweep *sweep, unsigned int run, unsigned int first_axis);
 
 /**
- * sweep_open - make or lock the folder, read the finished jobs, and write out the others
+ * sweep_open - make or lock the directory, read the finished jobs, and write out the others
  * @sweep: the sweep
  * @folder: its path, or NULL for a name made from the scenario
- * @scenario: the scenario that the runs vary; a folder of another, or of another guest, is refused
+ * @scenario: the scenario that the runs vary; another scenario's or guest's directory is refused
  * @error: set on failure
  *
  * Return: false on failure.
@@ -145,13 +145,13 @@ bool sweep_open(struct sweep *sweep, const char *folder, const struct scenario *
 /* The path of a job's file with the suffix "ini", "json" or "log", for g_free(). */
 char *sweep_job_path(const struct sweep *sweep, const struct sweep_job *job, const char *suffix);
 
-/* Writes a file into the folder, whole or not at all. False, with @error set, on failure. */
+/* Writes a file into the directory, whole or not at all. False, with @error set, on failure. */
 bool sweep_write(const struct sweep *sweep, const char *name, const char *text, GError **error);
 
 /* Takes in an unfinished job's result if it is there, and says so. Returns whether it was. */
 bool sweep_collect(struct sweep *sweep, struct sweep_job *job);
 
-/* The command, for g_strfreev(), that prints a job's result if run in the sweep's folder. */
+/* The command, for g_strfreev(), that prints a job's result if run in the sweep's directory. */
 char **sweep_job_command(const struct sweep *sweep, const struct sweep_job *job);
 
 /**

@@ -6,7 +6,7 @@
 #define SEED_BUDGET 16384
 #define LEAST_SEEDS 3
 #define MOST_SEEDS 40
-/* With no more dials than this, one seed's jitter can decide whether a setting holds. */
+/* With no more connections than this, one seed's jitter can decide whether a setting holds. */
 #define FEW_DIALS 256
 
 /* A scenario with no patched host is the cluster of today, and any of its hosts can be changed. */

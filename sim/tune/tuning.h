@@ -28,7 +28,7 @@ enum tune_answer {
 };
 
 enum tune_peer {
-	TUNE_PEER_DEAD,		/* before it is dialled */
+	TUNE_PEER_DEAD,		/* before the first request */
 	TUNE_PEER_DIES,		/* after its first chance to send an MRA */
 	TUNE_PEER_HANGS,	/* its CM lives, and its listener never answers */
 	TUNE_STORAGE,		/* the longest of those three, for a failover service */
@@ -77,7 +77,7 @@ struct tune_attempt {
  * @scenario: the storm
  * @options: how to run it
  * @margin: how many times slower the hosts may be than the scenario says
- * @diallers_only: only hosts that dial can be changed
+ * @diallers_only: only the clients can be changed
  * @no_module: none gets the module
  * @failover_limit_s: the longest that storage may take to fail over, or 0
  * @goal_s: the longest that the storm may take, or 0

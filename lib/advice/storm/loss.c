@@ -99,7 +99,7 @@ static long long *find_last_ups(const struct plan *plan, const struct outcome *o
 	return last_ns;
 }
 
-/* The causes that the scenario or the fate states outright, or CAUSE_NONE. */
+/* The causes that the scenario or a connection's outcome states outright, or CAUSE_NONE. */
 static struct blame stated_cause(const struct inquiry *inquiry, const struct storm_dial *dial,
 				 const struct storm_fate *fate)
 {

@@ -103,6 +103,7 @@ enum key_real {
  * @fallback: its default. If that is not of @type, it is a word that stands for 0 or NULL.
  *	A key that must be given has none.
  * @help: what it means
+ * @more: further sentences for the manual, or NULL
  * @min: least KEY_NUMBER
  * @max: greatest KEY_NUMBER
  * @real: what cmload makes of it
@@ -116,6 +117,7 @@ struct key {
 	enum key_type type;
 	const char *fallback;
 	const char *help;
+	const char *more;
 	unsigned int min;
 	unsigned int max;
 	enum key_real real;
@@ -136,6 +138,12 @@ bool key_parse(const struct key *key, const char *text, void *settings, GError *
 
 /* Gives each key of a section its default. */
 void keys_reset(enum section_kind section, void *settings);
+
+/* The values of a key, the default first, for g_free(). */
+char *key_values(const struct key *key);
+
+/* The key of a section that follows @key, or for NULL its first. NULL after the last. */
+const struct key *key_next(enum section_kind section, const struct key *key);
 
 /* Lists a section's keys, with their values and meaning. */
 void keys_print(enum section_kind section, FILE *out);

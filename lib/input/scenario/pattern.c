@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Where a pattern is symmetric, the higher rank of a pair dials. */
+/* Where a pattern is symmetric, the higher rank of a pair is the client. */
 #include "input/scenario/pattern.h"
 
 const char *const pattern_names[] = {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Who dials whom. Ranks of one host share memory, so no pattern pairs them. */
+/* Who connects to whom. Ranks of one host share memory, so no pattern pairs them. */
 #ifndef CMSTORM_PATTERN_H
 #define CMSTORM_PATTERN_H
 
@@ -49,13 +49,13 @@ struct pattern {
 /* How many pairs there are. Past PATTERN_MAX_RANKS, a sparse pattern counts one a rank. */
 uint64_t pattern_count(const struct pattern *pattern);
 
-/* Calls @visit for each pair, in the order in which each rank dials. */
+/* Calls @visit for each pair, in the order in which each rank connects. */
 void pattern_walk(const struct pattern *pattern, void (*visit)(void *data, struct rank_pair pair),
 		  void *data);
 
 /**
  * pattern_read_pairs - read a list of pairs
- * @path: a file with a dialling and a listening rank on each line, and perhaps a time
+ * @path: a file with a client's and a listener's rank on each line, and perhaps a time
  * @ranks: how many ranks the job has
  * @error: set, with file, line and cause, on failure
  *

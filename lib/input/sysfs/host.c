@@ -149,7 +149,7 @@ static void read_settings(struct cm_host *host)
 
 /**
  * cm_host_read - read a host's state
- * @root: the folder of a copy, or "" for this host; it must outlive the result
+ * @root: the directory of a copy, or "" for this host; it must outlive the result
  * @error: why it cannot be read
  *
  * Return: the host, which may have no port; or NULL.

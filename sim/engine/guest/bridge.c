@@ -21,7 +21,7 @@ enum draw {
  * @outcome: where to count
  * @host_of_lid: -1 where there is none
  * @sent: how many MADs each host has sent
- * @dials: a dial's index, by its dialler's host and communication ID; kept for an observer
+ * @dials: a dial's index, by its client's host and communication ID; kept for an observer
  * @sa_busy_until_ns: when the SA has served every query so far
  * @direct: the guest delivers the MADs itself
  * @arrivals: of the last batch

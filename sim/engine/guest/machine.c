@@ -21,7 +21,7 @@
 /* What the running guests may yet take of /dev/shm. */
 static uint64_t promised_bytes;
 
-/* Finds @path in the build or installation, as seen from bin/ or from the tests' own folders. */
+/* Finds @path in the build or installation, as seen from bin/ or from a test's directory. */
 static char *find_own_file(const char *path)
 {
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);

@@ -61,7 +61,7 @@ static uint64_t waiting_messages(const struct plan *plan)
 		loads[i].copies = copies(plan, &loads[i]);
 		waits |= plan->hosts[i].mad_rate || plan->hosts[i].rtu_ns;
 	}
-	/* Each copy of a REQ can become a ghost, with an ID and a REP that piles up at the dialler. */
+	/* Each copy of a REQ can become a ghost, with an ID and a REP that piles up at the client. */
 	for (i = 0; i < plan->n_dials; i++)
 		messages += (2 + loads[plan->dials[i].to / ranks].copies *
 				 (2 + loads[plan->dials[i].from / ranks].copies)) *

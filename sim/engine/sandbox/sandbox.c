@@ -129,7 +129,7 @@ static void catch_signals(void)
 	}
 }
 
-/* The keeper makes the folder, so that there is no moment at which nobody would remove it. */
+/* The keeper makes the directory, so that there is no moment at which nobody would remove it. */
 static G_NORETURN void keep(struct sandbox *box, int report)
 {
 	sigset_t wake;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * A private folder, and the processes that work in it. However the owner ends,
- * by SIGKILL too, the processes and their descendants end and the folder goes.
+ * A private directory, and the processes that work in it. However the owner ends,
+ * by SIGKILL too, the processes and their descendants end and the directory goes.
  * The owner must have one thread. Handlers of fatal signals that it had before its
  * first sandbox run after the clean-up.
  */
@@ -14,8 +14,8 @@
 struct sandbox;
 
 /**
- * struct sandbox_command - a process to start, with the folder as its working directory
- * @name: what messages call it; its standard output and error go to NAME.log in the folder
+ * struct sandbox_command - a process to start, with the directory as its working directory
+ * @name: what messages call it; its standard output and error go to NAME.log in the directory
  * @argv: the command
  * @env: NAME=VALUE strings to add to its environment, or NULL
  * @stdin_fd: its standard input; 0 gives it /dev/null
@@ -43,7 +43,7 @@ struct sandbox *sandbox_new(GError **error);
 void sandbox_set_apart(struct sandbox *box);
 
 /**
- * sandbox_dir - the folder's path
+ * sandbox_dir - the directory's path
  * @box: the sandbox
  *
  * Return: an absolute path that @box owns.
@@ -84,7 +84,7 @@ int sandbox_wait(struct sandbox *box, int fd, int timeout_ms, GError **error);
 char *sandbox_log_tail(const struct sandbox *box, const char *name);
 
 /**
- * sandbox_free - end the processes, wait for them and remove the folder
+ * sandbox_free - end the processes, wait for them and remove the directory
  * @box: the sandbox, or NULL
  */
 void sandbox_free(struct sandbox *box);

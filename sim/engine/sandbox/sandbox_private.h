@@ -21,10 +21,10 @@ struct process {
  * @owner: the process that made it
  * @keeper: the process that empties it if the owner cannot
  * @apart: see sandbox_set_apart()
- * @emptied: the processes and the folder are gone
+ * @emptied: the processes and the directory are gone
  * @n_processes: how many of @processes are in use
  * @processes: each enters itself, before it can have a descendant
- * @dir: the folder
+ * @dir: the directory
  */
 struct sandbox {
 	struct sandbox *next;

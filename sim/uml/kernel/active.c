@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* A rank as a dialler. */
+/* A rank as a client. */
 #include <linux/jhash.h>
 #include <rdma/iba_time.h>
 
 #include "uml.h"
 
-/* Ranks take turns at this many dials, in no time. */
+/* Ranks take turns at this many requests, in no time. */
 #define ACTIVE_TURN 16
-/* A host's dials have the upper half of its QPNs. */
+/* A host's requests have the upper half of its QPNs. */
 #define ACTIVE_QPNS BIT(23)
 
 static void active_dial(u32 dial);
@@ -90,7 +90,7 @@ static void active_pause(const struct conn *last)
 	conn_delay(pause, clock_now() + active_job(last)->redial_pause_ns, active_pause_due);
 }
 
-/* Its ID is gone. If that is a failure, the rank may dial again. */
+/* Its ID is gone. If that is a failure, the rank may connect again. */
 static void active_abandon(struct conn *conn)
 {
 	const struct storm_fate *fate = conn_fate(conn);
@@ -355,7 +355,7 @@ void active_start(struct rank *rank)
 		cue_set(&rank->launch, max(clock_now(), storm.dials[rank->first_dial].start_ns));
 }
 
-/* Dials that the rank has not begun stay as they are: failed, by its own fault. */
+/* Requests that the rank has not begun stay as they are: failed, by its own fault. */
 void active_stop(struct rank *rank)
 {
 	rank->next_dial = rank->end_dial;

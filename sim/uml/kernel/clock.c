@@ -159,7 +159,7 @@ bool cues_left(void)
 	return timerqueue_getnext(&cues);
 }
 
-/* Rings the first cue if it is due. */
+/* Runs the first timer if it is due. */
 bool cue_ring_next(void)
 {
 	struct timerqueue_node *next = timerqueue_getnext(&cues);

@@ -38,7 +38,7 @@ struct host *conn_host(const struct conn *conn)
 	return conn_rank(conn)->host;
 }
 
-/* Returns NULL if the dialler has gone on to another try. */
+/* Returns NULL if the client has gone on to another try. */
 struct storm_fate *conn_fate(const struct conn *conn)
 {
 	struct storm_fate *fate = &storm.fates[conn->dial];

@@ -118,7 +118,7 @@ static void run(void)
 
 	for (rank = storm.ranks; rank < end; rank++)
 		if (rank->in_flight)
-			storm_die("host %u: ib_cm never ended %u dials", rank->host->index,
+			storm_die("host %u: ib_cm never ended %u requests", rank->host->index,
 				  rank->in_flight);
 }
 

@@ -41,7 +41,7 @@ static void passive_plan_follow_up(struct conn *conn, enum storm_follow_up follo
 			   passive_follow_up);
 }
 
-/* A dialler has sent its RTU, and begins to use its QP. */
+/* A client has sent its RTU, and begins to use its QP. */
 void passive_data_arrives(const struct conn *sender)
 {
 	struct conn *conn = storm.states[sender->dial].passive;
@@ -212,7 +212,7 @@ static int passive_request(struct ib_cm_id *id, const struct ib_cm_event *event)
 	memcpy(&data, event->private_data, sizeof(data));
 	if (data.dial >= storm.setup.n_dials ||
 	    storm.ranks[storm.dials[data.dial].to].listener != listener)
-		storm_die("the request of dial %u reached the wrong rank", data.dial);
+		storm_die("the request of connection %u reached the wrong rank", data.dial);
 	rank = &storm.ranks[storm.dials[data.dial].to];
 	host = rank->host;
 	if (!host->running)

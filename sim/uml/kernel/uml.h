@@ -87,7 +87,7 @@ struct host {
  * @host: where it runs
  * @role: what it does
  * @stalled_until_ns: it takes no request before
- * @listens: some dial is to it
+ * @listens: some client connects to it
  * @listener: its listening ID
  * @queue: requests that it has not taken
  * @queued: how many
@@ -98,7 +98,7 @@ struct host {
  * @next_dial: it has begun those before this
  * @end_dial: they end before this
  * @in_flight: its dials that have no answer yet
- * @launch: rings when it may dial more
+ * @launch: fires when it may send more requests
  */
 struct rank {
 	struct host *host;
@@ -129,7 +129,7 @@ struct rank {
  * @closer: the work item that destroys its ID, or NULL
  * @dial: the dial's index
  * @attempt: the try
- * @active: it is the dialler's end
+ * @active: it is the client's end
  * @answered: active: it has had its answer
  * @withdrawn: its deadline has passed, and its ID is about to go
  * @has_rep: active: that was a REP, and no REJ has followed
@@ -164,7 +164,7 @@ struct conn {
 
 /**
  * struct conn_delay - what an end is waiting for
- * @cue: rings when the wait is over
+ * @cue: fires when the wait is over
  * @conn: the end
  * @path: its path record, if it waits for that
  */
@@ -179,7 +179,7 @@ struct conn_delay {
  * @passive: the listener's latest end, while that exists
  * @taken: a bit for each try, modulo 32, that the listener has taken
  * @taken_boot: since which of its boots
- * @redials: since the dialler's boot
+ * @redials: since the client's boot
  */
 struct dial_state {
 	struct conn *passive;

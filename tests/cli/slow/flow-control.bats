@@ -35,5 +35,5 @@ healthy_wait_s() {
 
 @test "a stock client of a patched server waits longer, by as much as the manual says" {
 	grep -F "$(healthy_wait_s kernel patched stock) s, not $(healthy_wait_s kernel stock stock) s" \
-		"$OLDPWD/Documentation/infiniband/cm-mra.rst"
+		"$OLDPWD/Documentation/infiniband/cm-study.rst"
 }

@@ -33,6 +33,7 @@ works_in() {
 		zgrep -qi "^\.TH \"\?$name" "$1/share/man/man1/$name".1*
 		grep -q "^complete .* $name" "$1/share/bash-completion/completions/$name"
 	done
+	ls "$1"/share/man/{man5/cmstorm-scenario.5,man7/ib_cm.7}*
 	[ -s "$1/share/doc/cmstorm/cm-cluster.rst" ]
 	[ -s "$1/share/doc/cmstat/cmstat-fleet.rst" ]
 }

@@ -10,7 +10,7 @@
 
 #define MAX_FILE_BYTES (1 << 20)
 
-/* A file hides those of its name in later folders. */
+/* A file hides those of its name in later directories. */
 static const char *const folders[] = {
 	"/etc/modprobe.d", "/run/modprobe.d", "/usr/local/lib/modprobe.d",
 	"/usr/lib/modprobe.d", "/lib/modprobe.d",

@@ -75,7 +75,7 @@ static void read_setup(struct cm_host *host)
 
 /**
  * survey_host - as cm_host_read(), with the host's setup and all about its ports
- * @root: the folder of a copy, or "" for this host
+ * @root: the directory of a copy, or "" for this host
  * @error: why it cannot be read
  *
  * Return: the host, or NULL.
