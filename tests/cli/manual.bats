@@ -86,7 +86,7 @@ manual_ping() { :; }
 
 @test "the reference is that of the code's tables; make reference renews it" {
 	for page in Documentation/infiniband/*.[57].rst; do
-		sed '/^\.\. generated:/,/^\.\. end of/{/^[ `]/d}' "$page" >"$BATS_TEST_TMPDIR/page"
+		sed '/^\.\. generated:/,/^\.\. end of/{/^[^.]/d}' "$page" >"$BATS_TEST_TMPDIR/page"
 		run ! cmp "$page" "$BATS_TEST_TMPDIR/page"
 		reference "$BATS_TEST_TMPDIR/page"
 		diff "$page" "$BATS_TEST_TMPDIR/page"
@@ -104,8 +104,8 @@ manual_ping() { :; }
 
 @test "the administrator's pages have at most 7,000 words" {
 	cd Documentation/infiniband
-	mapfile -t pages < <(sed -n '/^For administrators/,/^$/s/.*<\(.*\)>.*/\1/p' index.rst)
-	((${#pages[@]} > 5 && $(cat ../../README.md "${pages[@]}" | wc -w) <= 7000))
+	mapfile -t guides < <(sed -n '/^For administrators/,/^$/s/.*<\(.*\)>.*/\1/p' index.rst)
+	((${#guides[@]} > 5 && $(cat ../../README.md "${guides[@]}" | wc -w) <= 7000))
 }
 
 @test "each package ships the pages that its messages name" {
