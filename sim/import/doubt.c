@@ -16,7 +16,7 @@ static char *doubt_drops(const struct seen_host *host)
 				       host->name);
 	if (!host->may_be_ring)
 		return NULL;
-	return g_strdup_printf("Two causes fit the requests that %s dropped: a full backlog, which the scenario assumes, or a full receive ring. \"cmstat fleet\" tells them apart. To mend both, raise %s there to %u, and ib_core's %s to %d.",
+	return g_strdup_printf("Two causes fit the requests that %s dropped: a full backlog, which the scenario assumes, or a full receive ring. \"cmstat fleet\" tells them apart. To fix both, raise %s there to %u, and ib_core's %s to %d.",
 			       host->name, fix_name(FIX_BACKLOG),
 			       MAX(power_of_two_for(host->served->len), DEFAULT_BACKLOG),
 			       fix_name(FIX_RING), MAX_RECV_QUEUE_SIZE);

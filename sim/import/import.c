@@ -102,12 +102,16 @@ static bool any_fell_silent(const struct seen_storm *seen)
 
 static char *summarize(const struct seen_storm *seen, bool match, const char *doubt, bool with_dump)
 {
-	GString *text = g_string_new(match && !doubt ?
-		"The simulation agrees with the capture within 10 %." :
-		match ?
-		"The figures match, but what a fix would do is NOT certain, so do not tune on this as it is." :
-		"The simulation does NOT agree with the capture within 10 %, so do not tune on it as it is. Check the lines marked \"assumed\". A capture does not show dropped MADs, so loss, mad_rate and ring_size are left for you to add.");
+	GString *text = g_string_new(NULL);
 
+	if (match && doubt)
+		g_string_append(text, "The figures match, but what a fix would do is NOT certain, so do not tune on this as it is.");
+	else if (match)
+		g_string_printf(text, "The simulation agrees with the capture within %g %%.",
+				100 * TOLERANCE);
+	else
+		g_string_printf(text, "The simulation does NOT agree with the capture within %g %%, so do not tune on it as it is. Check the lines marked \"assumed\". A capture does not show dropped MADs, so loss, mad_rate and ring_size are left for you to add.",
+				100 * TOLERANCE);
 	if (doubt)
 		g_string_append_printf(text, " %s", doubt);
 	if (with_dump && !seen->nodes)
@@ -121,7 +125,7 @@ static char *summarize(const struct seen_storm *seen, bool match, const char *do
 				       figure_count(seen->unfinished).text);
 	if (seen->left_out)
 		g_string_append_printf(text,
-				       " %s requests are left out: from a host to itself, or of the rarer transport.",
+				       " %s requests are left out: from a host to itself, or of the transport (connected or datagram) that fewer requests use.",
 				       figure_count(seen->left_out).text);
 	if (seen->trace->damage || seen->trace->cut)
 		g_string_append(text, " Part of the capture cannot be read: see \"cmstat capture\".");

@@ -39,7 +39,7 @@ void steps_add(struct page *page, const struct change *change)
 		{ "Do the same on the other hosts, a few at a time. Judge the result only when all have the change.", NULL },
 	};
 	const struct page_step back[] = {
-		{ change->module ? "At once and with no reboot, this makes the module act as stock on the wire." : NULL,
+		{ change->module ? "At once and with no reboot, this makes the module behave as the stock one does." : NULL,
 		  switch_off },
 		{ *lines ? "Take the lines out of their files again." : NULL, NULL },
 		{ sysctl ? "Set the backlog to what it was; this is the kernel's default." : NULL,

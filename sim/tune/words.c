@@ -109,7 +109,7 @@ char *tune_say_cost(const struct tuning *tuning, const struct tune_attempt *cure
 
 	if (cure->setting.module)
 		g_string_printf(text,
-				"A kernel module to install and keep up, and a reboot. A program that hangs is noticed after %s, not %s. ",
+				"A kernel module to install and keep up to date, and a reboot. A program that hangs is noticed after %s, not %s. ",
 				figure_seconds(cost_s[TUNE_PEER_HANGS]).text,
 				figure_seconds(stock_s[TUNE_PEER_HANGS]).text);
 	if (cure->setting.values[FIX_BACKLOG] && tuning->own_backlog)
@@ -151,7 +151,7 @@ static void say_teardown(const struct tuning *tuning, GString *text)
 	const struct result *stock = tune_stock(tuning)->result, *quick = tuning->quick_teardown->result;
 
 	g_string_append_printf(text,
-			       " %s disconnections get no answer, as their peer is gone, and take %s. The module with " QUICK_TEARDOWN " makes that %s. The cost: a request to a slow peer then fails as soon, unless the peer sends an MRA; in this storm, %s are then lost.",
+			       " %s disconnections get no answer, as their peer is gone, and take %s. The module with " QUICK_TEARDOWN " makes that %s. The cost: a request to a slow peer then fails just as quickly, unless the peer sends an MRA; in this storm, %s are then lost.",
 			       figure_count(stock->teardown.timed_out).text,
 			       figure_seconds(stock->teardown.time_s).text,
 			       figure_seconds(quick->teardown.time_s).text,
@@ -234,7 +234,7 @@ char *tune_summary(const struct tuning *tuning)
 				tuning->margin);
 	} else if (tuning->answer == TUNE_TOO_SLOW) {
 		g_string_append_printf(text,
-				       "No setting meets the goal of %s%s. The fastest that loses nothing takes %s, of which the accepts need %s. Without --goal, tune gives a fix for that.",
+				       "No setting meets the goal of %s%s. The fastest that loses nothing takes %s, of which the accepts need %s. Without --goal, tune prints such a fix.",
 				       figure_seconds(tuning->goal_s).text,
 				       tuning->no_module ? " without the module" : "",
 				       figure_seconds(tuning->chosen->longest_s).text,

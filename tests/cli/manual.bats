@@ -74,6 +74,7 @@ manual_ip() { :; }
 manual_ping() { :; }
 
 @test "the README's commands run, and lead to a fix" {
+	# shellcheck disable=SC2016 # the backquotes are Markdown's
 	follow < <(sed -n '/^```sh/,/^```/{/^```/!p}' README.md)
 	[[ $printed == *"agrees with the capture"*"Install the module"* ]]
 }

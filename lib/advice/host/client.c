@@ -69,7 +69,7 @@ static void advise_client(struct finding *finding, const struct cm_host *host, u
 	} else if (mras == retries && mostly_repeated(port, CM_REQ) &&
 		   host->module == MODULE_PATCHED) {
 		finding_advice(finding,
-			       "No request timed out. A longer timeout here spares the retries, but no time.");
+			       "No request timed out. A longer timeout here avoids the retries, but saves no time.");
 		advise_longer_timeout(finding, host);
 	} else if (only_drops && port_tally(port).lost == 0) {
 		finding_advice(finding,
@@ -116,7 +116,7 @@ static void report_peers_gone(struct diagnosis *diagnosis, const struct cm_port 
 			 unanswered, first_sent(port, CM_DREQ), waits.total_s);
 	if (short_s < waits.total_s)
 		finding_advice(finding,
-			       "With the patched ib_cm, " QUICK_TEARDOWN " makes that %.0f s. The cost: a request to a slow peer then fails as soon, unless the peer sends an MRA.",
+			       "With the patched ib_cm, " QUICK_TEARDOWN " makes that %.0f s. The cost: a request to a slow peer then fails just as quickly, unless the peer sends an MRA.",
 			       short_s);
 }
 

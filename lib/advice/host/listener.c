@@ -85,7 +85,7 @@ static void advise_patched_host(struct finding *finding, const struct cm_host *h
 			 "Since ib_cm was loaded, its slowest answer took %.1f s, and up to %" PRIu64 " messages waited at once; %" PRIu64 " wait now.",
 			 wait_s, pending[PENDING_PEAK], pending[PENDING_CURRENT]);
 	finding_advice(finding,
-		       "Its MRAs keep a peer waiting for %.0f s or more, unless that has a deadline of its own or is a client of storage.",
+		       "Its MRAs keep a peer waiting for %.0f s or more, unless the peer has a deadline of its own or is a client of storage.",
 		       granted_s(exp));
 	if (2 * wait_s <= granted_s(exp) || exp == IBA_TIME_MAX)
 		return;
@@ -241,7 +241,7 @@ static void report_dropped(struct diagnosis *diagnosis, const struct cm_port *po
 			 unanswered, port->count[CM_RECEIVED][CM_REQ]);
 	if (held_some && !sends_mras(diagnosis->host))
 		finding_advice(finding,
-			       "Or the program has asked rdma_listen() for a small backlog, which was full. The patched ib_cm would count that, and park the requests.");
+			       "Or the program has asked rdma_listen() for a small backlog, which was full. The patched ib_cm would count such requests, and keep them until there is room.");
 }
 
 static void check_backlog(struct diagnosis *diagnosis, const struct cm_port *port,

@@ -39,7 +39,7 @@ static void advise_rebuild(struct finding *finding, const struct cm_host *host)
 		finding_line(finding, "shell", "/usr/lib/ib-cm/select");
 	} else if (setup->ofed) {
 		finding_advice(finding,
-			       "Remove any other package of it. Build it for this kernel's DOCA or MLNX_OFED, and reboot.");
+			       "Remove any other package of the patched ib_cm. Build the module for this kernel's DOCA or MLNX_OFED, and reboot.");
 		finding_line(finding, "shell", "make install-ofed && %s", advice_initramfs(host));
 	} else if (strstr(setup->installed, "/dkms")) {
 		finding_advice(finding, "Build it for this kernel, and reboot.");
@@ -64,11 +64,11 @@ static void report_stock(struct diagnosis *diagnosis)
 		finding_advice(finding, "%s Build it from their source, and reboot.",
 			       g_str_has_suffix(setup->installed, ".stock") ?
 			       "An update of DOCA or MLNX_OFED has brought their module back, or it was loaded before ours was installed." :
-			       "That module does not fit the RDMA stack of DOCA or MLNX_OFED. Remove its package.");
+			       "The installed module does not fit the RDMA stack of DOCA or MLNX_OFED. Remove its package.");
 		finding_line(finding, "shell", "make install-ofed && %s", advice_initramfs(host));
 	} else {
 		finding_advice(finding,
-			       "The module was loaded before the installation, or from an older initramfs or node image. Rebuild that and reboot.");
+			       "The module was loaded before the installation, or from an older initramfs or node image. Rebuild the initramfs or the image, and reboot.");
 		finding_line(finding, "shell", "depmod -a && %s", advice_initramfs(host));
 	}
 }
