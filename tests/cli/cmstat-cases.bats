@@ -28,7 +28,7 @@ setup() {
 
 @test "every request is rejected" {
 	host all-rejected 1 requests-rejected
-	is '.findings[0] | (.summary | test("no request came up")) and (.advice | test("capture"))'
+	is '.findings[0] | (.summary | test("no request came up")) and (.advice | test("cmstat trace"))'
 }
 
 @test "requests that cross are healthy" {
