@@ -115,11 +115,20 @@ meet_lasting_trouble() {
 	wait_until 60 has_ended nobody.client
 }
 
-# A DREQ and a REQ have then been repeated.
-has_retried() {
-	{ cmstat capture --json --all "$WORK/$GUEST.pcap" 2>/dev/null || true; } | jq -e \
-		'any(.connections[]; .messages.dreq > 1) and any(.connections[]; .port == '"$1"' and .messages.req > 1)' \
-		>/dev/null
+# captured GUEST CASE FILTER: of the counts of that connection's messages so far. Fails if it is false.
+captured() {
+	{ cmstat capture --json --all "$WORK/$1.pcap" 2>/dev/null || true; } |
+		jq -er "first(.connections[] | select(.port == ${PORT[$2]})).messages | $3"
+}
+
+# await_messages GUEST CASE CONDITION, on the host.
+await_messages() {
+	local deadline=$((SECONDS + 120))
+
+	until captured "$@" >/dev/null; do
+		((SECONDS < deadline))
+		sleep 0.3
+	done
 }
 
 # traced GUEST CASE FILTER: of the lines for that port, sorted and without repeats.
@@ -140,7 +149,7 @@ pid() {
 
 # check_lists SERVER CLIENT MODULE
 check_lists() {
-	local stopped client
+	local stopped client counts
 
 	stopped="$(pid stopped.server) true $CLIENT unanswered" client="$(pid stopped.client) $SERVER connecting"
 	on "$1" cmstat list --json >"$WORK/$1.list"
@@ -163,8 +172,9 @@ check_lists() {
 		"$stopped, $stopped, $stopped 3 2" "$(listed "$1" stopped '.pid, .stopped, .peer, .state') $(
 			jq -j ".listeners[] | select(.port == ${PORT[stopped]}) | .unanswered, \" \", .queued + .parked" \
 				"$WORK/$1.list")"
+	counts=$(captured "$2" blocked '"\(.req) \(.mra)"')
 	check_equal "patched: both ends have the CM's state, the tries, the MRAs and the age" \
-		"MRA_REQ_RCVD 2 1 true REQ_RCVD 2 1 true DREQ_SENT true" \
+		"MRA_REQ_RCVD $counts true REQ_RCVD $counts true DREQ_SENT true" \
 		"$(listed "$2" blocked '.cm_state, .tries, .mras, .age_ms > 4000') $(
 			listed "$1" blocked '.cm_state, .tries, .mras, .age_ms > 4000') $(
 			listed "$2" dying '.cm_state, .tries > 1')"
@@ -187,7 +197,7 @@ check_findings() {
 		grep -q "^ucmatose\[$(pid stopped.server)\] is stopped, .* from $CLIENT:" \
 		<(finding process-stuck '.evidence[]')
 	check "$3: fleet names that process" \
-		grep -q "^$1: ucmatose\[$(pid stopped.server)\] " <(cmstat fleet "$WORK/job-$3")
+		grep -q "^$1: ucmatose\[$(pid stopped.server)\] .* does not answer its peers" <(cmstat fleet "$WORK/job-$3")
 	[[ $3 == patched ]] || return 0
 	line=$(jq -r '.notes[] | select(.id == "not-failover") | .also[0].line' "$WORK/check.json")
 	on "$1" bash -c "$line"
@@ -265,11 +275,14 @@ test_trouble() {
 	on "$client" meet_quick_trouble
 	on "$server" wall $DYING
 	on "$client" meet_lasting_trouble
-	on "$client" wait_until 60 has_retried "${PORT[no_arp]}"
+	await_messages "$client" dying '.dreq > 1'
+	await_messages "$client" no_arp '.req > 1'
 	on "$client" ask blocked $SERVER 1
 	on "$server" wait_until 60 is_blocked
 	on "$client" ask behind $SERVER 1
-	on "$client" wait_until 60 has_retried "${PORT[blocked]}"
+	await_messages "$client" blocked ".req > 1 and (.mra > 0 or \"$1\" == \"stock\")"
+	# A second retry may have crossed the MRA, and the server stalls for 1 s at each REQ of no_arp.
+	sleep 2
 	check_lists "$server" "$client" "$1"
 	check_findings "$server" "$client" "$1"
 	if (($2)); then

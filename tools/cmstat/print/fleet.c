@@ -165,19 +165,24 @@ static void print_groups(const char *heading, const GPtrArray *groups)
 		printf("  and %u more kinds; --json has all\n", groups->len - MOST_GROUPS);
 }
 
-static void add_name(struct table *table, const struct member *member)
+/* A finding that names a process says more than the worst. */
+static void add_culprit(struct table *table, const struct member *member)
 {
-	for (guint i = 0; i < member->diagnosis.findings->len; i++) {
-		const struct finding *finding = member->diagnosis.findings->pdata[i];
+	const GPtrArray *findings = member->diagnosis.findings;
+	const struct finding *shown = findings->pdata[0];
+	g_autofree char *who = NULL;
+
+	for (guint i = 0; i < findings->len && !who; i++) {
+		const struct finding *finding = findings->pdata[i];
 
 		if (finding->id && is_cause(member, finding)) {
-			g_autofree char *who = process_text(&finding->id->process);
-
-			table_add(table, "%s: %s", member->name, who);
-			return;
+			shown = finding;
+			who = process_text(&finding->id->process);
 		}
 	}
-	table_add(table, "%s", member->name);
+	table_add(table, who ? "%s: %s" : "%s", member->name, who);
+	table_add(table, "%s", cm_module_names[member->diagnosis.host->module]);
+	table_add(table, "%s", shown->cause->summary);
 }
 
 static void print_culprits(const struct fleet *fleet)
@@ -191,14 +196,10 @@ static void print_culprits(const struct fleet *fleet)
 	table_add(table, "Cause");
 	for (guint i = 0; i < fleet->members->len && shown < MOST_CULPRITS; i++) {
 		const struct member *member = fleet->members->pdata[i];
-		const struct finding *worst;
 
 		if (member->standing != STANDING_CULPRIT)
 			continue;
-		worst = member->diagnosis.findings->pdata[0];
-		add_name(table, member);
-		table_add(table, "%s", cm_module_names[member->diagnosis.host->module]);
-		table_add(table, "%s", worst->cause->summary);
+		add_culprit(table, member);
 		shown++;
 	}
 	table_to_text(table, "", out);
