@@ -38,14 +38,6 @@ static struct sigaction former_actions[NSIG];
 /* Changed only with signals blocked. After a fork it holds the parent's too: see @owner. */
 static struct sandbox *sandboxes;
 
-void sandbox_block_signals(sigset_t *former)
-{
-	sigset_t all;
-
-	sigfillset(&all);
-	sigprocmask(SIG_SETMASK, &all, former);
-}
-
 /* nftw() and readdir() allocate, which a signal handler must not. */
 static bool remove_tree(int parent, const char *name)
 {

@@ -14,6 +14,14 @@
 #define LOG_TAIL_BYTES 4096
 #define LOG_TAIL_LINES 12
 
+void sandbox_block_signals(sigset_t *former)
+{
+	sigset_t all;
+
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, former);
+}
+
 /* Runs in the child, before it can have a descendant. */
 static void enter(void *data)
 {
