@@ -23,8 +23,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define VIEW "/sys/kernel/debug/ib_cm/ids"
-#define VIEW_LONGEST_PAUSE_US 100000000
+#define VIEW "/sys/kernel/debug/" COPY_NAME "/ids"
+#define VIEW_PAUSE_S 7
+#define VIEW_READS 128
 #define COPY_NAME "ib_cm_%05lu"
 #define FIRST_COPY "ib_cm_00000"
 #define MAX_NAMES 64
@@ -127,7 +128,7 @@ static int save_coverage(const char *path, const struct stat *status, int type, 
 	return 0;
 }
 
-/* So that KASAN and lockdep see it, a child reads one host's view, ever less often. */
+/* So that KASAN and lockdep see it, a child reads the first two hosts' views during the first storm. */
 static void keep_reading_view(void)
 {
 	char text[BUFSIZ];
@@ -135,12 +136,15 @@ static void keep_reading_view(void)
 
 	if (fork())
 		return;
-	for (useconds_t pause_us = 1000; pause_us < VIEW_LONGEST_PAUSE_US; pause_us *= 2) {
-		usleep(pause_us);
-		fd = open(VIEW, O_RDONLY);
-		while (read(fd, text, sizeof(text)) > 0)
-			;
-		close(fd);
+	for (int i = 0; i < VIEW_READS; i++) {
+		sleep(VIEW_PAUSE_S);
+		for (unsigned long host = 0; host < 2; host++) {
+			snprintf(text, sizeof(text), VIEW, host);
+			fd = open(text, O_RDONLY);
+			while (read(fd, text, sizeof(text)) > 0)
+				;
+			close(fd);
+		}
 	}
 	_exit(0);
 }
