@@ -29,7 +29,7 @@ debian_mirror() {
 		awk 'NR == 1 { print } END { exit !NR }'
 }
 
-# private_apt SETTING...: reads the lists of packages into the current folder, whose apt.conf
+# private_apt SETTING...: reads the lists of packages into the current directory, whose apt.conf
 # then serves as APT_CONFIG.
 private_apt() {
 	mkdir -p lists/partial
@@ -41,7 +41,7 @@ private_apt() {
 		--error-on=any update >&2
 }
 
-# download PACKAGE...: into the current folder.
+# download PACKAGE...: into the current directory.
 download() {
 	apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@"
 }
@@ -51,7 +51,7 @@ package_field() {
 	apt-cache show --no-all-versions "$1" 2>/dev/null | sed -n "s/^$2: //p"
 }
 
-# unpack PACKAGE...: into the current folder, which gets a merged /usr.
+# unpack PACKAGE...: into the current directory, which gets a merged /usr.
 unpack() {
 	local deb unused
 

@@ -39,10 +39,10 @@ enum storm_listener {
  * @response_timeout: the exponent that the ranks ask of ib_cm
  * @retries: the retry count that they ask for
  * @ranks_per_host: rank r is on host r / this. The job's counts the services' ranks too.
- * @max_in_flight: most dials that a rank has unanswered; 0 for no limit
- * @redials: how often a rank dials again after a timeout or a REJ
+ * @max_in_flight: most requests that a rank has unanswered; 0 for no limit
+ * @redials: how often a rank tries again after a timeout or a REJ
  * @datagram: resolve a UD service (SIDR) in place of connecting
- * @query_paths: ask the SA for a path record before each dial
+ * @query_paths: ask the SA for a path record before each request
  * @ports: the rdma_cm ports of a host's first ranks. Its others count up from the last.
  *	With none, the service IDs are no ports.
  */
@@ -193,19 +193,19 @@ enum storm_follow_up {
 	STORM_FOLLOW_NOTHING,
 	STORM_FOLLOW_NOTIFY,	/* data comes with the RTU, and the listener reports COMM_EST */
 	STORM_FOLLOW_REJECT,	/* the listener takes its REP back with a REJ */
-	STORM_FOLLOW_DECLINE,	/* the dialler answers the REP with a REJ */
+	STORM_FOLLOW_DECLINE,	/* the client answers the REP with a REJ */
 };
 
 /**
- * struct storm_dial - one connection to request. A rank dials its own in the order of the list.
- * @start_ns: when the dialling rank is launched; the same in all of its dials
+ * struct storm_request - one connection to make. A rank makes its own in the order of the list.
+ * @start_ns: when the client is launched; the same in all of its requests
  * @accept_ns: the listener's time to accept it
- * @from: the dialling rank
+ * @from: the client's rank
  * @to: the listening rank, on another host
  * @answer: enum storm_answer
  * @follow_up: enum storm_follow_up
  */
-struct storm_dial {
+struct storm_request {
 	__s64 start_ns;
 	__s64 accept_ns;
 	__u32 from;
@@ -217,7 +217,7 @@ struct storm_dial {
 enum storm_action {
 	STORM_STALL,		/* the ranks take no request for @duration_ns */
 	STORM_CRASH,		/* nothing in or out, for good */
-	STORM_REBOOT,		/* as a crash for @duration_ns; then all is dialled again */
+	STORM_REBOOT,		/* as a crash for @duration_ns; then all connects again */
 	STORM_DISCONNECT,	/* a DREQ on each of the host's established connections */
 	STORM_ABORT,		/* the ranks exit: they destroy every ID, in whatever state */
 	STORM_UNLOAD,		/* as an abort, and then ib_cm is unloaded */
@@ -229,7 +229,7 @@ enum storm_action {
 
 /**
  * struct storm_event - one line of the script, for one host or cable
- * @at_ns: when; the list is sorted by this, and events precede the dials of their time
+ * @at_ns: when; the list is sorted by this, and events precede the requests of their time
  * @duration_ns: of a stall or a reboot
  * @action: enum storm_action
  * @host: the host; for an unlink or relink, the cable's number in the topology
@@ -247,7 +247,7 @@ struct storm_event {
 	char text[STORM_OPTIONS_SIZE];
 };
 
-enum storm_outcome {
+enum storm_status {
 	STORM_FAILED,
 	STORM_ESTABLISHED,
 	STORM_HALF_OPEN,
@@ -259,44 +259,44 @@ enum storm_cause {
 	STORM_CAUSE_NONE,
 	STORM_CAUSE_REQ_TIMEOUT,
 	STORM_CAUSE_PATH,	/* the SA gave no path record in time */
-	STORM_CAUSE_LOCAL,	/* the dialler crashed, aborted or could not send */
+	STORM_CAUSE_LOCAL,	/* the client crashed, aborted or could not send */
 	STORM_CAUSE_DEADLINE,	/* it stopped waiting */
 	STORM_CAUSES
 };
 
 /**
- * struct storm_fate - what became of a dial; with redials, of its last. Times may be STORM_NEVER.
- * @dialled_ns: when the rank first began it
- * @answered_ns: when the dialler had its answer or gave up
+ * struct storm_outcome - what became of a request's last attempt. Times may be STORM_NEVER.
+ * @begun_ns: when the rank first began it
+ * @answered_ns: when the client had its answer or gave up
  * @up_ns: when both sides were up
  * @closed_ns: when its last DREQ had an answer or was given up
  * @ghosts: times that a listener was handed it after it had taken it
- * @dials: times that the rank dialled it
- * @rej_reason: of the last REJ that the dialler got, in any of its dials; else 0
- * @outcome: enum storm_outcome
+ * @attempts: times that the rank sent it
+ * @rej_reason: of the last REJ that the client got, in any attempt; else 0
+ * @status: enum storm_status
  * @cause: enum storm_cause
  * @dreq_timed_out: a DREQ of it was given up
  * @pad: zero
- * @withdrawn: its dials that passed their deadline and were made again
+ * @withdrawn: its attempts that passed their deadline and were made again
  */
-struct storm_fate {
-	__s64 dialled_ns;
+struct storm_outcome {
+	__s64 begun_ns;
 	__s64 answered_ns;
 	__s64 up_ns;
 	__s64 closed_ns;
 	__u32 ghosts;
-	__u32 dials;
+	__u32 attempts;
 	__u16 rej_reason;
-	__u8 outcome;
+	__u8 status;
 	__u8 cause;
 	__u8 dreq_timed_out;
 	__u8 pad;
 	__u16 withdrawn;
 };
 
-/* The fate of a dial that its rank has not begun. */
-#define STORM_FATE_UNTRIED ((struct storm_fate){ \
-	.dialled_ns = STORM_NEVER, .answered_ns = STORM_NEVER, .up_ns = STORM_NEVER, \
+/* The outcome of a request that its rank has not begun. */
+#define STORM_OUTCOME_UNTRIED ((struct storm_outcome){ \
+	.begun_ns = STORM_NEVER, .answered_ns = STORM_NEVER, .up_ns = STORM_NEVER, \
 	.closed_ns = STORM_NEVER, .cause = STORM_CAUSE_LOCAL })
 
 /**
@@ -306,7 +306,7 @@ struct storm_fate {
  * @ring_drops: MADs that found its receive ring full
  * @refused: requests that its listeners refused with -ENOMEM
  * @redelivered: requests handed to a listener that still held them, pending or connected
- * @double_ends: dials for which ib_cm reported more than one end
+ * @double_ends: requests for which ib_cm reported more than one end
  * @destroy_ms: the longest that ib_destroy_cm_id() has kept one of its ranks waiting
  */
 struct storm_host_stats {
@@ -342,7 +342,7 @@ enum storm_message {
 	STORM_LOG,	/* storm_log */
 	STORM_SAMPLE,	/* storm_sample */
 	STORM_FILES,	/* storm_host_state; answer: a __u32, and so many storm_file to fill */
-	STORM_DONE,	/* storm_totals, a storm_fate a dial, and a storm_host_stats a host */
+	STORM_DONE,	/* storm_totals, all storm_outcome, and all storm_host_stats */
 };
 
 #define STORM_FD 3		/* the guest's end of the socket */
@@ -354,7 +354,7 @@ enum storm_message {
  * @type: enum storm_message
  * @count: of what follows, where that varies
  * @loaded: hosts that are up
- * @answered: dials that have had their answer
+ * @answered: requests that have had their answer
  */
 struct storm_header {
 	__s64 now_ns;
@@ -367,7 +367,7 @@ struct storm_header {
 /**
  * struct storm_path - a path record, with its fields encoded as the SA has them
  * @ready_ns: when the rank has it, or gives it up
- * @found: else the dial fails
+ * @found: else the request fails
  * @packet_life: the packet lifetime's exponent
  * @sl: service level
  * @mtu: MTU
@@ -406,7 +406,7 @@ struct storm_port {
  * @job: what holds for every rank of the job
  * @n_services: how many storm_service follow; then a storm_port and a storm_host for each host
  * @n_hosts: 0 asks for no storm, but for the debug guest's last checks
- * @n_dials: how many storm_dial follow the hosts
+ * @n_requests: how many storm_request follow the hosts
  * @n_events: how many storm_event follow those
  * @n_variants: how many modules follow those, each a __u32 and so many bytes
  * @dismantle: remove every host afterwards, and check that nothing has leaked
@@ -417,7 +417,7 @@ struct storm_setup {
 	struct storm_job job;
 	__u32 n_services;
 	__u32 n_hosts;
-	__u32 n_dials;
+	__u32 n_requests;
 	__u32 n_events;
 	__u32 n_variants;
 	__u32 dismantle;
@@ -477,11 +477,11 @@ struct storm_packet {
 
 /**
  * struct storm_private_data - what a rank puts in its REQ or SIDR REQ
- * @dial: the index of its storm_dial
- * @attempt: counts that dial's tries by the rank, from 1
+ * @request: the index of its storm_request
+ * @attempt: counts the rank's attempts at it, from 1
  */
 struct storm_private_data {
-	__u32 dial;
+	__u32 request;
 	__u32 attempt;
 };
 

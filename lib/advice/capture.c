@@ -12,15 +12,15 @@
 #include "advice/capture.h"
 #include "model/timeouts.h"
 
-static G_GNUC_PRINTF(4, 5) void rule(struct judgement *verdict, enum connection_outcome outcome,
+static G_GNUC_PRINTF(4, 5) void rule(struct judgement *judgement, enum connection_outcome outcome,
 				     const char *sign, const char *format, ...)
 {
 	va_list args;
 
-	verdict->outcome = outcome;
-	verdict->sign = sign;
+	judgement->outcome = outcome;
+	judgement->sign = sign;
 	va_start(args, format);
-	g_vsnprintf(verdict->reason, sizeof(verdict->reason), format, args);
+	g_vsnprintf(judgement->reason, sizeof(judgement->reason), format, args);
 	va_end(args);
 }
 
@@ -84,53 +84,53 @@ static bool came_too_late(const struct connection *connection, int64_t answer_us
 }
 
 static void judge_late(const struct connection *connection, const char *answer, int64_t answer_us,
-		       struct judgement *verdict)
+		       struct judgement *judgement)
 {
-	rule(verdict, OUTCOME_FAILED, "late-answer",
+	rule(judgement, OUTCOME_FAILED, "late-answer",
 	     "timed out: the %s came after %.1f s, when the active side had given up", answer,
 	     seconds(answer_us - connection->req.time_us));
 }
 
-static void judge_rejected(const struct connection *connection, struct judgement *verdict)
+static void judge_rejected(const struct connection *connection, struct judgement *judgement)
 {
 	const char *side = connection->rej_by_active ? "active" : "passive";
 	unsigned int code = connection->rej_reason;
 
-	verdict->duration_us = connection->seen[CM_REJ].first_us - connection->req.time_us;
+	judgement->duration_us = connection->seen[CM_REJ].first_us - connection->req.time_us;
 	if (!connection->rej_by_active && came_too_late(connection, connection->seen[CM_REJ].first_us))
-		judge_late(connection, "REJ", connection->seen[CM_REJ].first_us, verdict);
+		judge_late(connection, "REJ", connection->seen[CM_REJ].first_us, judgement);
 	else if (code == REJ_STALE_CONNECTION && connection->shares_guid)
-		rule(verdict, OUTCOME_REJECTED, "rejected",
+		rule(judgement, OUTCOME_REJECTED, "rejected",
 		     "REJ %u from the %s side: another address has used the same node GUID and queue pair number",
 		     code, side);
 	else if (code == REJ_TIMEOUT)
-		rule(verdict, OUTCOME_FAILED, "abandoned", "the %s side stopped waiting (REJ %u)",
+		rule(judgement, OUTCOME_FAILED, "abandoned", "the %s side stopped waiting (REJ %u)",
 		     side, code);
 	else
-		rule(verdict, OUTCOME_REJECTED, "rejected", "REJ %u from the %s side: %s", code,
+		rule(judgement, OUTCOME_REJECTED, "rejected", "REJ %u from the %s side: %s", code,
 		     side, cm_rej_reason(code));
 }
 
 static void judge_unanswered(const struct connection *connection, int64_t end_us,
-			     struct judgement *verdict)
+			     struct judgement *judgement)
 {
 	unsigned int reqs = connection->seen[CM_REQ].count, mras = connection->mras[CM_ABOUT_REQ];
 	int64_t last_mra_us = connection->seen[CM_MRA].last_us;
 	int64_t last_req_us = connection->seen[CM_REQ].last_us;
 
-	verdict->duration_us = last_req_us - connection->req.time_us;
+	judgement->duration_us = last_req_us - connection->req.time_us;
 	if (!gave_up(connection, CM_ABOUT_REQ, end_us))
-		rule(verdict, OUTCOME_UNFINISHED, reqs > 1 ? "waiting" : NULL,
+		rule(judgement, OUTCOME_UNFINISHED, reqs > 1 ? "waiting" : NULL,
 		     "the capture ends with no answer yet to %u REQ%s", reqs, plural(reqs));
 	else if (!mras)
-		rule(verdict, OUTCOME_FAILED, "no-answer",
+		rule(judgement, OUTCOME_FAILED, "no-answer",
 		     "timed out: no answer to %u REQ%s; the peer is overloaded, down or out of reach",
 		     reqs, plural(reqs));
 	else if (last_req_us - last_mra_us > wait_us(connection, CM_ABOUT_REQ) / 2)
-		rule(verdict, OUTCOME_FAILED, "peer-fell-silent",
+		rule(judgement, OUTCOME_FAILED, "peer-fell-silent",
 		     "timed out: the peer asked for time (MRA), then fell silent");
 	else
-		rule(verdict, OUTCOME_FAILED, "never-accepted",
+		rule(judgement, OUTCOME_FAILED, "never-accepted",
 		     "timed out: the peer is alive (%u MRA%s), but its listener never answered",
 		     mras, plural(mras));
 }
@@ -144,22 +144,22 @@ static bool hears_no_rep(const struct connection *connection)
 }
 
 static void judge_unconfirmed(const struct connection *connection, int64_t end_us,
-			      struct judgement *verdict)
+			      struct judgement *judgement)
 {
 	const struct sightings *req = &connection->seen[CM_REQ], *rep = &connection->seen[CM_REP];
 
-	verdict->duration_us = rep->last_us - req->first_us;
+	judgement->duration_us = rep->last_us - req->first_us;
 	if (came_too_late(connection, rep->first_us))
-		judge_late(connection, "REP", rep->first_us, verdict);
+		judge_late(connection, "REP", rep->first_us, judgement);
 	else if (hears_no_rep(connection) && gave_up(connection, CM_ABOUT_REP, end_us))
-		rule(verdict, OUTCOME_FAILED, "no-rtu",
+		rule(judgement, OUTCOME_FAILED, "no-rtu",
 		     "timed out: the REQs went on after %u REP%s, so the active side hears nothing",
 		     rep->count, plural(rep->count));
 	else if (gave_up(connection, CM_ABOUT_REP, end_us))
-		rule(verdict, OUTCOME_FAILED, "no-rtu", "timed out: no RTU for %u REP%s",
+		rule(judgement, OUTCOME_FAILED, "no-rtu", "timed out: no RTU for %u REP%s",
 		     rep->count, plural(rep->count));
 	else
-		rule(verdict, OUTCOME_UNFINISHED,
+		rule(judgement, OUTCOME_UNFINISHED,
 		     req->count > 1 || rep->count > 1 ? "waiting" : NULL,
 		     "the capture ends with no RTU yet for %u REP%s", rep->count,
 		     plural(rep->count));
@@ -177,75 +177,75 @@ static bool is_half_open(const struct connection *connection)
 }
 
 static void judge_established(const struct connection *connection, int64_t slow_us,
-			      struct judgement *verdict)
+			      struct judgement *judgement)
 {
 	const struct sightings *req = &connection->seen[CM_REQ], *rep = &connection->seen[CM_REP];
 	const struct sightings *rtu = &connection->seen[CM_RTU];
 	int64_t answer_us = (rep->count ? rep : rtu)->first_us - req->first_us;
 	int64_t confirm_us = rep->count && rtu->count ? rtu->first_us - rep->first_us : 0;
 
-	verdict->duration_us = answer_us + confirm_us;
+	judgement->duration_us = answer_us + confirm_us;
 	if (is_half_open(connection)) {
-		rule(verdict, OUTCOME_HALF_OPEN, "rtu-unheard",
+		rule(judgement, OUTCOME_HALF_OPEN, "rtu-unheard",
 		     "the active side sent its RTU, but the passive side spent all %u REPs without taking it",
 		     rep->count);
 		return;
 	}
-	verdict->slow = verdict->duration_us >= slow_us || req->count > 1 || rep->count > 1;
-	if (!verdict->slow)
-		rule(verdict, OUTCOME_ESTABLISHED, NULL, "up at the first try");
+	judgement->slow = judgement->duration_us >= slow_us || req->count > 1 || rep->count > 1;
+	if (!judgement->slow)
+		rule(judgement, OUTCOME_ESTABLISHED, NULL, "up at the first try");
 	else if (confirm_us > answer_us)
-		rule(verdict, OUTCOME_ESTABLISHED, "slow-rtu",
+		rule(judgement, OUTCOME_ESTABLISHED, "slow-rtu",
 		     "the active side took %.1f s to confirm the REP", seconds(confirm_us));
 	else if (req->count == 1 && rep->count > 1 && answer_us < slow_us)
-		rule(verdict, OUTCOME_ESTABLISHED, "rtu-repeated",
+		rule(judgement, OUTCOME_ESTABLISHED, "rtu-repeated",
 		     "the passive side lost the RTU, or was slow to take it");
 	else if (connection->mras[CM_ABOUT_REQ])
-		rule(verdict, OUTCOME_ESTABLISHED, "slow-accept",
+		rule(judgement, OUTCOME_ESTABLISHED, "slow-accept",
 		     "the listener took %.1f s, and its host asked for time (MRA)",
 		     seconds(answer_us));
 	else
-		rule(verdict, OUTCOME_ESTABLISHED, "slow-answer",
+		rule(judgement, OUTCOME_ESTABLISHED, "slow-answer",
 		     "the REP came after %.1f s%s", seconds(answer_us),
 		     req->count > 1 ? " and no MRA: a queue, a full backlog or loss" : "");
 }
 
 static void judge_sidr(const struct connection *connection, int64_t end_us, int64_t slow_us,
-		       struct judgement *verdict)
+		       struct judgement *judgement)
 {
 	const struct sightings *req = &connection->seen[CM_REQ], *rep = &connection->seen[CM_REP];
 	const struct sightings *rej = &connection->seen[CM_REJ];
 	bool refused = rej->count && (!rep->count || rej->first_us <= rep->first_us);
 
-	verdict->duration_us = (refused ? rej : rep)->first_us - req->first_us;
+	judgement->duration_us = (refused ? rej : rep)->first_us - req->first_us;
 	if (!rep->count && !refused)
-		judge_unanswered(connection, end_us, verdict);
+		judge_unanswered(connection, end_us, judgement);
 	else if (came_too_late(connection, (refused ? rej : rep)->first_us))
-		judge_late(connection, "SIDR REP", (refused ? rej : rep)->first_us, verdict);
+		judge_late(connection, "SIDR REP", (refused ? rej : rep)->first_us, judgement);
 	else if (tries_spent(connection, CM_ABOUT_REQ) &&
 		 req->last_us > (refused ? rej : rep)->first_us)
-		rule(verdict, OUTCOME_FAILED, "answer-unheard",
+		rule(judgement, OUTCOME_FAILED, "answer-unheard",
 		     "timed out: the active side spent all its tries without taking the answer");
 	else if (refused)
-		rule(verdict, OUTCOME_REJECTED, "rejected", "a SIDR REP with status %u refuses it",
+		rule(judgement, OUTCOME_REJECTED, "rejected", "a SIDR REP with status %u refuses it",
 		     connection->rej_reason);
 	else
-		judge_established(connection, slow_us, verdict);
+		judge_established(connection, slow_us, judgement);
 }
 
 /**
  * connection_judge_teardown - say whether a connection's teardown was slow
  * @connection: what was seen of it
- * @verdict: gets a sign and a reason if so, unless it has a sign
+ * @judgement: gets a sign and a reason if so, unless it has a sign
  */
-void connection_judge_teardown(const struct connection *connection, struct judgement *verdict)
+void connection_judge_teardown(const struct connection *connection, struct judgement *judgement)
 {
 	const struct sightings *dreq = &connection->seen[CM_DREQ];
 
 	/* One from each side is no retry. */
-	if (verdict->sign || MAX(connection->dreqs[0], connection->dreqs[1]) < 2)
+	if (judgement->sign || MAX(connection->dreqs[0], connection->dreqs[1]) < 2)
 		return;
-	rule(verdict, verdict->outcome, "slow-teardown", "%u DREQs over %.1f s, and %s",
+	rule(judgement, judgement->outcome, "slow-teardown", "%u DREQs over %.1f s, and %s",
 	     dreq->count, seconds(dreq->last_us - dreq->first_us),
 	     connection->seen[CM_DREP].count ? "then a DREP" : "no DREP");
 }
@@ -343,10 +343,10 @@ static enum cause find_cause(const struct connection *connection, const char *si
  * @connection: what was seen of it
  * @end_us: when the capture ends
  * @slow_us: the time from which a setup without retries counts as slow
- * @verdict: the answer
+ * @judgement: the answer
  */
 void connection_judge(const struct connection *connection, int64_t end_us, int64_t slow_us,
-		      struct judgement *verdict)
+		      struct judgement *judgement)
 {
 	const struct sightings *seen = connection->seen;
 	/* Data can stand in for the RTU; a DREQ then shows that the connection was up. */
@@ -357,19 +357,19 @@ void connection_judge(const struct connection *connection, int64_t end_us, int64
 	    connection->rej_reason != REJ_STALE_CONNECTION)
 		came_up = false;
 
-	memset(verdict, 0, sizeof(*verdict));
+	memset(judgement, 0, sizeof(*judgement));
 	if (!seen[CM_REQ].count)
-		rule(verdict, OUTCOME_EARLIER, NULL, "up before the capture began");
+		rule(judgement, OUTCOME_EARLIER, NULL, "up before the capture began");
 	else if (connection->sidr)
-		judge_sidr(connection, end_us, slow_us, verdict);
+		judge_sidr(connection, end_us, slow_us, judgement);
 	else if (came_up)
-		judge_established(connection, slow_us, verdict);
+		judge_established(connection, slow_us, judgement);
 	else if (seen[CM_REJ].count)
-		judge_rejected(connection, verdict);
+		judge_rejected(connection, judgement);
 	else if (seen[CM_REP].count)
-		judge_unconfirmed(connection, end_us, verdict);
+		judge_unconfirmed(connection, end_us, judgement);
 	else
-		judge_unanswered(connection, end_us, verdict);
-	connection_judge_teardown(connection, verdict);
-	verdict->cause = verdict->sign ? find_cause(connection, verdict->sign) : CAUSE_NONE;
+		judge_unanswered(connection, end_us, judgement);
+	connection_judge_teardown(connection, judgement);
+	judgement->cause = judgement->sign ? find_cause(connection, judgement->sign) : CAUSE_NONE;
 }

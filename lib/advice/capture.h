@@ -41,8 +41,8 @@ static inline bool outcome_is_loss(enum connection_outcome outcome)
 
 enum cause rej_cause(unsigned int reason);
 bool connection_is_silent(const struct connection *connection, int64_t now_us);
-void connection_judge_teardown(const struct connection *connection, struct judgement *verdict);
+void connection_judge_teardown(const struct connection *connection, struct judgement *judgement);
 void connection_judge(const struct connection *connection, int64_t end_us, int64_t slow_us,
-		      struct judgement *verdict);
+		      struct judgement *judgement);
 
 #endif

@@ -26,11 +26,11 @@ struct output {
 
 static char *resolve(const char *path)
 {
-	g_autofree char *folder = g_path_get_dirname(path);
+	g_autofree char *directory = g_path_get_dirname(path);
 	g_autofree char *name = g_path_get_basename(path);
-	g_autofree char *real = realpath(folder, NULL);
+	g_autofree char *real = realpath(directory, NULL);
 
-	return realpath(path, NULL) ?: g_build_filename(real ?: folder, name, NULL);
+	return realpath(path, NULL) ?: g_build_filename(real ?: directory, name, NULL);
 }
 
 bool output_is_same(const char *path, const char *other)
@@ -56,13 +56,13 @@ bool output_fail(const char *path, int cause, GError **error)
 
 static int open_spare(struct output *output)
 {
-	g_autofree char *folder = NULL;
+	g_autofree char *directory = NULL;
 	int fd;
 
 	output->target = resolve(output->path);
-	folder = g_path_get_dirname(output->target);
-	output->spare = g_strdup_printf("%s/.cmstorm-%08x", folder, g_random_int());
-	fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+	directory = g_path_get_dirname(output->target);
+	output->spare = g_strdup_printf("%s/.cmstorm-%08x", directory, g_random_int());
+	fd = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
 	/* NFS and Lustre have no files without a name. */
 	if (fd < 0 && errno == EOPNOTSUPP) {
 		fd = open(output->spare, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);

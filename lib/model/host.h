@@ -36,7 +36,7 @@ enum port_link {
 
 struct cm_group_info {
 	const char *name;
-	const char *folder;
+	const char *directory;
 	const char *help;
 };
 

@@ -10,11 +10,11 @@
 const char *const plan_kernel_names[] = { "6.12", "latest", NULL };
 const char *const plan_module_names[] = { "patched", "stock", "variant", NULL };
 
-bool plan_fails_over(const struct plan *plan, unsigned int host, const struct storm_dial *dial)
+bool plan_fails_over(const struct plan *plan, unsigned int host, const struct storm_request *request)
 {
 	static const char name[] = "failover_services=";
 	const char *option = g_strrstr(plan->hosts[host].options, name);
-	struct storm_role role = plan_role(plan, dial->to);
+	struct storm_role role = plan_role(plan, request->to);
 	struct cm_services list = CM_SERVICES_DEFAULT;
 
 	if (option) {
@@ -23,7 +23,7 @@ bool plan_fails_over(const struct plan *plan, unsigned int host, const struct st
 
 		cm_services_parse(&list, text);
 	}
-	return cm_services_has(&list, storm_service_id(&role, dial->to), role.port);
+	return cm_services_has(&list, storm_service_id(&role, request->to), role.port);
 }
 
 void plan_free(struct plan *plan)
@@ -32,7 +32,7 @@ void plan_free(struct plan *plan)
 		return;
 	g_free(plan->services);
 	g_free(plan->hosts);
-	g_free(plan->dials);
+	g_free(plan->requests);
 	g_free(plan->events);
 	g_free(plan);
 }
@@ -60,12 +60,11 @@ long long plan_accept_limit_ns(const struct plan *plan)
 	g_autofree double *ranks = g_new0(double, (size_t)plan->n_hosts * per_host);
 	double limit_ns = 0;
 
-	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials;
-	     dial++) {
-		if (dial->answer == STORM_ANSWER_ENOMEM)
+	plan_for_each_request(request, plan) {
+		if (request->answer == STORM_ANSWER_ENOMEM)
 			continue;
-		ranks[dial->to] += (double)dial->accept_ns;
-		limit_ns = MAX(limit_ns, ranks[dial->to]);
+		ranks[request->to] += (double)request->accept_ns;
+		limit_ns = MAX(limit_ns, ranks[request->to]);
 	}
 	return (long long)MIN(limit_ns, 0x1p62);
 }

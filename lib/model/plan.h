@@ -69,13 +69,13 @@ struct plan_variant {
  * @sa: the cost of path records
  * @services: in the order of their sections
  * @hosts: the topology's first @n_hosts hosts
- * @dials: grouped by the client's rank, in rising order
+ * @requests: grouped by the client's rank, in rising order
  * @events: the script
  * @variants: the files that hosts have as their module
  * @n_variants: how many of those
  * @n_services: length of @services
  * @n_hosts: length of @hosts
- * @n_dials: length of @dials
+ * @n_requests: length of @requests
  * @n_events: length of @events
  */
 struct plan {
@@ -85,15 +85,19 @@ struct plan {
 	struct plan_sa sa;
 	struct storm_service *services;
 	struct storm_host *hosts;
-	struct storm_dial *dials;
+	struct storm_request *requests;
 	struct storm_event *events;
 	struct plan_variant variants[STORM_MAX_VARIANTS];
 	unsigned int n_variants;
 	unsigned int n_services;
 	unsigned int n_hosts;
-	unsigned int n_dials;
+	unsigned int n_requests;
 	unsigned int n_events;
 };
+
+#define plan_for_each_request(request, plan) \
+	for (const struct storm_request *request = (plan)->requests; \
+	     request < (plan)->requests + (plan)->n_requests; request++)
 
 /* @plan may be NULL. */
 void plan_free(struct plan *plan);
@@ -129,7 +133,7 @@ void plan_set_modules(struct plan *plan, const char *options);
 /* Whether its script pulls a cable or plugs one in. */
 bool plan_moves_cables(const struct plan *plan);
 
-/* Whether a dial's service is one of failover_services, by the options that @host starts with. */
-bool plan_fails_over(const struct plan *plan, unsigned int host, const struct storm_dial *dial);
+/* Whether a request's service is one of failover_services, by the options that @host starts with. */
+bool plan_fails_over(const struct plan *plan, unsigned int host, const struct storm_request *request);
 
 #endif /* CMSTORM_PLAN_H */

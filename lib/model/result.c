@@ -14,22 +14,22 @@ static double seconds(long long ns)
 	return ns == STORM_NEVER ? NAN : round((double)ns / 1e3) / 1e6;
 }
 
-static void count_outcome(struct result *result, const struct storm_fate *fate)
+static void count_outcome(struct result *result, const struct storm_outcome *outcome)
 {
-	bool failed = fate->outcome == STORM_FAILED;
+	bool failed = outcome->status == STORM_FAILED;
 
-	result->connections.established += fate->outcome == STORM_ESTABLISHED;
+	result->connections.established += outcome->status == STORM_ESTABLISHED;
 	result->connections.failed += failed;
-	result->connections.rejected += fate->outcome == STORM_REJECTED;
-	result->connections.half_open += fate->outcome == STORM_HALF_OPEN;
-	result->connections.ghost += fate->ghosts;
-	result->connections.redials += MAX(fate->dials, 1) - 1;
-	result->failures.req_timeout += failed && fate->cause == STORM_CAUSE_REQ_TIMEOUT;
-	result->failures.path += failed && fate->cause == STORM_CAUSE_PATH;
-	result->failures.local += failed && fate->cause == STORM_CAUSE_LOCAL;
-	result->failures.deadline += failed && fate->cause == STORM_CAUSE_DEADLINE;
-	result->teardown.timed_out += fate->dreq_timed_out;
-	result->teardown.closed += fate->closed_ns != STORM_NEVER && !fate->dreq_timed_out;
+	result->connections.rejected += outcome->status == STORM_REJECTED;
+	result->connections.half_open += outcome->status == STORM_HALF_OPEN;
+	result->connections.ghost += outcome->ghosts;
+	result->connections.redials += MAX(outcome->attempts, 1) - 1;
+	result->failures.req_timeout += failed && outcome->cause == STORM_CAUSE_REQ_TIMEOUT;
+	result->failures.path += failed && outcome->cause == STORM_CAUSE_PATH;
+	result->failures.local += failed && outcome->cause == STORM_CAUSE_LOCAL;
+	result->failures.deadline += failed && outcome->cause == STORM_CAUSE_DEADLINE;
+	result->teardown.timed_out += outcome->dreq_timed_out;
+	result->teardown.closed += outcome->closed_ns != STORM_NEVER && !outcome->dreq_timed_out;
 }
 
 static void count_rejection(struct result *result, unsigned int code)
@@ -61,28 +61,29 @@ static double percentile(const GArray *times_ns, unsigned int percent)
 
 /* Those of one @service, or with 0 all. */
 static void count_connections(struct result *result, const struct plan *plan,
-			      const struct storm_fate *fates, unsigned int service)
+			      const struct storm_outcome *outcomes, unsigned int service)
 {
 	g_autoptr(GArray) connect_ns = g_array_new(false, false, sizeof(long long));
 	g_autoptr(GArray) waits = g_array_new(false, false, sizeof(struct wait));
 	long long last_answer_ns = 0, last_up_ns = 0;
 
-	for (const struct storm_fate *fate = fates; fate < fates + plan->n_dials; fate++) {
-		long long took_ns = fate->up_ns - fate->dialled_ns;
-		const struct wait wait = { seconds(fate->dialled_ns), seconds(fate->answered_ns) };
+	for (const struct storm_outcome *outcome = outcomes; outcome < outcomes + plan->n_requests;
+	     outcome++) {
+		long long took_ns = outcome->up_ns - outcome->begun_ns;
+		const struct wait wait = { seconds(outcome->begun_ns), seconds(outcome->answered_ns) };
 
-		if (service && plan_role(plan, plan->dials[fate - fates].from).service != service)
+		if (service && plan_role(plan, plan->requests[outcome - outcomes].from).service != service)
 			continue;
 		result->connections.requested++;
-		count_outcome(result, fate);
+		count_outcome(result, outcome);
 		if (wait.to_s >= wait.from_s)
 			g_array_append_val(waits, wait);
-		if (fate->rej_reason)
-			count_rejection(result, fate->rej_reason);
-		last_answer_ns = MAX(last_answer_ns, fate->answered_ns);
-		if (fate->outcome == STORM_ESTABLISHED) {
+		if (outcome->rej_reason)
+			count_rejection(result, outcome->rej_reason);
+		last_answer_ns = MAX(last_answer_ns, outcome->answered_ns);
+		if (outcome->status == STORM_ESTABLISHED) {
 			g_array_append_val(connect_ns, took_ns);
-			last_up_ns = MAX(last_up_ns, fate->up_ns);
+			last_up_ns = MAX(last_up_ns, outcome->up_ns);
 		}
 	}
 	g_array_sort(connect_ns, by_time);
@@ -95,20 +96,20 @@ static void count_connections(struct result *result, const struct plan *plan,
 	};
 }
 
-static void count_mads(struct result *result, const struct outcome *outcome)
+static void count_mads(struct result *result, const struct raw_result *raw)
 {
 	for (enum cm_message kind = 0; kind <= CM_DREP; kind++) {
-		result->mads.by_kind[kind] = (double)outcome->mads[kind];
+		result->mads.by_kind[kind] = (double)raw->mads[kind];
 		result->mads.total += result->mads.by_kind[kind];
 	}
-	result->mads.dropped = (double)outcome->dropped;
-	result->retries.req = (double)outcome->retries[CM_REQ];
-	result->retries.rep = (double)outcome->retries[CM_REP];
-	result->retries.dreq = (double)outcome->retries[CM_DREQ];
+	result->mads.dropped = (double)raw->dropped;
+	result->retries.req = (double)raw->retries[CM_REQ];
+	result->retries.rep = (double)raw->retries[CM_REP];
+	result->retries.dreq = (double)raw->retries[CM_DREQ];
 	result->retries.total = result->retries.req + result->retries.rep + result->retries.dreq;
-	result->sidr.req = (double)outcome->mads[CM_SIDR_REQ];
-	result->sidr.rep = (double)outcome->mads[CM_SIDR_REP];
-	result->sidr.retries = (double)outcome->retries[CM_SIDR_REQ];
+	result->sidr.req = (double)raw->mads[CM_SIDR_REQ];
+	result->sidr.rep = (double)raw->mads[CM_SIDR_REP];
+	result->sidr.retries = (double)raw->retries[CM_SIDR_REQ];
 }
 
 static void count_host(struct result *result, const struct storm_host_stats *stats)
@@ -126,12 +127,12 @@ static void count_host(struct result *result, const struct storm_host_stats *sta
 	result->connections.double_ends += stats->double_ends;
 }
 
-static long long teardown_time(const struct plan *plan, const struct outcome *outcome)
+static long long teardown_time(const struct plan *plan, const struct raw_result *raw)
 {
 	long long last_ns = STORM_NEVER;
 
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		last_ns = MAX(last_ns, outcome->fates[i].closed_ns);
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		last_ns = MAX(last_ns, raw->outcomes[i].closed_ns);
 	for (unsigned int i = 0; i < plan->n_events && plan->events[i].at_ns <= last_ns; i++) {
 		enum storm_action action = plan->events[i].action;
 
@@ -142,15 +143,15 @@ static long long teardown_time(const struct plan *plan, const struct outcome *ou
 }
 
 /* Without a path record, or with its client gone, a connection is no listener's fault. */
-static void charge_listener(struct result_host *host, const struct storm_fate *fate)
+static void charge_listener(struct result_host *host, const struct storm_outcome *outcome)
 {
 	host->requests++;
-	if (fate->outcome == STORM_FAILED &&
-	    (fate->cause == STORM_CAUSE_PATH || fate->cause == STORM_CAUSE_LOCAL))
+	if (outcome->status == STORM_FAILED &&
+	    (outcome->cause == STORM_CAUSE_PATH || outcome->cause == STORM_CAUSE_LOCAL))
 		return;
-	host->lost += fate->outcome != STORM_ESTABLISHED;
-	if (fate->dialled_ns != STORM_NEVER)
-		host->max_wait_s = MAX(host->max_wait_s, seconds(fate->answered_ns - fate->dialled_ns));
+	host->lost += outcome->status != STORM_ESTABLISHED;
+	if (outcome->begun_ns != STORM_NEVER)
+		host->max_wait_s = MAX(host->max_wait_s, seconds(outcome->answered_ns - outcome->begun_ns));
 }
 
 /* Where a host never had a queue, its clients waited for the fabric or for themselves. */
@@ -169,19 +170,19 @@ static int worst_first(const void *a, const void *b)
 }
 
 static void rank_hosts(struct result *result, const struct plan *plan,
-		       const struct outcome *outcome, const struct topology *topology)
+		       const struct raw_result *raw, const struct topology *topology)
 {
 	g_autofree struct result_host *hosts = g_new(struct result_host, plan->n_hosts);
 
 	for (unsigned int i = 0; i < plan->n_hosts; i++)
 		hosts[i] = (struct result_host){
 			topology_host_name(topology, i), plan_module_name(plan, i), i,
-			.peak_queue = outcome->hosts[i].peak_queue,
-			.ring_drops = outcome->hosts[i].ring_drops,
+			.peak_queue = raw->hosts[i].peak_queue,
+			.ring_drops = raw->hosts[i].ring_drops,
 		};
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		charge_listener(&hosts[plan->dials[i].to / plan->job.ranks_per_host],
-				&outcome->fates[i]);
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		charge_listener(&hosts[plan->requests[i].to / plan->job.ranks_per_host],
+				&raw->outcomes[i]);
 	qsort(hosts, plan->n_hosts, sizeof(*hosts), worst_first);
 	for (unsigned int i = 0; i < MIN(plan->n_hosts, RESULT_WORST_HOSTS); i++) {
 		hosts[i].name = g_intern_string(hosts[i].name);
@@ -191,7 +192,7 @@ static void rank_hosts(struct result *result, const struct plan *plan,
 }
 
 static void count_modules(struct result *result, const struct plan *plan,
-			  const struct outcome *outcome)
+			  const struct raw_result *raw)
 {
 	for (unsigned int i = 0; i < plan->n_hosts; i++) {
 		const struct storm_host *host = &plan->hosts[i];
@@ -201,12 +202,12 @@ static void count_modules(struct result *result, const struct plan *plan,
 		module->hosts++;
 		if (host->module == STORM_VARIANT)
 			module->sha256 = plan->variants[host->variant].sha256;
-		else if (outcome->sha256)
-			module->sha256 = outcome->sha256[host->module];
+		else if (raw->sha256)
+			module->sha256 = raw->sha256[host->module];
 	}
 }
 
-struct result *result_new(const struct plan *plan, const struct outcome *outcome,
+struct result *result_new(const struct plan *plan, const struct raw_result *raw,
 			  const struct topology *topology, enum fabric_carriage carriage,
 			  const char *routing)
 {
@@ -216,26 +217,26 @@ struct result *result_new(const struct plan *plan, const struct outcome *outcome
 		.version = RESULT_VERSION,
 		.seed = (double)plan->job.seed,
 		.accept_limit_s = seconds(plan_accept_limit_ns(plan)),
-		.quiet_s = seconds(outcome->end_ns),
-		.fabric = { plan->n_hosts, topology_switches(topology), outcome->packet_life,
+		.quiet_s = seconds(raw->end_ns),
+		.fabric = { plan->n_hosts, topology_switches(topology), raw->packet_life,
 			    carriage == FABRIC_IBSIM ? "ibsim" : "tables", g_intern_string(routing),
 			    plan_kernel_names[plan->kernel] },
-		.path_records = { (double)outcome->path_queries, seconds(outcome->path_wait_ns) },
-		.teardown.time_s = seconds(teardown_time(plan, outcome)),
+		.path_records = { (double)raw->path_queries, seconds(raw->path_wait_ns) },
+		.teardown.time_s = seconds(teardown_time(plan, raw)),
 		.services = g_new0(struct result, plan->n_services),
 		.n_services = plan->n_services,
-		.log = outcome->log ? g_ptr_array_ref(outcome->log) : NULL,
+		.log = raw->log ? g_ptr_array_ref(raw->log) : NULL,
 	};
-	count_connections(result, plan, outcome->fates, 0);
+	count_connections(result, plan, raw->outcomes, 0);
 	for (unsigned int i = 0; i < plan->n_services; i++) {
 		result->services[i].name = g_intern_string(plan->services[i].name);
-		count_connections(&result->services[i], plan, outcome->fates, i + 1);
+		count_connections(&result->services[i], plan, raw->outcomes, i + 1);
 	}
-	count_mads(result, outcome);
-	count_modules(result, plan, outcome);
+	count_mads(result, raw);
+	count_modules(result, plan, raw);
 	for (unsigned int i = 0; i < plan->n_hosts; i++)
-		count_host(result, &outcome->hosts[i]);
-	rank_hosts(result, plan, outcome, topology);
+		count_host(result, &raw->hosts[i]);
+	rank_hosts(result, plan, raw, topology);
 	return result;
 }
 

@@ -5,7 +5,7 @@
 
 #include <jansson.h>
 
-#include "model/outcome.h"
+#include "model/raw_result.h"
 #include "model/waits.h"
 #include "topology/routing.h"
 
@@ -78,14 +78,14 @@ struct result {
 /**
  * result_new - sum up a storm
  * @plan: what was to happen
- * @outcome: what did
+ * @raw: what did
  * @topology: the cabling
  * @carriage: how MADs travelled
  * @routing: the engine whose routes were in force at the end
  *
  * Return: the result, for result_free().
  */
-struct result *result_new(const struct plan *plan, const struct outcome *outcome,
+struct result *result_new(const struct plan *plan, const struct raw_result *raw,
 			  const struct topology *topology, enum fabric_carriage carriage,
 			  const char *routing);
 

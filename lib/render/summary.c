@@ -15,7 +15,7 @@ struct summary {
 	FILE *out;
 	const struct plan *plan;
 	const struct topology *topology;
-	const struct outcome *outcome;
+	const struct raw_result *raw;
 	const struct result *result;
 	GString *text;		/* the paragraph being put together */
 };
@@ -204,8 +204,8 @@ static void print_worst_real_hosts(const struct summary *summary)
 
 static void print_causes(const struct summary *summary)
 {
-	g_autoptr(GArray) losses = losses_find(summary->plan, summary->topology, summary->outcome);
-	g_auto(GStrv) delays = delay_explain(summary->plan, summary->topology, summary->outcome,
+	g_autoptr(GArray) losses = losses_find(summary->plan, summary->topology, summary->raw);
+	g_auto(GStrv) delays = delay_explain(summary->plan, summary->topology, summary->raw,
 					     summary->result);
 	const struct result *result = summary->result;
 	const char *label = "Why";
@@ -256,7 +256,7 @@ static char *log_shape(const char *line)
 static void print_log(const struct summary *summary)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	const GPtrArray *log = summary->outcome->log;
+	const GPtrArray *log = summary->raw->log;
 	unsigned int shown = 0;
 
 	for (unsigned int i = 0; log && i < log->len && shown < MAX_LOG_LINES; i++) {
@@ -274,10 +274,10 @@ static void print_log(const struct summary *summary)
 }
 
 void summary_print(FILE *out, const struct plan *plan, const struct topology *topology,
-		   const struct outcome *outcome, const struct result *result)
+		   const struct raw_result *raw, const struct result *result)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	const struct summary summary = { out, plan, topology, outcome, result, text };
+	const struct summary summary = { out, plan, topology, raw, result, text };
 
 	print_fabric(&summary);
 	print_variants(&summary);

@@ -9,7 +9,7 @@
 
 /* Prints the summary. @result is result_new() of the rest. */
 void summary_print(FILE *out, const struct plan *plan, const struct topology *topology,
-		   const struct outcome *outcome, const struct result *result);
+		   const struct raw_result *raw, const struct result *result);
 
 /* Prints a paragraph of it beside its label, wrapped, unless it is empty. */
 void summary_paragraph(FILE *out, const char *label, const char *text);

@@ -22,7 +22,7 @@ static void print_keys(void)
 
 /* Returns the operands. @sets gets each --set. */
 static char **parse_options(int argc, char **argv, const char *summary,
-			    const struct option_entry *own, struct storm_request *args, char ***sets,
+			    const struct option_entry *own, struct storm_args *args, char ***sets,
 			    GError **error)
 {
 	g_autoptr(GArray) entries = g_array_new(true, true, sizeof(*own));
@@ -40,7 +40,7 @@ static char **parse_options(int argc, char **argv, const char *summary,
 		{ "help-keys", OPTION_FLAG, &help_keys, .help = "list the keys of a scenario" },
 	};
 
-	*args = (struct storm_request){ .options.progress = *argv };
+	*args = (struct storm_args){ .options.progress = *argv };
 	for (; own->name; own++)
 		g_array_append_vals(entries, own, 1);
 	g_array_append_vals(entries, shared, G_N_ELEMENTS(shared));
@@ -56,7 +56,7 @@ static char **parse_options(int argc, char **argv, const char *summary,
 }
 
 GPtrArray *cmd_parse_many(int argc, char **argv, const char *summary, const struct option_entry *own,
-			  const bool *many, struct storm_request *args, GError **error)
+			  const bool *many, struct storm_args *args, GError **error)
 {
 	g_autoptr(GPtrArray) scenarios = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
 	g_auto(GStrv) sets = NULL;
@@ -80,7 +80,7 @@ GPtrArray *cmd_parse_many(int argc, char **argv, const char *summary, const stru
 }
 
 bool cmd_parse(int argc, char **argv, const char *summary, const struct option_entry *own,
-	       struct storm_request *args, GError **error)
+	       struct storm_args *args, GError **error)
 {
 	g_autoptr(GPtrArray) scenarios = cmd_parse_many(argc, argv, summary, own, NULL, args, error);
 

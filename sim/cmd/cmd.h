@@ -36,11 +36,11 @@ int cmd_topology(int argc, char **argv, GError **error);
  * Return: false on bad input.
  */
 bool cmd_parse(int argc, char **argv, const char *summary, const struct option_entry *own,
-	       struct storm_request *args, GError **error);
+	       struct storm_args *args, GError **error);
 
 /* The same, but it returns the scenarios, or NULL. An option that sets @many allows several. */
 GPtrArray *cmd_parse_many(int argc, char **argv, const char *summary, const struct option_entry *own,
-			  const bool *many, struct storm_request *args, GError **error);
+			  const bool *many, struct storm_args *args, GError **error);
 
 /* Runs the scenarios of run --tap. Returns an enum storm_exit, unless it sets @error. */
 int cmd_run_tap(const GPtrArray *scenarios, const struct storm_options *options, GError **error);

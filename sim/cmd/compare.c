@@ -24,7 +24,7 @@ int cmd_compare(int argc, char **argv, GError **error)
 		entries[0], entries[1], { "json", OPTION_FLAG, &json, .help = "" }, {}
 	};
 	g_auto(GStrv) files = options_parse(argc, argv, stored, NULL);
-	struct storm_request args = {};
+	struct storm_args args = {};
 	bool held;
 
 	if (files && g_strv_length(files) == 2)

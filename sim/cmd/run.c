@@ -12,7 +12,7 @@
 #include "report/snapshots.h"
 
 struct run {
-	struct storm_request args;
+	struct storm_args args;
 	bool tap;
 	const char *pcap_path;
 	const char *page_path;
@@ -87,7 +87,7 @@ static int report(const struct run *run)
 	if (run->args.json)
 		json_print(stdout, json, false);
 	else
-		summary_print(stdout, storm->plan, storm->topology, storm->outcome, storm->result);
+		summary_print(stdout, storm->plan, storm->topology, storm->raw, storm->result);
 	return expect_report(run->args.scenario, storm->result, run->args.json);
 }
 

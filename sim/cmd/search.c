@@ -13,17 +13,17 @@ static const char usage[] =
 
 int cmd_search(int argc, char **argv, GError **error)
 {
-	struct harm_request request = { .module = "patched", .directory = DEFAULT_DIRECTORY };
+	struct harm_args args = { .module = "patched", .directory = DEFAULT_DIRECTORY };
 	int64_t count = DEFAULT_COUNT, seed = 1;
 	const struct option_entry entries[] = {
-		CMD_MODULE_OPTION(&request.module),
+		CMD_MODULE_OPTION(&args.module),
 		{ "count", OPTION_NUMBER, &count, "N", "how many storms (" G_STRINGIFY(DEFAULT_COUNT) ")",
 		  .min = 1, .max = G_MAXINT / 2 },
 		{ "seed", OPTION_NUMBER, &seed, "N", "the number of the first storm (1)",
 		  .max = G_MAXINT / 2 },
-		{ "output", OPTION_TEXT, &request.directory, "DIR",
+		{ "output", OPTION_TEXT, &args.directory, "DIR",
 		  "where to write the scenarios (" DEFAULT_DIRECTORY ")", .letter = 'o' },
-		SCENARIO_OPTION_JSON(&request.json),
+		SCENARIO_OPTION_JSON(&args.json),
 		{}
 	};
 	g_auto(GStrv) operands = options_parse_or_help(argc, argv, usage, entries, error);
@@ -32,7 +32,7 @@ int cmd_search(int argc, char **argv, GError **error)
 		error_refuse(error, "search draws its own storms, and takes a module only with --module");
 	if (*error)
 		return STORM_EXIT_INPUT;
-	request.first = seed;
-	request.count = count;
-	return harm_search(&request, error) ? STORM_EXIT_OK : STORM_EXIT_EXPECTATION;
+	args.first = seed;
+	args.count = count;
+	return harm_search(&args, error) ? STORM_EXIT_OK : STORM_EXIT_EXPECTATION;
 }

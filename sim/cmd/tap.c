@@ -35,7 +35,7 @@ static void explain(const struct scenario *scenario, const struct storm *storm)
 	FILE *out = open_memstream(&text, &size);
 
 	expect_check(scenario, storm->result, out);
-	summary_print(out, storm->plan, storm->topology, storm->outcome, storm->result);
+	summary_print(out, storm->plan, storm->topology, storm->raw, storm->result);
 	fclose(out);
 	print_comment(text);
 	free(text);

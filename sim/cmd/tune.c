@@ -38,7 +38,7 @@ int cmd_tune(int argc, char **argv, GError **error)
 	int64_t limit_us = 0, goal_us = 0;
 	struct tuning tuning = {};
 	const struct option_entry entries[] = {
-		{ "diallers-only", OPTION_FLAG, &tuning.diallers_only,
+		{ "diallers-only", OPTION_FLAG, &tuning.clients_only,
 		  .help = "only the clients can be changed" },
 		{ "no-module", OPTION_FLAG, &tuning.no_module,
 		  .help = "try only the settings of the stock kernel" },
@@ -51,7 +51,7 @@ int cmd_tune(int argc, char **argv, GError **error)
 		  .help = "allow for hosts this many times as slow (" DEFAULT_MARGIN ")" },
 		{}
 	};
-	struct storm_request args;
+	struct storm_args args;
 
 	if (!cmd_parse(argc, argv,
 		       "Find the cheapest settings that fix a storm, and what they cost.",

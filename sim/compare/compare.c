@@ -34,7 +34,7 @@ static unsigned int count_patched(const struct plan *plan)
 }
 
 /* It goes on the hosts that are not stock. A scenario with none is the cluster of today. */
-static bool use_module(const struct storm_request *args, const char *module, GError **error)
+static bool use_module(const struct storm_args *args, const char *module, GError **error)
 {
 	struct storm *storm = scenario_use_module(args->scenario, module, false, error) ?
 			      storm_prepare(args->scenario, &args->options, error) : NULL;
@@ -52,7 +52,7 @@ static const char *label_of(const struct comparison *comparison, enum variant va
 }
 
 /* The scenario as written goes first, so that bad input is blamed on what the user wrote. */
-static bool prepare(struct comparison *comparison, const struct storm_request *args,
+static bool prepare(struct comparison *comparison, const struct storm_args *args,
 		    GError **error)
 {
 	for (int variant = VARIANT_PATCHED; variant >= 0; variant--) {
@@ -121,8 +121,8 @@ static char *describe(const struct comparison *comparison)
 	double limit_s = comparison->results[VARIANT_PATCHED]->accept_limit_s;
 	GString *text = g_string_new(NULL);
 
-	g_string_printf(text, "%s connection%s among %s hosts", figure_count(plan->n_dials).text,
-			plan->n_dials == 1 ? "" : "s", figure_count(plan->n_hosts).text);
+	g_string_printf(text, "%s connection%s among %s hosts", figure_count(plan->n_requests).text,
+			plan->n_requests == 1 ? "" : "s", figure_count(plan->n_hosts).text);
 	if (limit_s > 0)
 		g_string_append_printf(text, "; the accepts alone take %s",
 				       figure_seconds(limit_s).text);
@@ -204,7 +204,7 @@ static bool save_report(const struct comparison *comparison, const char *verdict
 	return page_save(comparison->page, error);
 }
 
-static bool compare(struct comparison *comparison, const struct storm_request *args,
+static bool compare(struct comparison *comparison, const struct storm_args *args,
 		    const char *report, GError **error)
 {
 	g_autofree char *verdict = NULL;
@@ -219,7 +219,7 @@ static bool compare(struct comparison *comparison, const struct storm_request *a
 
 	patched = comparison->storms[VARIANT_PATCHED];
 	verdict = verdict_text(comparison->results, comparison->patched_hosts,
-			       loss_main(patched->plan, patched->topology, patched->outcome));
+			       loss_main(patched->plan, patched->topology, patched->raw));
 	if (args->json)
 		print_json(comparison, args->scenario, verdict);
 	else
@@ -229,7 +229,7 @@ static bool compare(struct comparison *comparison, const struct storm_request *a
 	       !expect_check(args->scenario, patched->result, stderr);
 }
 
-bool compare_storms(const struct storm_request *args, const struct compare_options *options,
+bool compare_storms(const struct storm_args *args, const struct compare_options *options,
 		    GError **error)
 {
 	struct comparison comparison = {};

@@ -29,7 +29,7 @@ struct compare_options {
  *
  * Return: whether all ran, the last held its [expect], and the verdict is no failure.
  */
-bool compare_storms(const struct storm_request *args, const struct compare_options *options,
+bool compare_storms(const struct storm_args *args, const struct compare_options *options,
 		    GError **error);
 
 /**

@@ -20,9 +20,9 @@ static char *pairs_path(const char *output)
 	return g_strdup_printf("%.*s.pairs", (int)stem, output);
 }
 
-static bool spares_inputs(const struct import_request *request, const char *path, GError **error)
+static bool spares_inputs(const struct import_args *args, const char *path, GError **error)
 {
-	if (output_is_same(path, request->capture) || output_is_same(path, request->topology))
+	if (output_is_same(path, args->capture) || output_is_same(path, args->topology))
 		return error_refuse(error, "cannot write %s: it is an input", path);
 	return !strpbrk(path, "\"\r\n") ||
 	       error_refuse(error, "a scenario cannot name %s; leave out the quotation mark", path);
@@ -38,17 +38,17 @@ static char *seal_of(const char *scenario, size_t length, const char *pairs)
 	return g_strdup_printf(SEAL "%.16s\n", g_checksum_get_string(sum));
 }
 
-static bool spares_edits(const struct import_request *request, const char *pairs, GError **error)
+static bool spares_edits(const struct import_args *args, const char *pairs, GError **error)
 {
 	g_autofree char *scenario = NULL;
 	g_autofree char *list = NULL;
 	g_autofree char *seal = NULL;
 	const char *end;
 
-	if (request->force)
+	if (args->force)
 		return true;
-	if (g_file_test(request->output, G_FILE_TEST_IS_REGULAR))
-		g_file_get_contents(request->output, &scenario, NULL, NULL);
+	if (g_file_test(args->output, G_FILE_TEST_IS_REGULAR))
+		g_file_get_contents(args->output, &scenario, NULL, NULL);
 	if (g_file_test(pairs, G_FILE_TEST_IS_REGULAR))
 		g_file_get_contents(pairs, &list, NULL, NULL);
 	if ((!scenario || !*scenario) && !list)
@@ -57,18 +57,18 @@ static bool spares_edits(const struct import_request *request, const char *pairs
 	seal = end ? seal_of(scenario, end - scenario, list ?: "") : NULL;
 	return (seal && g_str_equal(seal, end)) ||
 	       error_refuse(error, "%s or %s is not as import left it; name another file, or give --force",
-			    request->output, pairs);
+			    args->output, pairs);
 }
 
 /* Neither file replaces an older one unless both are written. */
-static bool write_files(const struct seen_storm *storm, const struct import_request *request,
+static bool write_files(const struct seen_storm *storm, const struct import_args *args,
 			const char *pairs, GError **error)
 {
 	g_autofree char *name = g_path_get_basename(pairs);
-	g_autofree char *scenario = write_scenario(storm, request, name);
+	g_autofree char *scenario = write_scenario(storm, args, name);
 	g_autofree char *list = write_pairs(storm);
 	g_autofree char *seal = seal_of(scenario, strlen(scenario), list);
-	struct output *output = output_open(request->output, error);
+	struct output *output = output_open(args->output, error);
 
 	if (!output)
 		return false;
@@ -155,43 +155,43 @@ static void print_text(const struct seen_storm *seen, const struct result *resul
 }
 
 static void print(const struct seen_storm *seen, const struct result *result,
-		  const struct import_request *request)
+		  const struct import_args *args)
 {
 	bool match = figures_agree(seen, result);
 	g_autofree char *doubt = find_doubt(seen);
-	g_autofree char *summary = summarize(seen, match, doubt, request->topology);
+	g_autofree char *summary = summarize(seen, match, doubt, args->topology);
 	json_auto_t *root = json_pack("{si sb ss s{si si si sf} so}", "version", IMPORT_VERSION,
 				      "agrees", match && !doubt, "summary", summary,
 				      "capture", "requested", seen->requested, "lost", seen->lost,
 				      "unfinished", seen->unfinished, "time_s", seen->time_s,
 				      "result", result_json(result));
 
-	if (request->json)
+	if (args->json)
 		json_print(stdout, root, false);
 	else
 		print_text(seen, result, summary);
 }
 
-bool import_capture(const struct import_request *request, GError **error)
+bool import_capture(const struct import_args *args, GError **error)
 {
 	const struct storm_options options = { .seed = 1, .progress = "import" };
-	g_autofree char *pairs = pairs_path(request->output);
+	g_autofree char *pairs = pairs_path(args->output);
 	struct scenario *scenario = NULL;
 	struct seen_storm seen = {};
 	struct storm *storm = NULL;
 	bool ran;
 
-	if (spares_inputs(request, request->output, error) && spares_inputs(request, pairs, error) &&
-	    spares_edits(request, pairs, error) && seen_read(&seen, request, error) &&
-	    write_files(&seen, request, pairs, error))
-		scenario = scenario_read(request->output, error);
+	if (spares_inputs(args, args->output, error) && spares_inputs(args, pairs, error) &&
+	    spares_edits(args, pairs, error) && seen_read(&seen, args, error) &&
+	    write_files(&seen, args, pairs, error))
+		scenario = scenario_read(args->output, error);
 	if (scenario)
 		storm = storm_run(scenario, &options, error);
 	ran = storm;
-	if (ran && !request->json)
-		printf("Wrote %s and %s.\n\n", request->output, pairs);
+	if (ran && !args->json)
+		printf("Wrote %s and %s.\n\n", args->output, pairs);
 	if (ran)
-		print(&seen, storm->result, request);
+		print(&seen, storm->result, args);
 	storm_free(storm);
 	scenario_free(scenario);
 	seen_clear(&seen);

@@ -71,7 +71,7 @@ static int64_t first_answer_us(const struct connection *seen)
 }
 
 /* A client that gives up waits as long after its last try as before it. */
-static int64_t end_of(const struct connection *seen, const struct judgement *verdict, int64_t answer_us)
+static int64_t end_of(const struct connection *seen, const struct judgement *judgement, int64_t answer_us)
 {
 	const struct sightings *reqs = &seen->seen[CM_REQ];
 	const struct sightings *rtu = &seen->seen[CM_RTU];
@@ -80,11 +80,11 @@ static int64_t end_of(const struct connection *seen, const struct judgement *ver
 
 	if (seen->seen[CM_REJ].count && seen->rej_by_active)
 		return MIN(answer_us, seen->seen[CM_REJ].first_us);
-	if (verdict->outcome == OUTCOME_UNFINISHED)
+	if (judgement->outcome == OUTCOME_UNFINISHED)
 		return MIN(answer_us, reqs->last_us);
 	if (missed_first_rep(seen))
 		return rtu->first_us;
-	if (verdict->outcome != OUTCOME_FAILED)
+	if (judgement->outcome != OUTCOME_FAILED)
 		return MAX(MIN(answer_us, rtu->count ? rtu->first_us : NEVER_US), reqs->last_us);
 	return reqs->count > seen->req.retries || answer_us == NEVER_US ? reqs->last_us + wait_us :
 									  answer_us;
@@ -116,19 +116,19 @@ static void add_request(struct seen_storm *storm, GHashTable *index, const struc
 {
 	int64_t answer_us = first_answer_us(seen);
 	struct request request = { .seen = seen };
-	struct judgement verdict;
+	struct judgement judgement;
 
-	connection_judge(seen, storm->trace->end_us, G_USEC_PER_SEC, &verdict);
+	connection_judge(seen, storm->trace->end_us, G_USEC_PER_SEC, &judgement);
 	/* cmstorm's own captures count from the launch, and a real clock from 1970. */
 	if (!storm->requests->len && seen->req.time_us > G_TIME_SPAN_DAY)
 		storm->origin_us = seen->req.time_us;
-	request.outcome = verdict.outcome;
+	request.outcome = judgement.outcome;
 	request.from = find_host(storm, index, &seen->key.active);
 	request.to = find_host(storm, index, &seen->key.passive);
 	request.start_us = MAX(seen->req.time_us - storm->origin_us, 0);
 	request.answer_us = answer_us == NEVER_US ? NEVER_US :
 						    MAX(answer_us - storm->origin_us, request.start_us);
-	request.end_us = end_of(seen, &verdict, answer_us);
+	request.end_us = end_of(seen, &judgement, answer_us);
 	request.end_us = request.end_us == NEVER_US ? request.start_us :
 						      request.end_us - storm->origin_us;
 	note_senders(storm, &request);
@@ -299,19 +299,19 @@ static bool read_names(struct seen_storm *storm, const char *path, GError **erro
 	return named;
 }
 
-bool seen_read(struct seen_storm *storm, const struct import_request *request, GError **error)
+bool seen_read(struct seen_storm *storm, const struct import_args *args, GError **error)
 {
 	storm->requests = g_array_new(false, false, sizeof(struct request));
 	storm->ports = g_array_new(false, false, sizeof(int64_t));
 	storm->hosts = g_ptr_array_new_with_free_func(free_host);
-	storm->trace = cm_trace_read(request->capture, error);
+	storm->trace = cm_trace_read(args->capture, error);
 	if (!storm->trace)
 		return false;
 	take_requests(storm);
 	if (!storm->requests->len)
 		return error_refuse(error, "%s has no request from one host to another; see \"cmstat capture\"",
-				    request->capture);
-	if (request->topology && !read_names(storm, request->topology, error))
+				    args->capture);
+	if (args->topology && !read_names(storm, args->topology, error))
 		return false;
 	number_ranks(storm);
 	storm->nodes = list_nodes(storm);

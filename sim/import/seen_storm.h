@@ -248,14 +248,14 @@ static inline bool host_has_own_name(const struct seen_storm *storm, const struc
 }
 
 /**
- * struct import_request - what a user asks of an import
+ * struct import_args - what a user asks of an import
  * @capture: its path
  * @output: the scenario's; its list of pairs goes beside it
  * @topology: that of the fabric's dump, or NULL
  * @force: overwrite files that were edited
  * @json: print JSON
  */
-struct import_request {
+struct import_args {
 	const char *capture;
 	const char *output;
 	const char *topology;
@@ -264,7 +264,7 @@ struct import_request {
 };
 
 /* seen.c: reads a capture into a zeroed @storm. False, with @error set, on bad input. */
-bool seen_read(struct seen_storm *storm, const struct import_request *request, GError **error);
+bool seen_read(struct seen_storm *storm, const struct import_args *args, GError **error);
 void seen_clear(struct seen_storm *storm);
 
 /* infer.c: fills in a host's members from @module on. */
@@ -291,11 +291,11 @@ void services_choose(struct seen_storm *storm);
 char *find_doubt(const struct seen_storm *storm);
 
 /* write.c: each returns text for g_free(). */
-char *write_scenario(const struct seen_storm *storm, const struct import_request *request,
+char *write_scenario(const struct seen_storm *storm, const struct import_args *args,
 		     const char *pairs_name);
 char *write_pairs(const struct seen_storm *storm);
 
 /* import.c: writes both files, runs them, and prints the result beside the capture's. */
-bool import_capture(const struct import_request *request, GError **error);
+bool import_capture(const struct import_args *args, GError **error);
 
 #endif /* CMSTORM_SEEN_STORM_H */

@@ -361,15 +361,15 @@ static void write_script(const struct draft *draft)
 		g_string_insert(draft->text, (gssize)start, "\n[script]\n");
 }
 
-char *write_scenario(const struct seen_storm *storm, const struct import_request *request,
+char *write_scenario(const struct seen_storm *storm, const struct import_args *args,
 		     const char *pairs_name)
 {
-	g_autofree char *file = g_path_get_basename(request->capture);
+	g_autofree char *file = g_path_get_basename(args->capture);
 	g_autofree char *name = text_printable(file);
 	struct draft draft = { .storm = storm, .text = g_string_new(NULL) };
 
 	g_string_printf(draft.text, "# The storm that %s captured.\n", name);
-	write_fabric(&draft, request->topology);
+	write_fabric(&draft, args->topology);
 	if (storm->job->requests->len)
 		write_job(&draft, pairs_name);
 	for (guint i = 1; i < storm->services->len; i++)

@@ -40,15 +40,15 @@ static struct cast cast_of(const struct storm *storm)
 		g_ptr_array_new(), g_ptr_array_new(), .all = g_ptr_array_new_with_free_func(g_free),
 	};
 
-	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
-		unsigned int server = dial->to / plan->job.ranks_per_host;
-		bool storage = plan_fails_over(plan, server, dial);
-		bool served = storage || plan_role(plan, dial->to).service;
+	plan_for_each_request(request, plan) {
+		unsigned int server = request->to / plan->job.ranks_per_host;
+		bool storage = plan_fails_over(plan, server, request);
+		bool served = storage || plan_role(plan, request->to).service;
 
 		cast.storage |= storage;
 		cast.job |= !served;
 		serves[server] |= served;
-		asks[dial->from / plan->job.ranks_per_host] |= served;
+		asks[request->from / plan->job.ranks_per_host] |= served;
 	}
 	for (unsigned int i = 0; i < plan->n_hosts; i++) {
 		char *name = host_short_name(topology_host_name(storm->topology, i));
@@ -100,7 +100,7 @@ static void say_services(GString *text, const struct plan *plan, const struct ca
 		g_string_append_printf(text, "%s%s", i ? ", " : " (", plan->services[i].name);
 	g_string_append_printf(text, "%s%s. That takes %s network connection%s.", plan->n_services ? ")" : "",
 			       cast->job ? ", while a job starts" : ", as after a power failure or a server's restart",
-			       figure_count(plan->n_dials).text, plural(plan->n_dials));
+			       figure_count(plan->n_requests).text, plural(plan->n_requests));
 }
 
 static char *say_outcome(const struct storm *storm, const struct cast *cast, const char *setting)
@@ -113,7 +113,8 @@ static char *say_outcome(const struct storm *storm, const struct cast *cast, con
 	else
 		g_string_printf(text, "A job on %s hosts asks for %s network connection%s as it starts.",
 				figure_count(storm->plan->n_hosts).text,
-				figure_count(storm->plan->n_dials).text, plural(storm->plan->n_dials));
+				figure_count(storm->plan->n_requests).text,
+				plural(storm->plan->n_requests));
 	g_string_append_printf(text, " %s, %s ", setting, cast->servers->len ? "the cluster" : "it");
 	if (lost)
 		g_string_append_printf(text, "loses %s of them. One lost connection can %s.",
@@ -135,8 +136,8 @@ static char *say_outcome(const struct storm *storm, const struct cast *cast, con
 
 static char *say_causes(const struct storm *storm)
 {
-	g_autoptr(GArray) losses = losses_find(storm->plan, storm->topology, storm->outcome);
-	g_auto(GStrv) delays = delay_explain(storm->plan, storm->topology, storm->outcome,
+	g_autoptr(GArray) losses = losses_find(storm->plan, storm->topology, storm->raw);
+	g_auto(GStrv) delays = delay_explain(storm->plan, storm->topology, storm->raw,
 					     storm->result);
 	GString *text = g_string_new(NULL);
 
@@ -158,11 +159,11 @@ void brief_add(struct page *page, const struct storm *storm, const char *setting
 	       const char *risk)
 {
 	struct cast cast = cast_of(storm);
-	g_autofree char *outcome = say_outcome(storm, &cast, setting);
+	g_autofree char *raw = say_outcome(storm, &cast, setting);
 	g_autofree char *hosts = say_cast(&cast);
 	g_autofree char *reasons = say_causes(storm);
 	const struct page_term items[] = {
-		{ "What happens", outcome }, { "Hosts", hosts }, { "Why", *reasons ? reasons : NULL },
+		{ "What happens", raw }, { "Hosts", hosts }, { "Why", *reasons ? reasons : NULL },
 		{ "What to do", action }, { "What that risks", risk },
 	};
 

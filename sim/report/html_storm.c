@@ -21,12 +21,12 @@ static double span_ns(const struct page_run *runs, unsigned int count, bool of_q
 	double span = 0;
 
 	for (const struct page_run *run = runs; run < runs + count; run++) {
-		const struct outcome *outcome = run->storm->outcome;
-		const GArray *samples = outcome->samples;
+		const struct raw_result *raw = run->storm->raw;
+		const GArray *samples = raw->samples;
 
-		for (unsigned int i = 0; i < run->storm->plan->n_dials; i++)
+		for (unsigned int i = 0; i < run->storm->plan->n_requests; i++)
 			span = MAX(span,
-				   MAX(outcome->fates[i].up_ns, outcome->fates[i].answered_ns));
+				   MAX(raw->outcomes[i].up_ns, raw->outcomes[i].answered_ns));
 		if (of_queues && samples->len)
 			span = MAX(span, g_array_index(samples, struct storm_sample,
 						       samples->len - 1).at_ns);
@@ -45,24 +45,24 @@ static double bin_time_s(unsigned int bin, double span)
 	return span / 1e9 * bin / TIME_BINS;
 }
 
-static bool is_up(const struct storm_fate *fate)
+static bool is_up(const struct storm_outcome *outcome)
 {
-	return fate->outcome == STORM_ESTABLISHED && fate->up_ns != STORM_NEVER;
+	return outcome->status == STORM_ESTABLISHED && outcome->up_ns != STORM_NEVER;
 }
 
-static long long up_ns(const struct storm_fate *fate)
+static long long up_ns(const struct storm_outcome *outcome)
 {
-	return is_up(fate) ? fate->up_ns : STORM_NEVER;
+	return is_up(outcome) ? outcome->up_ns : STORM_NEVER;
 }
 
-static long long accepted_ns(const struct storm_fate *fate)
+static long long accepted_ns(const struct storm_outcome *outcome)
 {
-	return is_up(fate) ? fate->answered_ns : STORM_NEVER;
+	return is_up(outcome) ? outcome->answered_ns : STORM_NEVER;
 }
 
 /* The share of the connections whose @event has come. */
 static struct plot *plot_progress(const struct page_run *runs, unsigned int count,
-				  long long (*event_ns)(const struct storm_fate *fate))
+				  long long (*event_ns)(const struct storm_outcome *outcome))
 {
 	struct plot *plot = plot_new(PLOT_STEPS, (struct plot_axis){ .label = "seconds" },
 				     (struct plot_axis){ .label = "% of those requested",
@@ -70,21 +70,21 @@ static struct plot *plot_progress(const struct page_run *runs, unsigned int coun
 	double span = span_ns(runs, count, false);
 
 	for (const struct page_run *run = runs; run < runs + count; run++) {
-		const struct storm_fate *fates = run->storm->outcome->fates;
-		unsigned int dials = run->storm->plan->n_dials;
+		const struct storm_outcome *outcomes = run->storm->raw->outcomes;
+		unsigned int requests = run->storm->plan->n_requests;
 		unsigned int bins[TIME_BINS + 1] = {}, sum = 0;
 
-		for (unsigned int i = 0; i < dials; i++)
-			if (event_ns(&fates[i]) != STORM_NEVER)
-				bins[time_bin(event_ns(&fates[i]), span)]++;
+		for (unsigned int i = 0; i < requests; i++)
+			if (event_ns(&outcomes[i]) != STORM_NEVER)
+				bins[time_bin(event_ns(&outcomes[i]), span)]++;
 		plot_series(plot, run->label, run->colour);
 		plot_point(plot, 0, 0);
 		for (unsigned int bin = 0; bin <= TIME_BINS; bin++) {
 			sum += bins[bin];
 			if (bins[bin])
-				plot_point(plot, bin_time_s(bin, span), 100.0 * sum / dials);
+				plot_point(plot, bin_time_s(bin, span), 100.0 * sum / requests);
 		}
-		plot_point(plot, span * 1.03e-9, 100.0 * sum / dials);
+		plot_point(plot, span * 1.03e-9, 100.0 * sum / requests);
 	}
 	return plot;
 }
@@ -95,10 +95,10 @@ static bool listeners_lag(const struct page_run *runs, unsigned int count)
 	double bin_ns = span_ns(runs, count, false) / TIME_BINS;
 
 	for (const struct page_run *run = runs; run < runs + count; run++) {
-		const struct storm_fate *fates = run->storm->outcome->fates;
+		const struct storm_outcome *outcomes = run->storm->raw->outcomes;
 
-		for (unsigned int i = 0; i < run->storm->plan->n_dials; i++)
-			if (up_ns(&fates[i]) - accepted_ns(&fates[i]) > bin_ns)
+		for (unsigned int i = 0; i < run->storm->plan->n_requests; i++)
+			if (up_ns(&outcomes[i]) - accepted_ns(&outcomes[i]) > bin_ns)
 				return true;
 	}
 	return false;
@@ -115,7 +115,7 @@ static struct plot *plot_mads(const struct page_run *runs, unsigned int count)
 		bool sent = kind <= CM_RTU;
 
 		for (unsigned int i = 0; i < count; i++)
-			sent |= runs[i].storm->outcome->mads[kind] > 0;
+			sent |= runs[i].storm->raw->mads[kind] > 0;
 		if (sent) {
 			plot_category(plot, cm_message_labels[kind]);
 			shown[n_shown++] = kind;
@@ -124,7 +124,7 @@ static struct plot *plot_mads(const struct page_run *runs, unsigned int count)
 	for (const struct page_run *run = runs; run < runs + count; run++) {
 		plot_series(plot, run->label, run->colour);
 		for (unsigned int i = 0; i < n_shown; i++)
-			plot_point(plot, i, run->storm->outcome->mads[shown[i]]);
+			plot_point(plot, i, run->storm->raw->mads[shown[i]]);
 	}
 	return plot;
 }
@@ -157,13 +157,13 @@ static struct plot *plot_connect_times(const struct page_run *runs, unsigned int
 	}
 
 	for (const struct page_run *run = runs; run < runs + count; run++) {
-		const struct storm_fate *fates = run->storm->outcome->fates;
+		const struct storm_outcome *outcomes = run->storm->raw->outcomes;
 		unsigned int bins[HISTOGRAM_BINS] = {};
 
-		for (unsigned int i = 0; i < run->storm->plan->n_dials; i++) {
-			double bin = ceil((fates[i].up_ns - fates[i].dialled_ns) / 1e9 / width_s);
+		for (unsigned int i = 0; i < run->storm->plan->n_requests; i++) {
+			double bin = ceil((outcomes[i].up_ns - outcomes[i].begun_ns) / 1e9 / width_s);
 
-			if (is_up(&fates[i]))
+			if (is_up(&outcomes[i]))
 				bins[(unsigned int)CLAMP(bin, 1, n_bins) - 1]++;
 		}
 		plot_series(plot, run->label, run->colour);
@@ -176,7 +176,7 @@ static struct plot *plot_connect_times(const struct page_run *runs, unsigned int
 /* Fills @hosts with those that had a queue, deepest first, and returns how many. */
 static unsigned int deepest_hosts(const struct storm *storm, unsigned int *hosts, unsigned int max)
 {
-	const struct storm_host_stats *stats = storm->outcome->hosts;
+	const struct storm_host_stats *stats = storm->raw->hosts;
 	unsigned int count = 0;
 
 	for (unsigned int host = 0; host < storm->plan->n_hosts; host++) {
@@ -238,7 +238,7 @@ static struct plot *plot_queues(const struct page_run *runs, unsigned int count)
 			g_autofree char *label = g_strconcat(run->label, ": ", name, NULL);
 
 			plot_series(plot, count > 1 ? label : name, run->colour + i);
-			plot_queue(plot, run->storm->outcome->samples, hosts[i], span);
+			plot_queue(plot, run->storm->raw->samples, hosts[i], span);
 		}
 	}
 	return plot;
@@ -258,7 +258,7 @@ static void add_worst_hosts(struct page *page, const struct page_run *runs, unsi
 		unsigned int n_hosts = deepest_hosts(storm, hosts, labelled ? 3 : WORST_HOSTS);
 
 		for (const unsigned int *host = hosts; host < hosts + n_hosts; host++) {
-			const struct storm_host_stats *stats = &storm->outcome->hosts[*host];
+			const struct storm_host_stats *stats = &storm->raw->hosts[*host];
 
 			if (labelled)
 				table_add(table, "%s", run->label);
@@ -279,22 +279,22 @@ static void add_worst_hosts(struct page *page, const struct page_run *runs, unsi
 }
 
 /* From the request until both sides were up, or until the client had its answer or gave up. */
-static long long duration_ns(const struct storm_fate *fate)
+static long long duration_ns(const struct storm_outcome *outcome)
 {
-	long long end_ns = is_up(fate) ? fate->up_ns : fate->answered_ns;
+	long long end_ns = is_up(outcome) ? outcome->up_ns : outcome->answered_ns;
 
-	return end_ns == STORM_NEVER || fate->dialled_ns == STORM_NEVER ? -1 :
-									  end_ns - fate->dialled_ns;
+	return end_ns == STORM_NEVER || outcome->begun_ns == STORM_NEVER ? -1 :
+									  end_ns - outcome->begun_ns;
 }
 
 /* RTUs that wait in one queue all come up at its end; then the latest answer is the slowest. */
-static bool is_worse(const struct storm_fate *fate, const struct storm_fate *other)
+static bool is_worse(const struct storm_outcome *outcome, const struct storm_outcome *other)
 {
-	if (is_up(fate) != is_up(other) && duration_ns(fate) >= 0 && duration_ns(other) >= 0)
+	if (is_up(outcome) != is_up(other) && duration_ns(outcome) >= 0 && duration_ns(other) >= 0)
 		return is_up(other);
-	if (duration_ns(fate) != duration_ns(other))
-		return duration_ns(fate) > duration_ns(other);
-	return fate->answered_ns > other->answered_ns;
+	if (duration_ns(outcome) != duration_ns(other))
+		return duration_ns(outcome) > duration_ns(other);
+	return outcome->answered_ns > other->answered_ns;
 }
 
 static struct ladder_side side_of(const struct storm *storm, unsigned int rank)
@@ -312,7 +312,7 @@ static void add_ladder(struct page *page, const struct page_run *run, bool label
 		[STORM_HALF_OPEN] = "half-open, its request ended",
 		[STORM_REJECTED] = "rejected",
 	};
-	const struct storm_fate *fates = run->storm->outcome->fates;
+	const struct storm_outcome *outcomes = run->storm->raw->outcomes;
 	const struct plan *plan = run->storm->plan;
 	g_autoptr(GString) svg = g_string_new(NULL);
 	g_autofree char *caption = NULL;
@@ -320,21 +320,21 @@ static void add_ladder(struct page *page, const struct page_run *run, bool label
 	struct exchange exchange;
 	GError *error = NULL;
 
-	for (unsigned int i = 1; i < plan->n_dials; i++)
-		if (is_worse(&fates[i], &fates[slowest]))
+	for (unsigned int i = 1; i < plan->n_requests; i++)
+		if (is_worse(&outcomes[i], &outcomes[slowest]))
 			slowest = i;
-	if (!plan->n_dials || duration_ns(&fates[slowest]) < 0)
+	if (!plan->n_requests || duration_ns(&outcomes[slowest]) < 0)
 		return;
 	if (!mad_log_exchange(run->log, slowest, &exchange, &error)) {
 		page_fail(page, error);
 		return;
 	}
-	ladder_draw(&exchange, side_of(run->storm, plan->dials[slowest].from),
-		    side_of(run->storm, plan->dials[slowest].to), svg);
+	ladder_draw(&exchange, side_of(run->storm, plan->requests[slowest].from),
+		    side_of(run->storm, plan->requests[slowest].to), svg);
 	caption = g_strdup_printf("%s%sRank %u to rank %u, %s after %s", labelled ? run->label : "",
-				  labelled ? "\n" : "", plan->dials[slowest].from,
-				  plan->dials[slowest].to, ends[fates[slowest].outcome],
-				  figure_seconds(duration_ns(&fates[slowest]) / 1e9).text);
+				  labelled ? "\n" : "", plan->requests[slowest].from,
+				  plan->requests[slowest].to, ends[outcomes[slowest].status],
+				  figure_seconds(duration_ns(&outcomes[slowest]) / 1e9).text);
 	page_figure(page, caption, svg->str);
 }
 

@@ -40,11 +40,11 @@ struct mad_log *mad_log_new(GError **error)
 
 void mad_log_observe(void *data, const struct mad_record *record)
 {
-	struct logged_mad mad = { record->at_ns, record->dial, record->from, record->kind,
+	struct logged_mad mad = { record->at_ns, record->request, record->from, record->kind,
 				 record->lost };
 	struct mad_log *log = data;
 
-	if (record->dial >= 0 && !log->error &&
+	if (record->request >= 0 && !log->error &&
 	    !fwrite_unlocked(&mad, sizeof(mad), 1, log->file))
 		log->error = errno;
 }
@@ -61,8 +61,8 @@ static void exchange_add(struct exchange *exchange, const struct logged_mad *mad
 	exchange->mads[exchange->count++] = *mad;
 }
 
-bool mad_log_exchange(struct mad_log *log, unsigned int dial, struct exchange *exchange,
-		    GError **error)
+bool mad_log_exchange(struct mad_log *log, unsigned int request, struct exchange *exchange,
+		      GError **error)
 {
 	struct logged_mad mad;
 
@@ -71,7 +71,7 @@ bool mad_log_exchange(struct mad_log *log, unsigned int dial, struct exchange *e
 
 	*exchange = (struct exchange){};
 	while (fread_unlocked(&mad, sizeof(mad), 1, log->file))
-		if (mad.dial == dial)
+		if (mad.request == request)
 			exchange_add(exchange, &mad);
 	return !ferror(log->file) || fail(error, errno);
 }

@@ -15,14 +15,14 @@ struct mad_log;
 /**
  * struct logged_mad - one MAD
  * @at_ns: when it was sent
- * @dial: its connection
+ * @request: its connection
  * @from: the sending host; a subnet has fewer than 2^16
  * @kind: enum cm_message
  * @lost: the fabric lost it
  */
 struct logged_mad {
 	int64_t at_ns;
-	uint32_t dial;
+	uint32_t request;
 	uint16_t from;
 	uint8_t kind;
 	uint8_t lost;
@@ -47,8 +47,8 @@ struct mad_log *mad_log_new(GError **error);
 void mad_log_observe(void *data, const struct mad_record *record);
 
 /* Picks out one connection's MADs. False, with @error set, if the file could not take them all. */
-bool mad_log_exchange(struct mad_log *log, unsigned int dial, struct exchange *exchange,
-		    GError **error);
+bool mad_log_exchange(struct mad_log *log, unsigned int request, struct exchange *exchange,
+		      GError **error);
 
 /* @log may be NULL. */
 void mad_log_free(struct mad_log *log);

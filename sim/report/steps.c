@@ -83,8 +83,9 @@ void steps_of_plan(struct page *page, const struct storm *storm)
 	for (unsigned int i = 0; i < plan->n_hosts; i++)
 		if (plan->hosts[i].module == STORM_PATCHED)
 			g_ptr_array_add(names, host_short_name(topology_host_name(storm->topology, i)));
-	for (const struct storm_dial *dial = plan->dials; !storage && dial < plan->dials + plan->n_dials; dial++)
-		storage = plan_fails_over(plan, dial->to / plan->job.ranks_per_host, dial);
+	plan_for_each_request(request, plan)
+		storage = storage ||
+			  plan_fails_over(plan, request->to / plan->job.ranks_per_host, request);
 	list_options(plan, lines);
 	hosts = hostlist_fold(names);
 	if (names->len)

@@ -13,7 +13,7 @@
 
 /**
  * struct harm_search - a search in progress
- * @request: what was asked
+ * @args: what was asked
  * @hunt: runs its storms
  * @name: the module's
  * @sha256: the module's
@@ -24,7 +24,7 @@
  * @finds: for --json
  */
 struct harm_search {
-	const struct harm_request *request;
+	const struct harm_args *args;
 	struct hunt hunt;
 	const char *name;
 	const char *sha256;
@@ -43,7 +43,7 @@ static char *identify(struct harm_search *search, GError **error)
 	struct storm *storm = NULL;
 	char *value = NULL;
 
-	if (scenario && scenario_use_module(scenario, search->request->module, true, error))
+	if (scenario && scenario_use_module(scenario, search->args->module, true, error))
 		storm = storm_prepare(scenario, &(struct storm_options){}, error);
 	if (storm) {
 		const struct plan *plan = storm->plan;
@@ -83,7 +83,7 @@ static bool check_directory(const char *directory, GError **error)
 /* Many storms shrink to the same scenario, which is written once. Returns its path, or NULL. */
 static const char *save(struct harm_search *search, const struct find *find, GError **error)
 {
-	const char *directory = search->request->directory;
+	const char *directory = search->args->directory;
 	g_autofree char *name = g_strdup_printf("storm-%u.ini", find->storm);
 	g_autofree char *text = find_scenario(find);
 	char *path = g_hash_table_lookup(search->files, find->text);
@@ -114,7 +114,7 @@ static bool record(struct harm_search *search, struct find *find, GError **error
 	printable = text_printable(path);
 	json_array_append_new(search->finds, json_pack("{si ss ss}", "storm", find->storm, "kind",
 						       worse_names[find->kind].key, "file", printable));
-	if (!search->request->json)
+	if (!search->args->json)
 		printf("Storm %u. %s: %s\n", find->storm, worse_names[find->kind].words, printable);
 	fflush(stdout);
 	return true;
@@ -170,24 +170,24 @@ static void print_json(const struct harm_search *search)
 	json_print(stdout, root, false);
 }
 
-bool harm_search(const struct harm_request *request, GError **error)
+bool harm_search(const struct harm_args *args, GError **error)
 {
 	g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	json_auto_t *finds = json_array();
-	struct harm_search search = { request, .files = files, .finds = finds };
+	struct harm_search search = { args, .files = files, .finds = finds };
 	g_autofree char *module = identify(&search, error);
 	bool saved = true;
 
-	if (!module || !check_directory(request->directory, error))
+	if (!module || !check_directory(args->directory, error))
 		return false;
 	search.hunt.module = module;
 	/* A module that stops the guest mostly does so in every storm, and each costs a boot. */
-	for (unsigned int i = 0; saved && i < request->count && !search.hunt.error &&
-				 !search.found[WORSE_BREAKS]; i++)
-		saved = try_storm(&search, request->first + i, error);
-	if (!storms_end_hunt(&search.hunt, request->count, saved ? error : NULL) || !saved)
+	for (unsigned int i = 0; saved && i < args->count && !search.hunt.error &&
+	     !search.found[WORSE_BREAKS]; i++)
+		saved = try_storm(&search, args->first + i, error);
+	if (!storms_end_hunt(&search.hunt, args->count, saved ? error : NULL) || !saved)
 		return false;
-	if (request->json)
+	if (args->json)
 		print_json(&search);
 	else
 		print_text(&search);

@@ -10,14 +10,14 @@
 #define HARM_SEARCH_VERSION 1
 
 /**
- * struct harm_request - a search
+ * struct harm_args - a search
  * @module: as the key of that name has it
  * @first: the number of the first storm; a number always gives the same storm
  * @count: how many
  * @directory: for the finds; it is made with the first
  * @json: print JSON
  */
-struct harm_request {
+struct harm_args {
 	const char *module;
 	unsigned int first;
 	unsigned int count;
@@ -26,6 +26,6 @@ struct harm_request {
 };
 
 /* Prints what it finds. Returns whether that is nothing, unless it sets @error. */
-bool harm_search(const struct harm_request *request, GError **error);
+bool harm_search(const struct harm_args *args, GError **error);
 
 #endif /* CMSTORM_SEARCH_HARM_H */

@@ -30,7 +30,7 @@ struct attempt {
 struct sighting {
 	long long at_ns;
 	enum cm_message kind;
-	unsigned int dial, from, mra_exp;
+	unsigned int request, from, mra_exp;
 	uint32_t comm_id;
 	struct storm_private_data req;
 	bool lost;
@@ -39,7 +39,7 @@ struct sighting {
 /* @answers has the times at which each rank has answered a request. */
 struct run {
 	const struct plan *plan;
-	const struct outcome *outcome, *stock;
+	const struct raw_result *raw, *stock;
 	struct attempt *attempts;
 	GArray **answers;
 	double try_ns, delay_ns;
@@ -50,7 +50,7 @@ static void watch_mad(void *data, const struct mad_record *record)
 	struct sighting seen = {
 		.at_ns = record->at_ns,
 		.kind = record->kind,
-		.dial = (unsigned int)record->dial,
+		.request = (unsigned int)record->request,
 		.from = record->from,
 		.mra_exp = record->mad[MAD_MRA_TIMEOUT] >> 3,
 		.lost = record->lost,
@@ -59,7 +59,7 @@ static void watch_mad(void *data, const struct mad_record *record)
 	memcpy(&seen.comm_id, record->mad + (record->kind == CM_REQ ? MAD_LOCAL_ID : MAD_REMOTE_ID),
 	       sizeof(seen.comm_id));
 	memcpy(&seen.req, record->mad + MAD_REQ_PRIVATE_DATA, sizeof(seen.req));
-	if (record->dial >= 0)
+	if (record->request >= 0)
 		g_array_append_val(data, seen);
 }
 
@@ -102,7 +102,7 @@ static void note_mra(const struct run *run, struct attempt *attempt, const struc
 
 static double long_mra_ns(const struct run *run, const struct attempt *attempt)
 {
-	return 1e6 * iba_req_try_ms((int)attempt->long_exp, (int)run->outcome->packet_life);
+	return 1e6 * iba_req_try_ms((int)attempt->long_exp, (int)run->raw->packet_life);
 }
 
 /* When stock would give up after the first long MRA that was delivered, if timers were exact. */
@@ -121,7 +121,7 @@ static bool ends_sooner(const struct run *run, unsigned int i, long long end_ns)
 
 static bool fails_over(const struct plan *plan, unsigned int i)
 {
-	return plan_fails_over(plan, plan->dials[i].to / plan->job.ranks_per_host, &plan->dials[i]);
+	return plan_fails_over(plan, plan->requests[i].to / plan->job.ranks_per_host, &plan->requests[i]);
 }
 
 static double all_tries_ns(const struct run *run)
@@ -137,8 +137,8 @@ static bool leaves_silent_server(const struct run *run, unsigned int i, long lon
 
 static void note(struct run *run, const struct sighting *seen)
 {
-	unsigned int listener = run->plan->dials[seen->dial].to;
-	struct attempt *attempt = &run->attempts[seen->dial];
+	unsigned int listener = run->plan->requests[seen->request].to;
+	struct attempt *attempt = &run->attempts[seen->request];
 	bool from_server = seen->from == listener / run->plan->job.ranks_per_host;
 	bool current = seen->comm_id == attempt->comm_id;
 
@@ -148,7 +148,7 @@ static void note(struct run *run, const struct sighting *seen)
 			.start_ns = seen->at_ns, .answer_ns = STORM_NEVER, .last_mra_ns = STORM_NEVER,
 			.long_sent_ns = STORM_NEVER, .long_ns = STORM_NEVER,
 			.left_silent_server = attempt->left_silent_server || (attempt->attempts &&
-					      leaves_silent_server(run, seen->dial, seen->at_ns)),
+					      leaves_silent_server(run, seen->request, seen->at_ns)),
 			.was_accepted = attempt->was_accepted ||
 					(attempt->attempts && attempt->answer_ns != STORM_NEVER),
 		};
@@ -181,8 +181,8 @@ static bool is_orderly(const struct run *run)
 		orderly &= !drops_mads(&run->plan->hosts[i]);
 	for (unsigned int i = 0; i < run->plan->n_events; i++)
 		orderly &= run->plan->events[i].action == STORM_STALL;
-	for (unsigned int i = 0; i < run->plan->n_dials; i++)
-		orderly &= !run->outcome->fates[i].ghosts;
+	for (unsigned int i = 0; i < run->plan->n_requests; i++)
+		orderly &= !run->raw->outcomes[i].ghosts;
 	return orderly;
 }
 
@@ -190,42 +190,42 @@ static bool is_orderly(const struct run *run)
 static double busy_ns(const struct plan *plan, unsigned int rank)
 {
 	const struct storm_host *host = host_of(plan, rank);
-	unsigned int attempts = plan->job.redials + 1, requests = 0;
+	unsigned int attempts = plan->job.redials + 1, sent = 0;
 	double sum = 0;
 
-	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
-		if (dial->to != rank)
+	plan_for_each_request(request, plan) {
+		if (request->to != rank)
 			continue;
-		if (dial->answer == STORM_ANSWER_ENOMEM)
+		if (request->answer == STORM_ANSWER_ENOMEM)
 			return -1;
-		sum += (double)dial->accept_ns * attempts;
-		requests += attempts;
+		sum += (double)request->accept_ns * attempts;
+		sent += attempts;
 	}
 	for (unsigned int i = 0; i < plan->n_events; i++)
 		if (&plan->hosts[plan->events[i].host] == host)
 			sum += (double)plan->events[i].duration_ns;
-	return sum && host->listener == STORM_LISTENER_USER && requests > host->backlog ? -1 : sum;
+	return sum && host->listener == STORM_LISTENER_USER && sent > host->backlog ? -1 : sum;
 }
 
 /* Whether its client is sure to have acted on the first long MRA that was delivered, at once. */
 static bool took_long_mra(const struct run *run, unsigned int i)
 {
-	const struct storm_host *client = host_of(run->plan, run->plan->dials[i].from);
+	const struct storm_host *client = host_of(run->plan, run->plan->requests[i].from);
 
 	return run->attempts[i].long_ns != STORM_NEVER && client->module != STORM_STOCK &&
 	       !drops_mads(client) && !run->delay_ns;
 }
 
-static long long wait_ns(const struct storm_fate *fate)
+static long long wait_ns(const struct storm_outcome *outcome)
 {
-	return MAX(fate->answered_ns, fate->up_ns) - fate->dialled_ns;
+	return MAX(outcome->answered_ns, outcome->up_ns) - outcome->begun_ns;
 }
 
 /* Whether a connection has fared worse than in the run on stock, in the promise's way. */
 static bool is_behind_stock(const struct run *run, unsigned int i, enum promise promise)
 {
-	double own_ns = (double)wait_ns(&run->outcome->fates[i]);
-	double stock_ns = (double)wait_ns(&run->stock->fates[i]);
+	double own_ns = (double)wait_ns(&run->raw->outcomes[i]);
+	double stock_ns = (double)wait_ns(&run->stock->outcomes[i]);
 
 	return promise == PROMISE_NOT_SOONER ? own_ns + TICK_NS < stock_ns : own_ns > stock_ns + TICK_NS;
 }
@@ -241,9 +241,9 @@ static void count(const struct run *run, unsigned int i, struct promises *promis
 
 static bool waited_as_stock(const struct run *run, unsigned int i)
 {
-	long long end_ns = run->outcome->fates[i].answered_ns;
+	long long end_ns = run->raw->outcomes[i].answered_ns;
 
-	return (double)(end_ns - run->outcome->fates[i].dialled_ns) >= all_tries_ns(run) &&
+	return (double)(end_ns - run->raw->outcomes[i].begun_ns) >= all_tries_ns(run) &&
 	       (!took_long_mra(run, i) || !ends_sooner(run, i, end_ns) ||
 		leaves_silent_server(run, i, end_ns));
 }
@@ -251,7 +251,7 @@ static bool waited_as_stock(const struct run *run, unsigned int i)
 /* Whether its listener, from @from_ns on, was never silent for over the client's tries plus two. */
 static bool saw_progress(const struct run *run, unsigned int i, double from_ns, long long end_ns)
 {
-	const GArray *answers = run->answers[run->plan->dials[i].to];
+	const GArray *answers = run->answers[run->plan->requests[i].to];
 	long long last_ns = run->attempts[i].start_ns, longest_ns = 0;
 
 	for (guint n = 0; n < answers->len && g_array_index(answers, long long, n) < end_ns; n++) {
@@ -283,8 +283,8 @@ static double stock_limit_ns(const struct run *run, unsigned int i)
 static bool fails_over_in_time(const struct run *run, unsigned int i)
 {
 	const struct attempt *attempt = &run->attempts[i];
-	const struct storm_host *server = host_of(run->plan, run->plan->dials[i].to);
-	long long end_ns = run->outcome->fates[i].answered_ns;
+	const struct storm_host *server = host_of(run->plan, run->plan->requests[i].to);
+	long long end_ns = run->raw->outcomes[i].answered_ns;
 
 	if (attempt->answer_ns != STORM_NEVER)
 		end_ns = MIN(end_ns, attempt->answer_ns);
@@ -296,31 +296,32 @@ static bool fails_over_in_time(const struct run *run, unsigned int i)
 	       saw_progress(run, i, stock_limit_ns(run, i), end_ns);
 }
 
-static void check_dial(const struct run *run, unsigned int i, bool orderly,
-		       struct promises *promises)
+static void check_request(const struct run *run, unsigned int i, bool orderly,
+			  struct promises *promises)
 {
 	const struct plan *plan = run->plan;
-	const struct storm_dial *dial = &plan->dials[i];
-	const struct storm_host *client = host_of(plan, dial->from), *server = host_of(plan, dial->to);
-	const struct storm_fate *fate = &run->outcome->fates[i];
+	const struct storm_request *request = &plan->requests[i];
+	const struct storm_host *client = host_of(plan, request->from);
+	const struct storm_host *server = host_of(plan, request->to);
+	const struct storm_outcome *outcome = &run->raw->outcomes[i];
 	const struct attempt *attempt = &run->attempts[i];
-	double busy = orderly && server->module != STORM_STOCK ? busy_ns(plan, dial->to) : -1;
-	long long answer_ns = client->module != STORM_STOCK ? fate->answered_ns : attempt->answer_ns;
+	double busy = orderly && server->module != STORM_STOCK ? busy_ns(plan, request->to) : -1;
+	long long answer_ns = client->module != STORM_STOCK ? outcome->answered_ns : attempt->answer_ns;
 
-	if (fate->dials != attempt->attempts || fate->cause == STORM_CAUSE_LOCAL)
+	if (outcome->attempts != attempt->attempts || outcome->cause == STORM_CAUSE_LOCAL)
 		return;
-	if (client->module != STORM_STOCK && fate->cause == STORM_CAUSE_REQ_TIMEOUT)
+	if (client->module != STORM_STOCK && outcome->cause == STORM_CAUSE_REQ_TIMEOUT)
 		count(run, i, promises, PROMISE_NOT_SOONER, waited_as_stock(run, i));
 	/* An answer that the server has failed to send is progress, but does not show. */
-	if (fails_over(plan, i) && fate->answered_ns != STORM_NEVER && !server->alloc_failure_ppm)
+	if (fails_over(plan, i) && outcome->answered_ns != STORM_NEVER && !server->alloc_failure_ppm)
 		count(run, i, promises, PROMISE_FAILOVER, fails_over_in_time(run, i));
 	if (busy >= 0 && !plan->noise.loss_ppm && answer_ns != STORM_NEVER)
 		count(run, i, promises, PROMISE_OWN_LISTENER,
 		      (double)(answer_ns - attempt->start_ns) <= busy + TICK_NS);
 	if (!busy && attempt->lost && client->module != STORM_STOCK && !client->rtu_ns &&
-	    fate->outcome == STORM_ESTABLISHED)
+	    outcome->status == STORM_ESTABLISHED)
 		count(run, i, promises, PROMISE_LOST_MAD,
-		      (double)(fate->up_ns - attempt->start_ns) <= attempt->lost * run->try_ns * LATE);
+		      (double)(outcome->up_ns - attempt->start_ns) <= attempt->lost * run->try_ns * LATE);
 }
 
 static bool reboots(const struct plan *plan, unsigned int rank)
@@ -334,29 +335,30 @@ static bool reboots(const struct plan *plan, unsigned int rank)
 
 static bool drops_at_ring(const struct run *run, unsigned int rank)
 {
-	return run->outcome->hosts[rank / run->plan->job.ranks_per_host].ring_drops;
+	return run->raw->hosts[rank / run->plan->job.ranks_per_host].ring_drops;
 }
 
 /* A connection that stock keeps is lost. */
 static void look_for_exception(const struct run *run, unsigned int i, struct promises *promises)
 {
-	const struct storm_fate *fate = &run->outcome->fates[i];
+	const struct storm_outcome *outcome = &run->raw->outcomes[i];
 	const struct attempt *attempt = &run->attempts[i];
 
 	if (attempt->left_silent_server ||
-	    (fate->cause == STORM_CAUSE_REQ_TIMEOUT && leaves_silent_server(run, i, fate->answered_ns)))
+	    (outcome->cause == STORM_CAUSE_REQ_TIMEOUT &&
+	     leaves_silent_server(run, i, outcome->answered_ns)))
 		promises->excepted[EXCEPTION_SILENT_FAILOVER]++;
-	else if (attempt->was_accepted && reboots(run->plan, run->plan->dials[i].from) &&
-		 (fate->rej_reason == REJ_STALE_CONNECTION || fate->outcome == STORM_HALF_OPEN))
+	else if (attempt->was_accepted && reboots(run->plan, run->plan->requests[i].from) &&
+		 (outcome->rej_reason == REJ_STALE_CONNECTION || outcome->status == STORM_HALF_OPEN))
 		promises->excepted[EXCEPTION_REBOOTED_CLIENT]++;
-	else if ((drops_at_ring(run, run->plan->dials[i].from) ||
-		  drops_at_ring(run, run->plan->dials[i].to)) &&
-		 promises->excepted[EXCEPTION_FULL_RING] < MOST_RING_SHARE * run->plan->n_dials)
+	else if ((drops_at_ring(run, run->plan->requests[i].from) ||
+		  drops_at_ring(run, run->plan->requests[i].to)) &&
+		 promises->excepted[EXCEPTION_FULL_RING] < MOST_RING_SHARE * run->plan->n_requests)
 		promises->excepted[EXCEPTION_FULL_RING]++;
 }
 
 struct promises promises_check(const struct guest_observer *observer, const struct plan *plan,
-			       const struct outcome *outcome, const struct outcome *stock)
+			       const struct raw_result *raw, const struct raw_result *stock)
 {
 	unsigned int ranks = plan->n_hosts * plan->job.ranks_per_host;
 	const GArray *sightings = observer->data;
@@ -366,12 +368,12 @@ struct promises promises_check(const struct guest_observer *observer, const stru
 
 	run = (struct run){
 		.plan = plan,
-		.outcome = outcome,
+		.raw = raw,
 		.stock = stock,
-		.attempts = g_new0(struct attempt, plan->n_dials),
+		.attempts = g_new0(struct attempt, plan->n_requests),
 		.answers = g_new(GArray *, ranks),
 		.try_ns = 1e6 * iba_req_try_ms((int)plan->job.response_timeout,
-					       (int)outcome->packet_life),
+					       (int)raw->packet_life),
 		.delay_ns = plan->noise.delay_ppm ? (double)plan->noise.max_delay_ns : 0,
 	};
 	for (unsigned int i = 0; i < ranks; i++)
@@ -379,10 +381,10 @@ struct promises promises_check(const struct guest_observer *observer, const stru
 	for (guint i = 0; i < sightings->len; i++)
 		note(&run, &g_array_index(sightings, struct sighting, i));
 	orderly = is_orderly(&run);
-	for (unsigned int i = 0; i < plan->n_dials; i++) {
-		check_dial(&run, i, orderly, &promises);
-		if (stock && stock->fates[i].outcome == STORM_ESTABLISHED &&
-		    outcome->fates[i].outcome != STORM_ESTABLISHED)
+	for (unsigned int i = 0; i < plan->n_requests; i++) {
+		check_request(&run, i, orderly, &promises);
+		if (stock && stock->outcomes[i].status == STORM_ESTABLISHED &&
+		    raw->outcomes[i].status != STORM_ESTABLISHED)
 			look_for_exception(&run, i, &promises);
 	}
 	for (unsigned int i = 0; i < ranks; i++)

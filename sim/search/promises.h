@@ -39,9 +39,9 @@ void promises_observer_clear(struct guest_observer *observer);
 
 /*
  * Holds the hosts that are not stock in @plan to the promises, by what @observer has seen of the
- * run that ended in @outcome. @stock is that of the same storm on stock, or NULL if this is it.
+ * run that ended in @raw. @stock is that of the same storm on stock, or NULL if this is it.
  */
 struct promises promises_check(const struct guest_observer *observer, const struct plan *plan,
-			       const struct outcome *outcome, const struct outcome *stock);
+			       const struct raw_result *raw, const struct raw_result *stock);
 
 #endif /* CMSTORM_SEARCH_PROMISES_H */

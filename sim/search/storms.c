@@ -98,8 +98,8 @@ static void shift_times(struct plan *plan, unsigned int seed)
 	for (unsigned int i = 0; i < plan->n_events; i++)
 		if (plan->events[i].at_ns)
 			plan->events[i].at_ns += (seed - 1) * SEED_SHIFT_NS;
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		plan->dials[i].accept_ns += (seed - 1) * (plan->dials[i].accept_ns / 100);
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		plan->requests[i].accept_ns += (seed - 1) * (plan->requests[i].accept_ns / 100);
 }
 
 bool storms_run_pair(struct hunt *hunt, const struct generator *generator, unsigned int seed,

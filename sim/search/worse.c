@@ -53,8 +53,8 @@ static struct excess weigh(struct storm *const pair[2], const struct guest_obser
 			   struct worse *worse)
 {
 	const struct plan *plan = pair[MODULE]->plan;
-	const struct outcome *stock = pair[STOCK]->outcome;
-	struct promises own = promises_check(&observers[MODULE], plan, pair[MODULE]->outcome, stock);
+	const struct raw_result *stock = pair[STOCK]->raw;
+	struct promises own = promises_check(&observers[MODULE], plan, pair[MODULE]->raw, stock);
 	struct promises its = plan->n_variants ? promises_check(&observers[STOCK], plan, stock, NULL) :
 						 (struct promises){};
 	struct excess excess = {

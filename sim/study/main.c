@@ -13,7 +13,7 @@
 #include "study/pages.h"
 #include "study/tables.h"
 
-static bool write_study(const char *folder, const char *storms, char *const *paths,
+static bool write_study(const char *directory, const char *storms, char *const *paths,
 			struct search *search, GError **error)
 {
 	g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)series_free);
@@ -21,7 +21,7 @@ static bool write_study(const char *folder, const char *storms, char *const *pat
 	if (!value_number(storms, 1, G_MAXINT, &search->count, error))
 		return false;
 	for (; *paths; paths++) {
-		struct series *series = series_run(*paths, folder, error);
+		struct series *series = series_run(*paths, directory, error);
 
 		if (!series)
 			return false;

@@ -45,8 +45,8 @@ static bool only_accepts_wait(const struct plan *plan)
 
 	for (unsigned int i = 0; i < plan->n_hosts; i++)
 		only &= !plan->hosts[i].rtu_ns && !plan->hosts[i].mad_rate;
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		only &= !plan->dials[i].start_ns;
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		only &= !plan->requests[i].start_ns;
 	return only;
 }
 
@@ -55,9 +55,9 @@ static unsigned int kept_by_stock_alone(const struct storm *stock, const struct 
 {
 	unsigned int count = 0;
 
-	for (unsigned int i = 0; i < stock->plan->n_dials; i++)
-		count += stock->outcome->fates[i].outcome == STORM_ESTABLISHED &&
-			 patched->outcome->fates[i].outcome != STORM_ESTABLISHED;
+	for (unsigned int i = 0; i < stock->plan->n_requests; i++)
+		count += stock->raw->outcomes[i].status == STORM_ESTABLISHED &&
+			 patched->raw->outcomes[i].status != STORM_ESTABLISHED;
 	return count;
 }
 
@@ -83,10 +83,10 @@ static void examine(const struct storm *stock, const struct storm *patched,
 	double mads = patched->result->mads.total;
 	double time_s = patched->result->time_s;
 	double alone = kept_by_stock_alone(stock, patched);
-	bool sound = !plan->noise.loss_ppm && !plan->noise.delay_ppm && !stock->outcome->dropped &&
-		     !patched->outcome->dropped;
+	bool sound = !plan->noise.loss_ppm && !plan->noise.delay_ppm && !stock->raw->dropped &&
+		     !patched->raw->dropped;
 
-	findings[HARM_LOSES] = weigh(sound, alone, alone / plan->n_dials, stock_lost, lost);
+	findings[HARM_LOSES] = weigh(sound, alone, alone / plan->n_requests, stock_lost, lost);
 	findings[HARM_LOSES_IN_FAULTS] = weigh(!sound, lost > stock_lost, lost - stock_lost,
 					       stock_lost, lost);
 	findings[HARM_OVER_LIMIT] = weigh_time(sound && !lost && only_accepts_wait(plan),
@@ -109,7 +109,7 @@ static void try(struct hunt *hunt, const struct generator *generator, struct fin
 	if (ran)
 		examine(pair[0], pair[1], findings);
 	if (ran && sums) {
-		sums->requested += pair[1]->plan->n_dials;
+		sums->requested += pair[1]->plan->n_requests;
 		sums->stock_lost += result_lost(pair[0]->result);
 		sums->patched_lost += result_lost(pair[1]->result);
 		sums->stock_mads += pair[0]->result->mads.total;

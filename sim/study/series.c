@@ -24,7 +24,7 @@ static bool read_comment(struct series *series, GError **error)
 	return series->vary;
 }
 
-static bool sweep(struct series *series, const char *folder, GError **error)
+static bool sweep(struct series *series, const char *directory, GError **error)
 {
 	g_autofree char *program = g_find_program_in_path("cmstorm");
 	g_autofree char *path = g_canonicalize_filename(series->path, NULL);
@@ -33,7 +33,7 @@ static bool sweep(struct series *series, const char *folder, GError **error)
 	g_autofree char *output = NULL;
 	int status;
 
-	if (!g_spawn_sync(folder, argv, NULL, 0, NULL, NULL, &output, NULL, &status, error) ||
+	if (!g_spawn_sync(directory, argv, NULL, 0, NULL, NULL, &output, NULL, &status, error) ||
 	    !g_spawn_check_exit_status(status, error)) {
 		g_prefix_error(error, "%s: cmstorm sweep: ", series->path);
 		return false;
@@ -42,7 +42,7 @@ static bool sweep(struct series *series, const char *folder, GError **error)
 	return true;
 }
 
-struct series *series_run(const char *path, const char *folder, GError **error)
+struct series *series_run(const char *path, const char *directory, GError **error)
 {
 	struct series *series = g_new0(struct series, 1);
 	struct row row;
@@ -53,7 +53,7 @@ struct series *series_run(const char *path, const char *folder, GError **error)
 	series->name = g_path_get_basename(path);
 	series->name[strcspn(series->name, ".")] = '\0';
 	series->rows = g_array_new(false, false, sizeof(struct row));
-	if (!read_comment(series, error) || !sweep(series, folder, error)) {
+	if (!read_comment(series, error) || !sweep(series, directory, error)) {
 		series_free(series);
 		return NULL;
 	}

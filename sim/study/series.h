@@ -36,12 +36,12 @@ struct series {
 /**
  * series_run - run a series with the cmstorm on PATH
  * @path: its file
- * @folder: where the directories of the sweeps are kept
+ * @directory: where the directories of the sweeps are kept
  * @error: set on failure
  *
  * Return: the series, for series_free(), or NULL.
  */
-struct series *series_run(const char *path, const char *folder, GError **error);
+struct series *series_run(const char *path, const char *directory, GError **error);
 void series_free(struct series *series);
 
 #define for_each_row(row, series)						\

@@ -29,7 +29,7 @@ struct origin {
 
 static bool turn_away(const struct sweep *sweep, const char *cause, GError **error)
 {
-	return error_refuse(error, "%s: %s; name another with --output", sweep->folder, cause);
+	return error_refuse(error, "%s: %s; name another with --output", sweep->directory, cause);
 }
 
 static char *job_name(const struct sweep_job *job, const char *suffix)
@@ -41,7 +41,7 @@ char *sweep_job_path(const struct sweep *sweep, const struct sweep_job *job, con
 {
 	g_autofree char *name = job_name(job, suffix);
 
-	return g_build_filename(sweep->folder, name, NULL);
+	return g_build_filename(sweep->directory, name, NULL);
 }
 
 char **sweep_job_command(const struct sweep *sweep, const struct sweep_job *job)
@@ -57,7 +57,7 @@ char **sweep_job_command(const struct sweep *sweep, const struct sweep_job *job)
 
 bool sweep_write(const struct sweep *sweep, const char *name, const char *text, GError **error)
 {
-	g_autofree char *path = g_build_filename(sweep->folder, name, NULL);
+	g_autofree char *path = g_build_filename(sweep->directory, name, NULL);
 
 	return output_write(path, text, error);
 }
@@ -83,9 +83,9 @@ bool sweep_collect(struct sweep *sweep, struct sweep_job *job)
 }
 
 /* A sweep that was killed at its very start has left only names that begin as the manifest's. */
-static bool holds_other_files(const char *folder)
+static bool holds_other_files(const char *directory)
 {
-	g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+	g_autoptr(GDir) dir = g_dir_open(directory, 0, NULL);
 	const char *name;
 
 	while (dir && (name = g_dir_read_name(dir)))
@@ -96,14 +96,14 @@ static bool holds_other_files(const char *folder)
 
 static bool lock(struct sweep *sweep, GError **error)
 {
-	g_autofree char *path = g_build_filename(sweep->folder, "sweep.lock", NULL);
+	g_autofree char *path = g_build_filename(sweep->directory, "sweep.lock", NULL);
 
 	sweep->lock_fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 	if (sweep->lock_fd < 0)
-		return output_fail(sweep->folder, errno, error);
+		return output_fail(sweep->directory, errno, error);
 	/* Lustre is often mounted without locks; that must not stop a sweep. */
 	if (flock(sweep->lock_fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
-		return error_refuse(error, "%s: another sweep is at work in this directory", sweep->folder);
+		return error_refuse(error, "%s: another sweep is at work in this directory", sweep->directory);
 	return true;
 }
 
@@ -133,7 +133,7 @@ static bool check_manifest(const struct sweep *sweep, const char *path, struct o
 				 "kernel",
 				 error);
 	if (strcmp(release, VERSION))
-		fprintf(stderr, "%s: note: this sweep was begun with cmstorm %s\n", sweep->folder,
+		fprintf(stderr, "%s: note: this sweep was begun with cmstorm %s\n", sweep->directory,
 			release);
 	return true;
 }
@@ -162,7 +162,7 @@ static bool write_job(const struct sweep *sweep, const struct sweep_job *job, GE
 	return sweep_write(sweep, ini, text, error) && sweep_write(sweep, json, "", error);
 }
 
-static char *default_folder(const struct scenario *scenario, struct origin origin)
+static char *default_directory(const struct scenario *scenario, struct origin origin)
 {
 	g_autofree char *both = g_strconcat(origin.scenario, origin.guest, NULL);
 	g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
@@ -176,22 +176,22 @@ static char *default_folder(const struct scenario *scenario, struct origin origi
 
 static bool claim(struct sweep *sweep, struct origin origin, GError **error)
 {
-	g_autofree char *manifest = g_build_filename(sweep->folder, MANIFEST, NULL);
-	g_autofree char *runs = g_build_filename(sweep->folder, "runs", NULL);
+	g_autofree char *manifest = g_build_filename(sweep->directory, MANIFEST, NULL);
+	g_autofree char *runs = g_build_filename(sweep->directory, "runs", NULL);
 
-	if (g_mkdir_with_parents(sweep->folder, 0777))
-		return output_fail(sweep->folder, errno, error);
-	if (access(manifest, F_OK) && holds_other_files(sweep->folder))
+	if (g_mkdir_with_parents(sweep->directory, 0777))
+		return output_fail(sweep->directory, errno, error);
+	if (access(manifest, F_OK) && holds_other_files(sweep->directory))
 		return turn_away(sweep, "this directory holds other files and no sweep", error);
 	if (!lock(sweep, error))
 		return false;
 	if (access(manifest, F_OK) ? !write_manifest(sweep, origin, error) :
 				     !check_manifest(sweep, manifest, origin, error))
 		return false;
-	return !g_mkdir_with_parents(runs, 0777) || output_fail(sweep->folder, errno, error);
+	return !g_mkdir_with_parents(runs, 0777) || output_fail(sweep->directory, errno, error);
 }
 
-bool sweep_open(struct sweep *sweep, const char *folder, const struct scenario *scenario,
+bool sweep_open(struct sweep *sweep, const char *directory, const struct scenario *scenario,
 		GError **error)
 {
 	g_autofree char *digest = scenario_digest(scenario);
@@ -200,7 +200,7 @@ bool sweep_open(struct sweep *sweep, const char *folder, const struct scenario *
 
 	if (!guest)
 		return false;
-	sweep->folder = folder ? g_strdup(folder) : default_folder(scenario, origin);
+	sweep->directory = directory ? g_strdup(directory) : default_directory(scenario, origin);
 	if (!claim(sweep, origin, error))
 		return false;
 	for (unsigned int i = 0; i < sweep->jobs->len; i++) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Takes a sweep from its request to its results, and tells the user how it went. */
+/* Takes a sweep from its arguments to its results, and tells the user how it went. */
 #include <string.h>
 
 #include "base/error.h"
@@ -10,7 +10,7 @@
 #define MAX_FAILURES_SHOWN 5
 
 /* Returns as sweep_run_local() does. */
-static int run_jobs(struct sweep *sweep, const struct sweep_request *request, GError **error)
+static int run_jobs(struct sweep *sweep, const struct sweep_args *sweep_args, GError **error)
 {
 	static const int signals[] = { SIGHUP, SIGINT, SIGTERM };
 	sigset_t stop, blocked, before;
@@ -28,12 +28,12 @@ static int run_jobs(struct sweep *sweep, const struct sweep_request *request, GE
 	sigaddset(&blocked, SIGCHLD);
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &blocked, &before);
-	if (request->slurm)
+	if (sweep_args->slurm)
 		stopped_by =
-			sweep_run_slurm(sweep, request->parallel, request->sbatch, &stop, error);
+			sweep_run_slurm(sweep, sweep_args->parallel, sweep_args->sbatch, &stop, error);
 	else
-		stopped_by = sweep_run_local(sweep, request->parallel ?
-					     (unsigned int)request->parallel : usable_cores(),
+		stopped_by = sweep_run_local(sweep, sweep_args->parallel ?
+					     (unsigned int)sweep_args->parallel : usable_cores(),
 					     &stop, error);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return stopped_by;
@@ -100,18 +100,18 @@ static bool publish(const struct sweep *sweep, bool as_json, struct page *page, 
 	return page_save(page, error);
 }
 
-static int carry_out(struct sweep *sweep, const struct sweep_request *request, bool as_json,
+static int carry_out(struct sweep *sweep, const struct sweep_args *sweep_args, bool as_json,
 		     struct page *page, GError **error)
 {
 	int stopped_by = 0;
 
 	if (sweep->finished)
-		fprintf(stderr, "%s: %u of %u runs are there already\n", sweep->folder,
+		fprintf(stderr, "%s: %u of %u runs are there already\n", sweep->directory,
 			sweep->finished, sweep->jobs->len);
 	else
-		fprintf(stderr, "Keeping the runs in %s\n", sweep->folder);
+		fprintf(stderr, "Keeping the runs in %s\n", sweep->directory);
 	if (sweep->finished < sweep->jobs->len)
-		stopped_by = run_jobs(sweep, request, error);
+		stopped_by = run_jobs(sweep, sweep_args, error);
 	if (stopped_by > 0) {
 		fprintf(stderr, "Stopped with %u of %u runs finished; the same command resumes\n",
 			sweep->finished, sweep->jobs->len);
@@ -120,23 +120,23 @@ static int carry_out(struct sweep *sweep, const struct sweep_request *request, b
 	}
 	if (stopped_by || !publish(sweep, as_json, page, error))
 		return STORM_EXIT_BROKEN;
-	return judge(sweep, request->slurm);
+	return judge(sweep, sweep_args->slurm);
 }
 
-int sweep_execute(const struct sweep_request *request, const struct storm_request *args,
+int sweep_execute(const struct sweep_args *sweep_args, const struct storm_args *args,
 		  GError **error)
 {
 	int status = STORM_EXIT_INPUT;
 	struct sweep *sweep = NULL;
 	struct page *page = NULL;
 
-	if (request->report)
-		page = page_new(request->report, "sweep", args->scenario, args->options.seed,
+	if (sweep_args->report)
+		page = page_new(sweep_args->report, "sweep", args->scenario, args->options.seed,
 				error);
-	if (page || !request->report)
-		sweep = sweep_new(args, request->vary, request->compare, error);
-	if (sweep && sweep_open(sweep, request->folder, args->scenario, error))
-		status = carry_out(sweep, request, args->json, page, error);
+	if (page || !sweep_args->report)
+		sweep = sweep_new(args, sweep_args->vary, sweep_args->compare, error);
+	if (sweep && sweep_open(sweep, sweep_args->directory, args->scenario, error))
+		status = carry_out(sweep, sweep_args, args->json, page, error);
 	sweep_free(sweep);
 	page_free(page);
 	return status;

@@ -164,7 +164,7 @@ static bool assign_job(struct sweep *sweep, unsigned int index, const struct sto
 	return true;
 }
 
-static bool add_run(struct sweep *sweep, unsigned int index, const struct storm_request *args,
+static bool add_run(struct sweep *sweep, unsigned int index, const struct storm_args *args,
 		    GHashTable *known, GError **error)
 {
 	struct scenario *scenario = scenario_copy(args->scenario);
@@ -181,7 +181,7 @@ static bool add_run(struct sweep *sweep, unsigned int index, const struct storm_
 	return good && assign_job(sweep, index, &options, known, error);
 }
 
-static bool lay_out(struct sweep *sweep, const struct storm_request *args, char *const *vary,
+static bool lay_out(struct sweep *sweep, const struct storm_args *args, char *const *vary,
 		    bool compare, GError **error)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
@@ -203,7 +203,7 @@ static bool lay_out(struct sweep *sweep, const struct storm_request *args, char 
 	return true;
 }
 
-struct sweep *sweep_new(const struct storm_request *args, char *const *vary, bool compare,
+struct sweep *sweep_new(const struct storm_args *args, char *const *vary, bool compare,
 			GError **error)
 {
 	struct sweep *sweep = g_new(struct sweep, 1);
@@ -233,7 +233,7 @@ void sweep_free(struct sweep *sweep)
 	if (sweep->lock_fd >= 0)
 		close(sweep->lock_fd);
 	g_ptr_array_unref(sweep->jobs);
-	g_free(sweep->folder);
+	g_free(sweep->directory);
 	g_free(sweep->runs);
 	g_free(sweep->axes);
 	g_free(sweep);

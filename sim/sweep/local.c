@@ -52,7 +52,7 @@ static bool start(struct pool *pool, struct sweep_job *job, GError **error)
 	struct worker worker = { .job = job };
 	pid_t self = getpid();
 	bool started = log >= 0 &&
-		       g_spawn_async_with_fds(pool->sweep->folder, argv, NULL,
+		       g_spawn_async_with_fds(pool->sweep->directory, argv, NULL,
 					      G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH,
 					      sweep_child_setup, &self, &worker.pid, -1, out, log,
 					      error);

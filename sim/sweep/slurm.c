@@ -98,13 +98,13 @@ static bool write_script(const struct sweep *sweep, const struct array *array, G
 }
 
 /* Slurm reads a % in the directory too as a pattern, and takes out every backslash. */
-static char *log_option(const char *folder)
+static char *log_option(const char *directory)
 {
 	GString *option = g_string_new("--output=");
 
-	if (strchr(folder, '\\'))
+	if (strchr(directory, '\\'))
 		return g_string_free(g_string_append(option, "/dev/null"), false);
-	g_string_append_printf(option, "%s/slurm.log", folder);
+	g_string_append_printf(option, "%s/slurm.log", directory);
 	g_string_replace(option, "%", "%%", 0);
 	return g_string_free(option, false);
 }
@@ -112,11 +112,11 @@ static char *log_option(const char *folder)
 static char *sbatch(const struct sweep *sweep, const struct array *array, unsigned int parallel,
 		    char *const *options, GError **error)
 {
-	g_autofree char *folder = g_canonicalize_filename(sweep->folder, NULL);
+	g_autofree char *directory = g_canonicalize_filename(sweep->directory, NULL);
 	g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
 
 	g_ptr_array_add(argv, g_strdup("sbatch"));
-	g_ptr_array_add(argv, log_option(folder));
+	g_ptr_array_add(argv, log_option(directory));
 	g_ptr_array_add(argv, g_strdup("--open-mode=append"));
 	if (array->memory)
 		g_ptr_array_add(argv,
@@ -127,11 +127,11 @@ static char *sbatch(const struct sweep *sweep, const struct array *array, unsign
 		g_ptr_array_add(argv, g_strdup(*options));
 	g_ptr_array_add(argv, g_strdup("--parsable"));
 	g_ptr_array_add(argv, g_strconcat("--job-name=", array->name, NULL));
-	g_ptr_array_add(argv, g_strconcat("--chdir=", folder, NULL));
+	g_ptr_array_add(argv, g_strconcat("--chdir=", directory, NULL));
 	if (array->tasks > 1)
 		g_ptr_array_add(argv, g_strdup_printf("--array=0-%u%%%u", array->tasks - 1,
 						      parallel ? parallel : array->tasks));
-	g_ptr_array_add(argv, g_build_filename(folder, SCRIPT, NULL));
+	g_ptr_array_add(argv, g_build_filename(directory, SCRIPT, NULL));
 	g_ptr_array_add(argv, NULL);
 	return call(array, (char **)argv->pdata, error);
 }

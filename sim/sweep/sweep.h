@@ -72,7 +72,7 @@ struct sweep_run {
  * @jobs: struct sweep_job
  * @finished: how many of those have a result
  * @debug_guest: the jobs run with --debug-guest
- * @folder: as the user named it
+ * @directory: as the user named it
  * @lock_fd: holds the directory against other sweeps, or -1
  */
 struct sweep {
@@ -83,24 +83,24 @@ struct sweep {
 	GPtrArray *jobs;
 	unsigned int finished;
 	bool debug_guest;
-	char *folder;
+	char *directory;
 	int lock_fd;
 };
 
 /**
- * struct sweep_request - what a user asks of a sweep, beside its scenario
+ * struct sweep_args - what a user asks of a sweep, beside its scenario
  * @vary: each KEY=A,B,C, then NULL; may be NULL
  * @sbatch: options for sbatch, likewise
- * @folder: where to keep the runs, or NULL for a name made from the scenario
+ * @directory: where to keep the runs, or NULL for a name made from the scenario
  * @report: where to write a web page, or NULL
  * @parallel: the most runs at once; 0 for one a core, or no limit under Slurm
  * @compare: add an axis for the variants of "cmstorm compare"
  * @slurm: run as a job array
  */
-struct sweep_request {
+struct sweep_args {
 	char **vary;
 	char **sbatch;
-	const char *folder;
+	const char *directory;
 	const char *report;
 	int64_t parallel;
 	bool compare;
@@ -108,7 +108,7 @@ struct sweep_request {
 };
 
 /* Runs or resumes a sweep, and prints it. Returns an enum storm_exit, unless it sets @error. */
-int sweep_execute(const struct sweep_request *request, const struct storm_request *args,
+int sweep_execute(const struct sweep_args *sweep_args, const struct storm_args *args,
 		  GError **error);
 
 /**
@@ -120,7 +120,7 @@ int sweep_execute(const struct sweep_request *request, const struct storm_reques
  *
  * Return: the sweep, for sweep_free(), or NULL.
  */
-struct sweep *sweep_new(const struct storm_request *args, char *const *vary, bool compare,
+struct sweep *sweep_new(const struct storm_args *args, char *const *vary, bool compare,
 			GError **error);
 void sweep_free(struct sweep *sweep);
 
@@ -133,13 +133,13 @@ char *sweep_label(const struct sweep *sweep, unsigned int run, unsigned int firs
 /**
  * sweep_open - make or lock the directory, read the finished jobs, and write out the others
  * @sweep: the sweep
- * @folder: its path, or NULL for a name made from the scenario
+ * @directory: its path, or NULL for a name made from the scenario
  * @scenario: the scenario that the runs vary; another scenario's or guest's directory is refused
  * @error: set on failure
  *
  * Return: false on failure.
  */
-bool sweep_open(struct sweep *sweep, const char *folder, const struct scenario *scenario,
+bool sweep_open(struct sweep *sweep, const char *directory, const struct scenario *scenario,
 		GError **error);
 
 /* The path of a job's file with the suffix "ini", "json" or "log", for g_free(). */

@@ -49,7 +49,7 @@ static struct storm *prepare_probe(struct tuning *tuning, const struct probe *pr
 	plan->job.deadline_ns = probe->job.deadline_ns;
 	plan->job.ports = probe->job.ports;
 	plan->sa.packet_life = probe->packet_life;
-	plan->dials[0].accept_ns = NS_PER_S * 60 * 5000;
+	plan->requests[0].accept_ns = NS_PER_S * 60 * 5000;
 	plan->hosts[0].listener = probe->listener;
 	plan_set_module(&plan->hosts[0], probe->server_patched ? probe->options : NULL);
 	plan_set_module(&plan->hosts[1], probe->client_patched ? probe->options : NULL);
@@ -125,10 +125,10 @@ static double storage_end_s(const struct storm *storm, const struct plan *asked,
 	const struct plan *plan = storm->plan;
 	long long end_ns = 0;
 
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		if (plan->dials[i].to / plan->job.ranks_per_host == server &&
-		    plan_fails_over(asked, server, &plan->dials[i]))
-			end_ns = MAX(end_ns, storm->outcome->fates[i].answered_ns);
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		if (plan->requests[i].to / plan->job.ranks_per_host == server &&
+		    plan_fails_over(asked, server, &plan->requests[i]))
+			end_ns = MAX(end_ns, storm->raw->outcomes[i].answered_ns);
 	return (double)end_ns / NS_PER_S;
 }
 
@@ -187,7 +187,7 @@ static void cost_storage(struct tuning *tuning, struct tune_attempt *attempt, st
 
 	if (!tuning->storage->len) {
 		act_as(&probe, (struct storm_role){ &nvme, .port = NVME_PORT,
-						    .listener = STORM_LISTENER_KERNEL });
+		       .listener = STORM_LISTENER_KERNEL });
 		cost_service(tuning, attempt, probe);
 		return;
 	}

@@ -10,14 +10,14 @@ struct tune_load tune_heaviest_load(const struct plan *plan)
 		g_new0(struct tune_load, (size_t)plan->n_hosts * plan->job.ranks_per_host);
 	const struct tune_load *most = loads;
 
-	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
-		struct tune_load *load = &loads[dial->to];
+	plan_for_each_request(request, plan) {
+		struct tune_load *load = &loads[request->to];
 
-		if (dial->answer == STORM_ANSWER_ENOMEM)
+		if (request->answer == STORM_ANSWER_ENOMEM)
 			continue;
-		load->rank = dial->to;
+		load->rank = request->to;
 		load->requests++;
-		load->accepts_ns += (double)dial->accept_ns;
+		load->accepts_ns += (double)request->accept_ns;
 		if (load->accepts_ns > most->accepts_ns)
 			most = load;
 	}

@@ -27,25 +27,25 @@ static const struct fix_line *line_at(const GArray *lines, guint index)
 	return &g_array_index(lines, struct fix_line, index);
 }
 
-static struct table *cost_table(const struct tuning *tuning, const struct tune_attempt *cure)
+static struct table *cost_table(const struct tuning *tuning, const struct tune_attempt *fix)
 {
 	struct table *table = table_new(3, 1);
 
 	table_add_texts(table, "The cost: time to notice a peer that", "tuned", "stock", NULL);
 	for (enum tune_peer peer = 0; peer < TUNE_PEERS; peer++) {
 		table_add(table, "  %s", peers[peer].label);
-		table_add(table, "%s", figure_seconds(cure->cost_s[peer]).text);
+		table_add(table, "%s", figure_seconds(fix->cost_s[peer]).text);
 		table_add(table, "%s", figure_seconds(tune_stock(tuning)->cost_s[peer]).text);
 	}
 	return table;
 }
 
-static void print_cost(const struct tuning *tuning, const struct tune_attempt *cure, GString *out)
+static void print_cost(const struct tuning *tuning, const struct tune_attempt *fix, GString *out)
 {
-	g_autofree char *cost = tune_say_cost(tuning, cure);
-	struct table *table = cost_table(tuning, cure);
+	g_autofree char *cost = tune_say_cost(tuning, fix);
+	struct table *table = cost_table(tuning, fix);
 
-	if (cure->setting.module) {
+	if (fix->setting.module) {
 		g_string_append(out, "#\n");
 		table_to_text(table, "# ", out);
 	} else {
@@ -55,14 +55,14 @@ static void print_cost(const struct tuning *tuning, const struct tune_attempt *c
 }
 
 /* Only the options of the answer's own fix are no comments. */
-static void print_lines(const struct tuning *tuning, const struct tune_attempt *cure, GString *out)
+static void print_lines(const struct tuning *tuning, const struct tune_attempt *fix, GString *out)
 {
-	g_autoptr(GArray) lines = tune_lines(tuning, cure);
+	g_autoptr(GArray) lines = tune_lines(tuning, fix);
 
 	for (guint i = 0; i < lines->len; i++) {
 		const char *line = line_at(lines, i)->text;
 
-		if (cure == tuning->chosen && g_str_has_prefix(line, "options "))
+		if (fix == tuning->chosen && g_str_has_prefix(line, "options "))
 			g_string_append_printf(out, "%s\n", line);
 		else
 			g_string_append_printf(out, "# In %s:\n#   %s\n", line_at(lines, i)->where,
@@ -76,26 +76,26 @@ static void print_text(const struct tuning *tuning)
 	g_autofree char *summary = tune_summary(tuning);
 
 	paragraph_to_text(summary, "# ", out);
-	for (guint i = 0; i < tuning->cures->len; i++) {
-		g_autofree char *fix = tune_say_fix(tuning, tuning->cures->pdata[i]);
+	for (guint i = 0; i < tuning->fixes->len; i++) {
+		g_autofree char *words = tune_say_fix(tuning, tuning->fixes->pdata[i]);
 
 		if (i) {
 			g_string_append(out, "#\n");
-			paragraph_hanging(fix, "# Or: ", "# ", out);
+			paragraph_hanging(words, "# Or: ", "# ", out);
 		}
-		print_cost(tuning, tuning->cures->pdata[i], out);
-		print_lines(tuning, tuning->cures->pdata[i], out);
+		print_cost(tuning, tuning->fixes->pdata[i], out);
+		print_lines(tuning, tuning->fixes->pdata[i], out);
 	}
 	fputs(out->str, stdout);
 }
 
 static json_t *cost_json(const struct tune_attempt *attempt)
 {
-	json_t *price = json_object();
+	json_t *costs = json_object();
 
 	for (enum tune_peer peer = 0; peer < TUNE_PEERS; peer++)
-		json_object_set_new(price, peers[peer].key, json_real(attempt->cost_s[peer]));
-	return price;
+		json_object_set_new(costs, peers[peer].key, json_real(attempt->cost_s[peer]));
+	return costs;
 }
 
 static json_t *settings_json(const struct tune_setting *setting, enum fix end)
@@ -109,23 +109,23 @@ static json_t *settings_json(const struct tune_setting *setting, enum fix end)
 	return settings;
 }
 
-static json_t *cure_json(const struct tuning *tuning, const struct tune_attempt *cure)
+static json_t *fix_json(const struct tuning *tuning, const struct tune_attempt *fix)
 {
-	g_autofree char *fix = tune_say_fix(tuning, cure);
-	g_autofree char *cost = tune_say_cost(tuning, cure);
-	g_autofree char *hosts = tune_say_hosts(tuning, cure);
-	g_autoptr(GArray) lines = tune_lines(tuning, cure);
+	g_autofree char *words = tune_say_fix(tuning, fix);
+	g_autofree char *cost = tune_say_cost(tuning, fix);
+	g_autofree char *hosts = tune_say_hosts(tuning, fix);
+	g_autoptr(GArray) lines = tune_lines(tuning, fix);
 	json_t *list = json_array();
 
 	for (guint i = 0; i < lines->len; i++)
 		json_array_append_new(list, json_pack("{ss ss}", "line", line_at(lines, i)->text,
 						      "where", line_at(lines, i)->where));
-	return json_pack("{ss so so ss sb sb sf ss so}", "summary", fix,
-			 "settings", settings_json(&cure->setting, FIXES),
+	return json_pack("{ss so so ss sb sb sf ss so}", "summary", words,
+			 "settings", settings_json(&fix->setting, FIXES),
 			 "lines", list, "hosts", hosts,
-			 "needs_module", cure->setting.module,
-			 "needs_program", tuning->own_backlog && cure->setting.values[FIX_BACKLOG],
-			 "time_s", cure->time_s, "cost", cost, "price", cost_json(cure));
+			 "needs_module", fix->setting.module,
+			 "needs_program", tuning->own_backlog && fix->setting.values[FIX_BACKLOG],
+			 "time_s", fix->time_s, "cost", cost, "price", cost_json(fix));
 }
 
 static json_t *goal_json(const struct tuning *tuning)
@@ -158,13 +158,13 @@ static void print_json(const struct tuning *tuning)
 	const struct tune_attempt *chosen = tuning->chosen;
 	g_autoptr(GArray) lines = module ? tune_lines(tuning, chosen) : NULL;
 	const char *modprobe = module ? "# ib_cm needs no option" : NULL;
-	json_t *cures = json_array();
+	json_t *fixes = json_array();
 	json_auto_t *root = NULL;
 
 	if (module && lines->len && g_str_equal(line_at(lines, 0)->where, IB_CM_CONF))
 		modprobe = line_at(lines, 0)->text;
-	for (guint i = 0; i < tuning->cures->len; i++)
-		json_array_append_new(cures, cure_json(tuning, tuning->cures->pdata[i]));
+	for (guint i = 0; i < tuning->fixes->len; i++)
+		json_array_append_new(fixes, fix_json(tuning, tuning->fixes->pdata[i]));
 	root = json_pack("{si ss ss ss? so sf si si so? so? so so? so?}", "version", TUNE_VERSION,
 			 "answer", answers[tuning->answer], "summary", summary,
 			 "modprobe", modprobe,
@@ -173,7 +173,7 @@ static void print_json(const struct tuning *tuning)
 			 "patched_hosts", stock || !chosen ? 0 : tuning->n_changeable,
 			 "price", module ? cost_json(chosen) : NULL,
 			 "stock_price", module ? cost_json(tune_stock(tuning)) : NULL,
-			 "cures", cures, "goal", goal_json(tuning),
+			 "cures", fixes, "goal", goal_json(tuning),
 			 "result", chosen ? result_json(chosen->result) : NULL);
 	json_print(stdout, root, false);
 }
@@ -186,29 +186,29 @@ void tune_print(const struct tuning *tuning, bool as_json)
 		print_text(tuning);
 }
 
-static void add_cure(const struct tuning *tuning, guint index, struct page *page)
+static void add_fix(const struct tuning *tuning, guint index, struct page *page)
 {
-	const struct tune_attempt *cure = tuning->cures->pdata[index];
-	g_autofree char *heading = g_strdup_printf("Fix %u of %u", index + 1, tuning->cures->len);
-	g_autofree char *fix = tune_say_fix(tuning, cure);
-	g_autofree char *cost = tune_say_cost(tuning, cure);
-	g_autofree char *hosts = tune_say_hosts(tuning, cure);
-	struct table *table = cost_table(tuning, cure);
-	g_autoptr(GArray) lines = tune_lines(tuning, cure);
+	const struct tune_attempt *fix = tuning->fixes->pdata[index];
+	g_autofree char *heading = g_strdup_printf("Fix %u of %u", index + 1, tuning->fixes->len);
+	g_autofree char *words = tune_say_fix(tuning, fix);
+	g_autofree char *cost = tune_say_cost(tuning, fix);
+	g_autofree char *hosts = tune_say_hosts(tuning, fix);
+	struct table *table = cost_table(tuning, fix);
+	g_autoptr(GArray) lines = tune_lines(tuning, fix);
 	g_autofree char *text = steps_lines(lines);
 
 	page_heading(page, heading);
-	page_paragraph(page, fix);
+	page_paragraph(page, words);
 	if (*text)
 		page_code(page, text);
 	page_paragraph(page, cost);
-	if (cure->setting.module)
+	if (fix->setting.module)
 		page_table(page, table);
 	table_free(table);
 	if (!index)
 		steps_add(page, &(struct change){
-			hosts, lines, cure->setting.module, cure->setting.values[FIX_RING],
-			tuning->own_backlog && cure->setting.values[FIX_BACKLOG], tuning->storage->len,
+			hosts, lines, fix->setting.module, fix->setting.values[FIX_RING],
+			tuning->own_backlog && fix->setting.values[FIX_BACKLOG], tuning->storage->len,
 		});
 }
 
@@ -219,14 +219,14 @@ static void fill_page(const struct tuning *tuning, const struct page_run *runs, 
 	struct table *table = verdict_table(results, (const char *[]){ runs[0].label, runs[1].label },
 					    count);
 	g_autofree char *summary = tune_summary(tuning);
-	g_autofree char *cost = tuning->cures->len ? tune_say_cost(tuning, tuning->cures->pdata[0]) :
+	g_autofree char *cost = tuning->fixes->len ? tune_say_cost(tuning, tuning->fixes->pdata[0]) :
 						     NULL;
 
 	brief_add(page, runs[0].storm, "With today's kernel and settings", summary, cost);
 	page_table(page, table);
 	table_free(table);
-	for (guint i = 0; i < tuning->cures->len; i++)
-		add_cure(tuning, i, page);
+	for (guint i = 0; i < tuning->fixes->len; i++)
+		add_fix(tuning, i, page);
 	page_storms(page, runs, count);
 }
 
@@ -235,7 +235,7 @@ bool tune_report(struct tuning *tuning, struct page *page, GError **error)
 {
 	const struct tune_attempt *shown[] = {
 		tuning->attempts->len ? tune_stock(tuning) : tune_attempt(tuning, (struct tune_setting){}),
-		tuning->cures->len ? tuning->cures->pdata[0] : NULL,
+		tuning->fixes->len ? tuning->fixes->pdata[0] : NULL,
 	};
 	uint64_t seed = (uint64_t)shown[0]->result->seed;
 	struct page_run runs[] = {

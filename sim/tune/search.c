@@ -199,14 +199,14 @@ static int by_effort(const void *a, const void *b, void *tuning)
 	       (int)effort(tuning, &(*(struct tune_attempt *const *)b)->setting);
 }
 
-static bool includes_a_cure(const struct tuning *tuning, const struct tune_setting *setting)
+static bool includes_a_fix(const struct tuning *tuning, const struct tune_setting *setting)
 {
-	for (guint i = 0; i < tuning->cures->len; i++) {
-		const struct tune_setting *cure = &((struct tune_attempt *)tuning->cures->pdata[i])->setting;
-		bool includes = setting->module >= cure->module;
+	for (guint i = 0; i < tuning->fixes->len; i++) {
+		const struct tune_setting *fix = &((struct tune_attempt *)tuning->fixes->pdata[i])->setting;
+		bool includes = setting->module >= fix->module;
 
 		for (enum fix knob = 0; knob < FIXES; knob++)
-			includes &= setting->values[knob] >= cure->values[knob];
+			includes &= setting->values[knob] >= fix->values[knob];
 		if (includes)
 			return true;
 	}
@@ -247,7 +247,7 @@ static void admit(struct tuning *tuning, struct tune_attempt *attempt)
 		other = --exp < LEAST_FAILOVER_EXP ? NULL : try_failover(tuning, other, exp);
 	attempt = other ?: attempt;
 	if (keeps_limit(tuning, attempt))
-		g_ptr_array_add(tuning->cures, attempt);
+		g_ptr_array_add(tuning->fixes, attempt);
 	else if (!tuning->over_limit)
 		tuning->over_limit = attempt;
 }
@@ -286,7 +286,7 @@ static const struct tune_attempt *find_fastest(const GPtrArray *attempts, bool w
 	return best;
 }
 
-static void choose_cures(struct tuning *tuning, bool with_module)
+static void choose_fixes(struct tuning *tuning, bool with_module)
 {
 	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
 
@@ -298,12 +298,12 @@ static void choose_cures(struct tuning *tuning, bool with_module)
 
 		if (!attempt->lost && (with_module || !attempt->setting.module) &&
 		    !is_slow(tuning, attempt, tuning->fastest) &&
-		    !includes_a_cure(tuning, &attempt->setting))
+		    !includes_a_fix(tuning, &attempt->setting))
 			admit(tuning, attempt);
 	}
 }
 
-static enum tune_answer answer_without_cure(struct tuning *tuning)
+static enum tune_answer answer_without_fix(struct tuning *tuning)
 {
 	tuning->chosen = tune_stock(tuning);
 	for (guint i = 0; i < tuning->attempts->len; i++) {
@@ -319,21 +319,21 @@ static enum tune_answer answer_without_cure(struct tuning *tuning)
 
 static enum tune_answer answer(struct tuning *tuning)
 {
-	if (!tuning->cures->len)
-		return answer_without_cure(tuning);
-	tuning->chosen = tuning->cures->pdata[0];
+	if (!tuning->fixes->len)
+		return answer_without_fix(tuning);
+	tuning->chosen = tuning->fixes->pdata[0];
 	if (tuning->chosen == tune_stock(tuning)) {
-		g_ptr_array_set_size(tuning->cures, 0);
+		g_ptr_array_set_size(tuning->fixes, 0);
 		return TUNE_STOCK;
 	}
-	for (guint i = 0; i < tuning->cures->len; i++) {
-		const struct tune_attempt *cure = tuning->cures->pdata[i];
+	for (guint i = 0; i < tuning->fixes->len; i++) {
+		const struct tune_attempt *fix = tuning->fixes->pdata[i];
 
-		if (!cure->setting.module)
+		if (!fix->setting.module)
 			continue;
-		tuning->chosen = cure;
+		tuning->chosen = fix;
 		for (enum fix knob = 0; knob < FIXES; knob++)
-			if (cure->setting.values[knob])
+			if (fix->setting.values[knob])
 				return TUNE_SETTINGS;
 		return TUNE_DEFAULTS;
 	}
@@ -351,7 +351,7 @@ bool tune_search(struct tuning *tuning, GError **error)
 	struct tune_attempt *stock;
 
 	tuning->attempts = g_ptr_array_new_with_free_func(free_attempt);
-	tuning->cures = g_ptr_array_new();
+	tuning->fixes = g_ptr_array_new();
 	if (tuning->goal_s && tuning->load.accepts_ns > tuning->goal_s * 1e9) {
 		tuning->answer = TUNE_OUT_OF_REACH;
 		return true;
@@ -364,10 +364,10 @@ bool tune_search(struct tuning *tuning, GError **error)
 		try_module(tuning);
 	if (stock->result->teardown.timed_out && !tuning->no_module)
 		try_quick_teardown(tuning);
-	choose_cures(tuning, true);
+	choose_fixes(tuning, true);
 	/* A slower launch is better than one that breaks the limit. */
-	if (!tuning->cures->len && tuning->over_limit)
-		choose_cures(tuning, false);
+	if (!tuning->fixes->len && tuning->over_limit)
+		choose_fixes(tuning, false);
 	tuning->answer = answer(tuning);
 	if (tuning->error)
 		g_propagate_error(error, tuning->error);

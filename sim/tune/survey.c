@@ -7,16 +7,16 @@
 #define LEAST_SEEDS 3
 #define MOST_SEEDS 40
 /* With no more connections than this, one seed's jitter can decide whether a setting holds. */
-#define FEW_DIALS 256
+#define FEW_REQUESTS 256
 
 /* A scenario with no patched host is the cluster of today, and any of its hosts can be changed. */
 static void choose_hosts(struct tuning *tuning, const struct plan *plan)
 {
-	g_autofree bool *dials = g_new0(bool, plan->n_hosts);
+	g_autofree bool *requests = g_new0(bool, plan->n_hosts);
 	bool any_patched = false, any_options = false;
 
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		dials[plan->dials[i].from / plan->job.ranks_per_host] = true;
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		requests[plan->requests[i].from / plan->job.ranks_per_host] = true;
 	for (unsigned int i = 0; i < plan->n_hosts; i++) {
 		const char *services = g_strrstr(plan->hosts[i].options, "failover_services=");
 
@@ -31,8 +31,8 @@ static void choose_hosts(struct tuning *tuning, const struct plan *plan)
 
 	tuning->changeable = g_new(bool, plan->n_hosts);
 	for (unsigned int i = 0; i < plan->n_hosts; i++) {
-		if (tuning->diallers_only)
-			tuning->changeable[i] = dials[i];
+		if (tuning->clients_only)
+			tuning->changeable[i] = requests[i];
 		else
 			tuning->changeable[i] = !any_patched ||
 						plan->hosts[i].module == STORM_PATCHED;
@@ -63,14 +63,14 @@ static void choose_listeners(struct tuning *tuning, const struct plan *plan, GAr
 	tuning->listener = g_array_index(ranks, unsigned int, 0);
 	tuning->storage = g_array_new(false, false, sizeof(unsigned int));
 	for (guint i = 0; i < ranks->len; i++) {
-		const struct storm_dial dial = { .to = g_array_index(ranks, unsigned int, i) };
-		unsigned int part = plan_role(plan, dial.to).service;
+		const struct storm_request request = { .to = g_array_index(ranks, unsigned int, i) };
+		unsigned int part = plan_role(plan, request.to).service;
 
-		if (!plan_fails_over(plan, dial.to / plan->job.ranks_per_host, &dial)) {
-			tuning->listener = has_program ? tuning->listener : dial.to;
+		if (!plan_fails_over(plan, request.to / plan->job.ranks_per_host, &request)) {
+			tuning->listener = has_program ? tuning->listener : request.to;
 			has_program = true;
 		} else if (!has_storage[part]) {
-			g_array_append_val(tuning->storage, dial.to);
+			g_array_append_val(tuning->storage, request.to);
 			has_storage[part] = true;
 		}
 	}
@@ -84,20 +84,20 @@ static void weigh_listeners(struct tuning *tuning, const struct plan *plan)
 	g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(unsigned int));
 
 	tuning->least_retries = G_MAXUINT;
-	for (unsigned int i = 0; i < plan->n_dials; i++) {
-		unsigned int rank = plan->dials[i].to, host = rank / per_host;
+	for (unsigned int i = 0; i < plan->n_requests; i++) {
+		unsigned int rank = plan->requests[i].to, host = rank / per_host;
 		struct storm_role role = plan_role(plan, rank);
 
 		if (!by_rank[rank])
 			g_array_append_val(ranks, rank);
 		by_host[host]++;
 		tuning->most_requests = MAX(tuning->most_requests, by_host[host]);
-		tuning->several |= role.service != plan_role(plan, plan->dials[0].to).service;
+		tuning->several |= role.service != plan_role(plan, plan->requests[0].to).service;
 		lower_to(&tuning->least_timeout, role.job->response_timeout);
 		tuning->most_timeout = MAX(tuning->most_timeout, role.job->response_timeout);
 		tuning->least_retries = MIN(tuning->least_retries, role.job->retries);
 		if (++by_rank[rank] <= role.backlog || role.listener != STORM_LISTENER_USER ||
-		    (tuning->diallers_only && !tuning->changeable[host]))
+		    (tuning->clients_only && !tuning->changeable[host]))
 			continue;
 		tuning->backlog = MAX(tuning->backlog, power_of_two_for(by_rank[rank]));
 		if (role.backlog < DEFAULT_BACKLOG)
@@ -105,7 +105,7 @@ static void weigh_listeners(struct tuning *tuning, const struct plan *plan)
 	}
 	choose_listeners(tuning, plan, ranks, by_rank);
 	for (unsigned int i = 0; i < plan->n_hosts; i++)
-		if (plan->hosts[i].mad_rate && (!tuning->diallers_only || tuning->changeable[i]))
+		if (plan->hosts[i].mad_rate && (!tuning->clients_only || tuning->changeable[i]))
 			lower_to(&tuning->ring, plan->hosts[i].ring_size);
 }
 
@@ -118,7 +118,7 @@ static bool differ(const void *a, const void *b, size_t size)
 static bool is_random(const struct tuning *tuning, const struct plan *plan)
 {
 	bool random = plan_loses_mads(plan) || plan->noise.delay_ppm || plan->noise.duplicate_ppm;
-	unsigned int others = plan->n_dials <= FEW_DIALS ? MOST_SEEDS : LEAST_SEEDS;
+	unsigned int others = plan->n_requests <= FEW_REQUESTS ? MOST_SEEDS : LEAST_SEEDS;
 	struct storm_options options = tuning->options;
 
 	/* Which MAD finds a ring full depends on the hosts' timers. */
@@ -130,7 +130,8 @@ static bool is_random(const struct tuning *tuning, const struct plan *plan)
 		options.seed++;
 		other = storm_prepare(tuning->scenario, &options, NULL);
 		random = !other || other->plan->n_events != plan->n_events ||
-			 differ(plan->dials, other->plan->dials, plan->n_dials * sizeof(*plan->dials)) ||
+			 differ(plan->requests, other->plan->requests,
+				plan->n_requests * sizeof(*plan->requests)) ||
 			 differ(plan->hosts, other->plan->hosts, plan->n_hosts * sizeof(*plan->hosts)) ||
 			 differ(plan->events, other->plan->events,
 				plan->n_events * sizeof(*plan->events));
@@ -156,9 +157,9 @@ bool tune_survey(struct tuning *tuning, GError **error)
 	weigh_listeners(tuning, plan);
 	tuning->load = tune_heaviest_load(plan);
 	if (is_random(tuning, plan))
-		tuning->seeds = CLAMP(SEED_BUDGET / plan->n_dials, LEAST_SEEDS, MOST_SEEDS);
+		tuning->seeds = CLAMP(SEED_BUDGET / plan->n_requests, LEAST_SEEDS, MOST_SEEDS);
 	else
-		tuning->seeds = plan->n_dials <= FEW_DIALS ? LEAST_SEEDS : 1;
+		tuning->seeds = plan->n_requests <= FEW_REQUESTS ? LEAST_SEEDS : 1;
 	return true;
 }
 
@@ -171,6 +172,6 @@ void tune_clear(struct tuning *tuning)
 	g_free(tuning->services);
 	g_free(tuning->changeable);
 	g_clear_pointer(&tuning->storage, g_array_unref);
-	g_clear_pointer(&tuning->cures, g_ptr_array_unref);
+	g_clear_pointer(&tuning->fixes, g_ptr_array_unref);
 	g_clear_pointer(&tuning->attempts, g_ptr_array_unref);
 }

@@ -28,9 +28,10 @@ static bool slow_down(struct plan *plan, double factor)
 {
 	bool slowed = false;
 
-	for (struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
-		dial->accept_ns *= factor;
-		slowed |= dial->accept_ns > 0;
+	for (struct storm_request *request = plan->requests;
+	     request < plan->requests + plan->n_requests; request++) {
+		request->accept_ns *= factor;
+		slowed |= request->accept_ns > 0;
 	}
 	for (struct storm_host *host = plan->hosts; host < plan->hosts + plan->n_hosts; host++) {
 		host->rtu_ns *= factor;
@@ -50,7 +51,7 @@ static bool slow_down(struct plan *plan, double factor)
 bool tune_changes(const struct tuning *tuning, const struct tune_setting *setting, unsigned int host)
 {
 	return (setting->values[FIX_RING] || setting->values[FIX_BACKLOG]) &&
-	       (!tuning->diallers_only || tuning->changeable[host]);
+	       (!tuning->clients_only || tuning->changeable[host]);
 }
 
 /* A service that names its backlog has one for all of its servers, so it rises on all or on none. */
@@ -58,9 +59,9 @@ static void raise_backlogs(const struct tuning *tuning, struct plan *plan, const
 {
 	bool kept[TUNE_PARTS] = {};
 
-	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++)
-		kept[plan_role(plan, dial->to).service] |=
-			!tune_changes(tuning, setting, dial->to / plan->job.ranks_per_host);
+	plan_for_each_request(request, plan)
+		kept[plan_role(plan, request->to).service] |=
+			!tune_changes(tuning, setting, request->to / plan->job.ranks_per_host);
 	for (unsigned int i = 0; i < plan->n_services; i++)
 		if (!kept[i + 1] && plan->services[i].backlog != STORM_AS_HOST)
 			plan->services[i].backlog = MAX(plan->services[i].backlog,
@@ -116,10 +117,10 @@ static void time_parts(const struct tuning *tuning, struct tune_attempt *attempt
 {
 	long long end_ns[TUNE_PARTS] = {};
 
-	for (unsigned int i = 0; i < storm->plan->n_dials; i++) {
-		long long *own_ns = &end_ns[plan_role(storm->plan, storm->plan->dials[i].to).service];
+	for (unsigned int i = 0; i < storm->plan->n_requests; i++) {
+		long long *own_ns = &end_ns[plan_role(storm->plan, storm->plan->requests[i].to).service];
 
-		*own_ns = MAX(*own_ns, storm->outcome->fates[i].answered_ns);
+		*own_ns = MAX(*own_ns, storm->raw->outcomes[i].answered_ns);
 	}
 	for (int part = 0; part < TUNE_PARTS; part++)
 		attempt->part_s[part] += (double)end_ns[part] / NS_PER_S / tuning->seeds;
@@ -141,7 +142,7 @@ static void take_trial(const struct tuning *tuning, struct tune_attempt *attempt
 		result_free(attempt->result);
 		attempt->result = g_steal_pointer(&storm->result);
 	}
-	attempt->loss = loss_main(storm->plan, storm->topology, storm->outcome);
+	attempt->loss = loss_main(storm->plan, storm->topology, storm->raw);
 }
 
 static bool loses(const struct storm *storm)

@@ -77,7 +77,7 @@ struct tune_attempt {
  * @scenario: the storm
  * @options: how to run it
  * @margin: how many times slower the hosts may be than the scenario says
- * @diallers_only: only the clients can be changed
+ * @clients_only: only the clients can be changed
  * @no_module: none gets the module
  * @failover_limit_s: the longest that storage may take to fail over, or 0
  * @goal_s: the longest that the storm may take, or 0
@@ -101,7 +101,7 @@ struct tune_attempt {
  * @services: the scenario's own failover_services, as an option; or NULL
  * @quick_teardown: where disconnections time out on stock, the storm under QUICK_TEARDOWN
  * @attempts: struct tune_attempt; the first is stock
- * @cures: those that fix the storm, the cheapest first
+ * @fixes: those that fix the storm, the cheapest first
  * @over_limit: the cheapest that would, but for @failover_limit_s; or NULL
  * @answer: what was found
  * @fastest: the attempt that the fixes were held to, or NULL
@@ -112,7 +112,7 @@ struct tuning {
 	const struct scenario *scenario;
 	struct storm_options options;
 	double margin;
-	bool diallers_only;
+	bool clients_only;
 	bool no_module;
 	double failover_limit_s;
 	double goal_s;
@@ -138,7 +138,7 @@ struct tuning {
 	char *services;
 	struct storm *quick_teardown;
 	GPtrArray *attempts;
-	GPtrArray *cures;
+	GPtrArray *fixes;
 	const struct tune_attempt *over_limit;
 	enum tune_answer answer;
 	const struct tune_attempt *fastest;
@@ -194,12 +194,12 @@ int tune_slow_part(const struct tune_attempt *attempt, const struct tune_attempt
 
 /* words.c. Each returns text for g_free(). */
 char *tune_summary(const struct tuning *tuning);
-char *tune_say_fix(const struct tuning *tuning, const struct tune_attempt *cure);
-char *tune_say_cost(const struct tuning *tuning, const struct tune_attempt *cure);
-char *tune_say_hosts(const struct tuning *tuning, const struct tune_attempt *cure);
+char *tune_say_fix(const struct tuning *tuning, const struct tune_attempt *fix);
+char *tune_say_cost(const struct tuning *tuning, const struct tune_attempt *fix);
+char *tune_say_hosts(const struct tuning *tuning, const struct tune_attempt *fix);
 
 /* A fix's lines, as a new array of struct fix_line. */
-GArray *tune_lines(const struct tuning *tuning, const struct tune_attempt *cure);
+GArray *tune_lines(const struct tuning *tuning, const struct tune_attempt *fix);
 
 /* output.c */
 void tune_print(const struct tuning *tuning, bool as_json);

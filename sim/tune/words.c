@@ -7,13 +7,13 @@
 #include "render/comparison.h"
 #include "tune/tuning.h"
 
-GArray *tune_lines(const struct tuning *tuning, const struct tune_attempt *cure)
+GArray *tune_lines(const struct tuning *tuning, const struct tune_attempt *fix)
 {
-	g_autofree char *options = tune_options(tuning, &cure->setting);
-	const unsigned int *values = cure->setting.values;
+	g_autofree char *options = tune_options(tuning, &fix->setting);
+	const unsigned int *values = fix->setting.values;
 	GArray *lines = fix_lines_new();
 
-	if (cure->setting.module && *options)
+	if (fix->setting.module && *options)
 		fix_lines_add(lines, IB_CM_CONF, g_strconcat("options ib_cm ", options, NULL));
 	if (values[FIX_RING])
 		fix_lines_of_setting(lines, FIX_RING, (int)values[FIX_RING]);
@@ -22,15 +22,15 @@ GArray *tune_lines(const struct tuning *tuning, const struct tune_attempt *cure)
 	return lines;
 }
 
-char *tune_say_hosts(const struct tuning *tuning, const struct tune_attempt *cure)
+char *tune_say_hosts(const struct tuning *tuning, const struct tune_attempt *fix)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 
 	for (unsigned int i = 0; i < tuning->storm->plan->n_hosts; i++) {
 		const char *name = topology_host_name(tuning->storm->topology, i);
 
-		if ((cure->setting.module && tuning->changeable[i]) ||
-		    tune_changes(tuning, &cure->setting, i))
+		if ((fix->setting.module && tuning->changeable[i]) ||
+		    tune_changes(tuning, &fix->setting, i))
 			g_ptr_array_add(names, host_short_name(name));
 	}
 	return hostlist_fold(names);
@@ -40,13 +40,13 @@ static void say_where(const struct tuning *tuning, bool of_module, GString *text
 {
 	unsigned int n_hosts = tuning->storm->plan->n_hosts;
 
-	if (tuning->n_changeable == n_hosts || (!of_module && !tuning->diallers_only))
+	if (tuning->n_changeable == n_hosts || (!of_module && !tuning->clients_only))
 		g_string_append(text, "on every host");
 	else
 		g_string_append_printf(text, "on %s of %s hosts (%s)",
 				       figure_count(tuning->n_changeable).text,
 				       figure_count(n_hosts).text,
-				       tuning->diallers_only ? "the clients" :
+				       tuning->clients_only ? "the clients" :
 							       "the scenario's patched ones");
 }
 
@@ -75,14 +75,14 @@ static void say_backlog(const struct tuning *tuning, unsigned int backlog, GStri
 	g_string_append(text, "; the program must ask listen() for as much, or for 0. ");
 }
 
-char *tune_say_fix(const struct tuning *tuning, const struct tune_attempt *cure)
+char *tune_say_fix(const struct tuning *tuning, const struct tune_attempt *fix)
 {
-	g_autofree char *options = tune_options(tuning, &cure->setting);
-	const unsigned int *values = cure->setting.values;
+	g_autofree char *options = tune_options(tuning, &fix->setting);
+	const unsigned int *values = fix->setting.values;
 	bool plain = !*options && !values[FIX_RING] && !values[FIX_BACKLOG];
 	GString *text = g_string_new(NULL);
 
-	if (cure->setting.module) {
+	if (fix->setting.module) {
 		g_string_append(text, "Install the module ");
 		say_where(tuning, true, text);
 		g_string_append_printf(text, *options ? ", with %s. " : ". ", options);
@@ -96,29 +96,29 @@ char *tune_say_fix(const struct tuning *tuning, const struct tune_attempt *cure)
 	if (values[FIX_BACKLOG])
 		say_backlog(tuning, values[FIX_BACKLOG], text);
 	g_string_append(text, plain ? "Its defaults are enough: they lose" :
-			cure->setting.module ? "That loses" : "That needs no module, and loses");
+			fix->setting.module ? "That loses" : "That needs no module, and loses");
 	say_margin(tuning, text);
-	g_string_append_printf(text, " The storm then takes %s.", figure_seconds(cure->time_s).text);
+	g_string_append_printf(text, " The storm then takes %s.", figure_seconds(fix->time_s).text);
 	return g_string_free(text, false);
 }
 
-char *tune_say_cost(const struct tuning *tuning, const struct tune_attempt *cure)
+char *tune_say_cost(const struct tuning *tuning, const struct tune_attempt *fix)
 {
-	const double *stock_s = tune_stock(tuning)->cost_s, *cost_s = cure->cost_s;
+	const double *stock_s = tune_stock(tuning)->cost_s, *cost_s = fix->cost_s;
 	GString *text = g_string_new(NULL);
 
-	if (cure->setting.module)
+	if (fix->setting.module)
 		g_string_printf(text,
 				"A kernel module to install and keep up to date, and a reboot. A program that hangs is noticed after %s, not %s. ",
 				figure_seconds(cost_s[TUNE_PEER_HANGS]).text,
 				figure_seconds(stock_s[TUNE_PEER_HANGS]).text);
-	if (cure->setting.values[FIX_BACKLOG] && tuning->own_backlog)
+	if (fix->setting.values[FIX_BACKLOG] && tuning->own_backlog)
 		g_string_append(text, "A change to the program. ");
-	for (enum fix fix = 0; fix < FIXES; fix++)
-		if (cure->setting.values[fix] && fix_cost(fix))
-			g_string_append_printf(text, "%s ", fix_cost(fix));
+	for (enum fix knob = 0; knob < FIXES; knob++)
+		if (fix->setting.values[knob] && fix_cost(knob))
+			g_string_append_printf(text, "%s ", fix_cost(knob));
 	g_string_append_printf(text, "Storage fails over within %s; it takes %s today.",
-			       figure_seconds(tune_failover_s(tuning, cure)).text,
+			       figure_seconds(tune_failover_s(tuning, fix)).text,
 			       figure_seconds(stock_s[TUNE_STORAGE]).text);
 	return g_string_free(text, false);
 }
@@ -214,14 +214,14 @@ char *tune_summary(const struct tuning *tuning)
 		say_out_of_reach(tuning, text);
 		return g_string_free(text, false);
 	}
-	if (tuning->cures->len && !tune_stock(tuning)->lost)
+	if (tuning->fixes->len && !tune_stock(tuning)->lost)
 		say_stock_fault(tuning, text);
-	if (tuning->cures->len > 1)
-		g_string_append_printf(text, "%u fixes work. The cheapest: ", tuning->cures->len);
-	if (tuning->cures->len) {
-		g_autofree char *fix = tune_say_fix(tuning, tuning->cures->pdata[0]);
+	if (tuning->fixes->len > 1)
+		g_string_append_printf(text, "%u fixes work. The cheapest: ", tuning->fixes->len);
+	if (tuning->fixes->len) {
+		g_autofree char *words = tune_say_fix(tuning, tuning->fixes->pdata[0]);
 
-		g_string_append(text, fix);
+		g_string_append(text, words);
 	} else if (tuning->answer == TUNE_STOCK) {
 		g_string_append(text, tuning->quick_teardown ? "Stock loses" :
 				"Nothing needs to be set or installed: stock loses");

@@ -23,7 +23,7 @@ fails_on_stock() {
 	fails_on_stock slow-responder '.mads.req == 16 and .time_s > 98 and .time_s < 106'
 }
 
-@test "timeout-fallback: a stock dialler cannot wait longer" {
+@test "timeout-fallback: a stock client cannot wait longer" {
 	holds timeout-fallback
 	fails_on_stock timeout-fallback '.connections.established == 0 and .mads.req == 16'
 }

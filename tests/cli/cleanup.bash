@@ -4,7 +4,7 @@
 # with no sbin on the PATH; as nobody, if the tests are run by root.
 
 setup_file() {
-	# Not under bats' own folder, which only its owner can enter.
+	# Not under bats' own directory, which only its owner can enter.
 	home=$(mktemp -d)
 	export home
 	mkdir -p "$home/bin" "$home/lib/cmstorm"

@@ -132,7 +132,7 @@ mixed() {
 	is '.connections[0].messages.mra == 1'
 }
 
-@test "a dialler that stops waiting has failed; it was not rejected" {
+@test "a client that stops waiting has failed; it was not rejected" {
 	judges 1 failed abandoned <<<$'0 1 2 REQ 11 0\n2 1 2 REJ 11 0 reason=4 about=2'
 }
 
@@ -147,7 +147,7 @@ mixed() {
 	is '.connections[1] | .rej_reason == 10 and (.reason | test("stale connection"))'
 }
 
-@test "two hosts that dial each other with the same ID are kept apart" {
+@test "two hosts that connect to each other with the same ID are kept apart" {
 	judges 1 rejected rejected <<-END
 		0.0 1 2 REQ 11 0 tid=1
 		0.1 2 1 REQ 11 0 tid=2

@@ -55,7 +55,7 @@ setup() {
 	is '.findings[0] | .line == "options ib_cm cm_response_timeout=22" and (.advice | test("no MRA"))'
 }
 
-@test "field report, Linux 97cb7e40c696: 248 ranks dial a backlog of 128" {
+@test "field report, Linux 97cb7e40c696: 248 ranks connect to a backlog of 128" {
 	put proc/sys/net/rdma_ucm/max_backlog 128
 	# 120 REQs are dropped once, and accepted at their second try.
 	count rx_msgs/{req=368,rtu=248} tx_msgs/rep=248

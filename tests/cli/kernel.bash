@@ -28,7 +28,7 @@ unpack_source() {
 		'*/scripts/'{checkpatch.pl,spelling.txt,const_structs.checkpatch}
 }
 
-# source_tree SERIES: prints a folder, not to be changed, with the part of Debian's
+# source_tree SERIES: prints a directory, not to be changed, with the part of Debian's
 # source that the series touches, and checkpatch.
 source_tree() {
 	local tarball=/usr/src/linux-source-$1.tar.xz dir

@@ -73,7 +73,7 @@ builds_for() {
 	[[ $output == *"note: the source is Linux 6.1."*" and the kernel 6.1.5"* ]]
 }
 
-@test "it refuses a folder that kbuild cannot work in" {
+@test "it refuses a directory that kbuild cannot work in" {
 	out="$BATS_TEST_TMPDIR/it's here"
 	refused "choose paths with no blanks"
 }

@@ -142,7 +142,7 @@ in_initramfs() {
 	[[ $files == */updates/*ib_cm.ko* ]] && echo ours || echo stock
 }
 
-# put_ofed DIR [FOLDER]: below DIR, OFED's modules for RELEASE. Debian's play them.
+# put_ofed DIR [DIRECTORY]: below DIR, OFED's modules for RELEASE. Debian's play them.
 put_ofed() {
 	install -D -m 644 -t "$1/$RELEASE/${2:-extra}/mlnx-ofa_kernel" "$STOCK"/*
 }

@@ -17,8 +17,8 @@ setup_file() {
 
 setup() {
 	image=$BATS_TEST_TMPDIR/image
-	folder=/lib/modules/$RELEASE/extra/mlnx-ofa_kernel
-	file=$image$folder/ib_cm.ko
+	directory=/lib/modules/$RELEASE/extra/mlnx-ofa_kernel
+	file=$image$directory/ib_cm.ko
 	ofed_image "$image"
 }
 
@@ -34,7 +34,7 @@ loads_ours() {
 	modinfo -b "$image" -k "$RELEASE" -F parm ib_cm | grep ^auto_mra:
 }
 
-# ofed_files VERSION [FOLDER]: prints a directory with that build of their package. The first is the image's.
+# ofed_files VERSION [DIRECTORY]: prints a directory with that build of their package. The first is the image's.
 ofed_files() {
 	local files=$BATS_TEST_TMPDIR/ofed-$1
 
@@ -70,16 +70,16 @@ install_ofed_deb() {
 	xz -t "$file.xz"
 	uninstall
 	xzcmp "$file.xz" "$STOCK/ib_cm.ko"
-	[[ $(cd "$image$folder" && echo ib_cm*) == ib_cm.ko.xz ]]
+	[[ $(cd "$image$directory" && echo ib_cm*) == ib_cm.ko.xz ]]
 }
 
 @test "what version 0.1.0 has installed is undone, with another kernel's weak link" {
 	link=$image/lib/modules/other/weak-updates/ib_cm.ko
 	mkdir -p "${link%/*}"
 	install_ours
-	ln -s "$folder/ib_cm.ko.stock" "$link"
+	ln -s "$directory/ib_cm.ko.stock" "$link"
 	uninstall
-	[[ $(readlink "$link") == "$folder/ib_cm.ko" ]]
+	[[ $(readlink "$link") == "$directory/ib_cm.ko" ]]
 }
 
 @test "after an update of OFED, the module from before it does not come back" {
@@ -96,7 +96,7 @@ install_ofed_deb() {
 	run -1 install_ours
 	[[ $output == *"nothing was changed: "*"site.conf:1"* ]]
 
-	change_crc "$image$folder/rdma_cm.ko" ib_send_cm_rep
+	change_crc "$image$directory/rdma_cm.ko" ib_send_cm_rep
 	run -1 install_ours
 	[[ $output == *"rdma_cm would not load"* ]]
 
@@ -109,7 +109,7 @@ install_ofed_deb() {
 	run -1 install_ours
 	[[ $output == *"but it has: "*/updates/dkms/ib_cm.ko* ]]
 
-	rm "$image$folder/ib_core.ko"
+	rm "$image$directory/ib_core.ko"
 	run -1 install_ours
 	[[ $output == *"has no modules of MLNX_OFED or DOCA"* ]]
 	cmp "$file" "$image/before"

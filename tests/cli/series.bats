@@ -119,7 +119,7 @@ locks_first() {
 	grep -q -- -DCONFIG_INFINIBAND_CM_AUTO_MRA=1 "$tree/drivers/infiniband/core/Makefile"
 }
 
-# MAINTAINERS covers the new files' folders already.
+# MAINTAINERS covers the new files' directories already.
 @test "the series is clean under checkpatch --strict, and signed off only on request" {
 	new_tree 6.12
 	run ! grep -q Signed-off-by "$patches"/*

@@ -16,7 +16,7 @@ column() {
 }
 
 # The sample of format 1, as "out", made to look as if this build's guest had run it.
-stored_folder() {
+stored_directory() {
 	local sample=$ROOT/tests/cli/samples/v1.sweep
 
 	cmstorm sweep slow.ini --vary seed=1 -o fresh >/dev/null
@@ -79,8 +79,8 @@ stop_and_resume() {
 	stop_and_resume KILL 137
 }
 
-@test "a stored folder is read, a cut-off result is run again, and commas are quoted" {
-	stored_folder
+@test "a stored directory is read, a cut-off result is run again, and commas are quoted" {
+	stored_directory
 	run -0 --separate-stderr cmstorm sweep slow.ini --vary hosts.module=stock,patched -o out
 	[[ $stderr == *"2 of 2 runs are there already"* ]]
 	[[ $(column connections.established out/results.csv) == "0 1 " ]]
@@ -95,7 +95,7 @@ stop_and_resume() {
 	[[ ${lines[1]} == '"crash hosts 0,1",'* ]]
 }
 
-@test "a folder of a changed scenario, another build, a later format or other files is left alone" {
+@test "a directory of a changed scenario, another build, a later format or other files is left alone" {
 	cp -r "$ROOT/tests/cli/samples/v1.sweep" out
 	run -2 cmstorm sweep slow.ini --vary seed=1 -o out
 	[[ $output == *"another build of the module"* ]]
@@ -130,7 +130,7 @@ stop_and_resume() {
 	run -0 cmstorm sweep slow.ini --vary seed=1 -o out
 }
 
-@test "bad input in any run is refused before the first, and makes no folder" {
+@test "bad input in any run is refused before the first, and makes no directory" {
 	while IFS='|' read -r vary message; do
 		run -2 cmstorm sweep slow.ini --vary "$vary" --vary job.retries=1,2 -o out
 		[[ $output == *"$message"* && ! -e out ]]

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # What the tests of compare, sweep, tune and their reports share.
 
-# Works in the test's own folder, with slow.ini: one accept that outlasts stock's 16 tries.
+# Works in the test's own directory, with slow.ini: one accept that outlasts stock's 16 tries.
 enter_scratch() {
 	export ROOT=$PWD
 	export TMPDIR=$BATS_TEST_TMPDIR/tmp
@@ -41,7 +41,7 @@ has_ended() {
 	[[ $(ps -o state= -p "$1") != [RSDT] ]]
 }
 
-# Usage: finished_runs FOLDER. The results that are whole.
+# Usage: finished_runs DIRECTORY. The results that are whole.
 finished_runs() {
 	grep -lx '}' "$1"/runs/*.json 2>/dev/null
 }

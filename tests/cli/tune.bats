@@ -29,7 +29,7 @@ established() {
 	holds '.price.hung_listener_s > 1000 and .stock_price.hung_listener_s < 110'
 }
 
-@test "where only diallers can be changed, tune finds the least timeout, and its price" {
+@test "where only clients can be changed, tune finds the least timeout, and its cost" {
 	run -0 --separate-stderr cmstorm tune slow.ini --diallers-only --margin 1.6
 	[[ $(grep -v '^#' <<<"$output") == "options ib_cm cm_response_timeout=22 failover_timeout=20" ]]
 	[[ $(prose) == *"on 1 of 2 hosts (the clients)"* ]]

@@ -31,7 +31,7 @@ bytes() {
 	# It answers a REQ, and asks for 24.
 	[ "$(bytes 32 2 <<<"$mras" | sort -u)" = 00c0 ]
 
-	# The second dialler's REQ is queued for 150 s, and then in the callback.
+	# The second client's REQ is queued for 150 s, and then in the callback.
 	read -r passive active < <(mads 0x13 | tail -n 1 | bytes 24 8 | sed 's/.\{8\}/& /')
 	[ "$(bytes 24 8 <<<"$mras" | grep "$active\$" | uniq)" = "$passive$active" ]
 }
@@ -63,7 +63,7 @@ bytes() {
 	done
 }
 
-@test "a REQ that times out is logged once, with its peer, its wait and the cure; stock is silent" {
+@test "a REQ that times out is logged once, with its peer, its wait and the fix; stock is silent" {
 	capture few-retries --set job.ranks_per_host=50
 	[ "$(jq -r '.connections.failed' <<<"$output")" = 50 ]
 	mapfile -t lines < <(jq -r '.log[] | select(test("timed out"))' <<<"$output")

@@ -11,14 +11,14 @@
 /* Larger storms only take longer. */
 #define MAX_HOSTS 100
 #define MAX_RANKS_PER_HOST 16
-#define MAX_DIALS 2000
+#define MAX_REQUESTS 2000
 
 static bool admit(void *data G_GNUC_UNUSED, const struct plan *outline G_GNUC_UNUSED,
-		  uint64_t dials, GError **error)
+		  uint64_t requests, GError **error)
 {
-	if (dials > MAX_DIALS)
+	if (requests > MAX_REQUESTS)
 		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT, "too large");
-	return dials <= MAX_DIALS;
+	return requests <= MAX_REQUESTS;
 }
 
 static void check_bounds(const struct plan *plan, const struct topology *topology)
@@ -26,12 +26,12 @@ static void check_bounds(const struct plan *plan, const struct topology *topolog
 	unsigned int per_host = plan->job.ranks_per_host;
 
 	g_assert(plan->n_hosts <= topology_hosts(topology));
-	for (unsigned int i = 0; i < plan->n_dials; i++) {
-		const struct storm_dial *dial = &plan->dials[i];
+	for (unsigned int i = 0; i < plan->n_requests; i++) {
+		const struct storm_request *request = &plan->requests[i];
 
-		g_assert(MAX(dial->from, dial->to) / per_host < plan->n_hosts);
-		g_assert(dial->from / per_host != dial->to / per_host);
-		g_assert(dial->start_ns >= 0 && dial->accept_ns >= 0);
+		g_assert(MAX(request->from, request->to) / per_host < plan->n_hosts);
+		g_assert(request->from / per_host != request->to / per_host);
+		g_assert(request->start_ns >= 0 && request->accept_ns >= 0);
 	}
 	for (unsigned int i = 0; i < plan->n_events; i++) {
 		const struct storm_event *event = &plan->events[i];

@@ -67,10 +67,10 @@ static void measure(struct meter meter, struct guest *guest, struct fabric *fabr
 	guest_connect(run, fabric);
 	while (guest_serve(run, -1, error) > 0)
 		;
-	outcome_free(guest_end(run));
+	raw_result_free(guest_end(run));
 	if (!*error)
 		printf("%lld %" G_GUINT64_FORMAT " %u\n", meter.end_cpu_ns - meter.start_cpu_ns,
-		       meter.mads, plan->n_dials);
+		       meter.mads, plan->n_requests);
 }
 
 int main(int argc, char **argv)

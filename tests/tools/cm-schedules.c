@@ -2,7 +2,7 @@
 /*
  * Runs seeded random schedules over the module, and checks its invariants. A
  * schedule is a scenario, which --print shows. The guest itself stops at a leak,
- * or at a dial that never ends.
+ * or at a request that never ends.
  *
  * Each schedule also runs on stock, and on our module with auto_mra=N mra_lease=N.
  * Those two must send the same MADs at the same times.
@@ -27,7 +27,7 @@
 #define OUTAGE "{1ms|5s|30s|150s|5min}"
 #define MOST_EVENTS 5
 
-static int64_t first = 1, count = 1, most_dials = G_MAXINT;
+static int64_t first = 1, count = 1, most_requests = G_MAXINT;
 static const char *scenario_file;
 static bool debug, latest, print, no_compare;
 static uint64_t totals[CM_MESSAGES];
@@ -153,15 +153,15 @@ static void watch_mad(void *data, const struct mad_record *record)
 	g_hash_table_insert(watch->unanswered, key, GINT_TO_POINTER(copies));
 }
 
-static const char *broken_invariant(const struct plan *plan, const struct outcome *outcome)
+static const char *broken_invariant(const struct plan *plan, const struct raw_result *raw)
 {
 	unsigned int i;
 
-	for (i = 0; i < plan->n_dials; i++)
-		if (outcome->fates[i].dials && outcome->fates[i].answered_ns == STORM_NEVER)
+	for (i = 0; i < plan->n_requests; i++)
+		if (raw->outcomes[i].attempts && raw->outcomes[i].answered_ns == STORM_NEVER)
 			return "a request never ended";
 	for (i = 0; i < plan->n_hosts; i++) {
-		const struct storm_host_stats *host = &outcome->hosts[i];
+		const struct storm_host_stats *host = &raw->hosts[i];
 
 		if (host->double_ends)
 			return "a request ended twice";
@@ -191,9 +191,9 @@ static char *run(struct runner *runner, struct storm *storm, GError **error)
 	if (!runner_run(runner, &storm, 1, NULL, error))
 		return NULL;
 	broken = watch.excess_mras ? "an MRA answered no duplicate of its own" :
-				     broken_invariant(storm->plan, storm->outcome);
+				     broken_invariant(storm->plan, storm->raw);
 	for (int kind = 0; kind < CM_MESSAGES; kind++)
-		totals[kind] += storm->outcome->mads[kind];
+		totals[kind] += storm->raw->mads[kind];
 	if (broken)
 		g_set_error_literal(error, G_FILE_ERROR, 0, broken);
 	return broken ? NULL : g_strdup(g_checksum_get_string(digest));
@@ -208,9 +208,9 @@ static void make_uniform(struct plan *plan, const char *options)
 	plan_set_modules(plan, options);
 	for (unsigned int i = 0; i < plan->n_hosts; i++)
 		plan->hosts[i].alloc_failure_ppm = 0;
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		if (plan->dials[i].follow_up != STORM_FOLLOW_DECLINE)
-			plan->dials[i].follow_up = STORM_FOLLOW_NOTHING;
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		if (plan->requests[i].follow_up != STORM_FOLLOW_DECLINE)
+			plan->requests[i].follow_up = STORM_FOLLOW_NOTHING;
 }
 
 static bool off_equals_stock(struct runner *runner, struct storm *storm, GError **error)
@@ -248,7 +248,7 @@ static const struct option_entry entries[] = {
 	{ "print", OPTION_FLAG, &print, .help = "print the first schedule and exit" },
 	{ "scenario", OPTION_TEXT, &scenario_file, "FILE",
 	  .help = "only run this scenario beside stock" },
-	{ "most-dials", OPTION_NUMBER, &most_dials, "N", "exit 77 if that has more connections",
+	{ "most-dials", OPTION_NUMBER, &most_requests, "N", "exit 77 if that has more connections",
 	  .max = G_MAXINT },
 	{}
 };
@@ -276,7 +276,7 @@ static int compare_scenario(GError **error)
 	const struct storm_options options = { .seed = first };
 	struct scenario *scenario = scenario_read(scenario_file, error);
 	struct storm *storm = scenario ? storm_prepare(scenario, &options, error) : NULL;
-	bool skipped = storm && storm->plan->n_dials > (unsigned int)most_dials;
+	bool skipped = storm && storm->plan->n_requests > (unsigned int)most_requests;
 	struct runner *runner = storm ? runner_new(storm) : NULL;
 
 	if (storm && !skipped)

@@ -83,31 +83,31 @@ static void note_lid(void *lids, const struct mad_record *record)
 	((uint16_t *)lids)[record->to] = record->dlid;
 }
 
-/* Changes the hosts that @cure names, by their LIDs, as an administrator would. */
-static void follow(struct plan *plan, const uint16_t *lids, const json_t *cure)
+/* Changes the hosts that @fix names, by their LIDs, as an administrator would. */
+static void follow(struct plan *plan, const uint16_t *lids, const json_t *fix)
 {
-	g_auto(GStrv) names = hostlist_expand(text_of(cure, "hosts"), NULL);
+	g_auto(GStrv) names = hostlist_expand(text_of(fix, "hosts"), NULL);
 
 	for (unsigned int i = 0; names && i < plan->n_hosts; i++) {
 		g_autofree char *name = g_strdup_printf("lid%u", lids[i]);
 
 		if (g_strv_contains((const char *const *)names, name))
-			follow_cure(&plan->hosts[i], cure);
+			follow_fix(&plan->hosts[i], fix);
 	}
 }
 
 static void check_promise(unsigned int seed, const char *text, const char *imported)
 {
 	json_auto_t *tuned = cmstorm("tune", imported, "--seed", "1");
-	const json_t *cure = json_array_get(json_object_get(tuned, "cures"), 0);
-	double time_s = json_number_value(json_object_get(cure, "time_s"));
+	const json_t *fix = json_array_get(json_object_get(tuned, "cures"), 0);
+	double time_s = json_number_value(json_object_get(fix, "time_s"));
 	uint16_t lids[MOST_HOSTS] = {};
 	const struct storm_options options = { .seed = 1, .observer = { note_lid, .data = lids } };
 	GError *error = NULL;
-	struct storm *storm = cure ? storm_of_text(text, &options, &error) : NULL;
+	struct storm *storm = fix ? storm_of_text(text, &options, &error) : NULL;
 
 	if (storm && runner_run(runner, &storm, 1, NULL, &error)) {
-		follow(storm->plan, lids, cure);
+		follow(storm->plan, lids, fix);
 		runner_run(runner, &storm, 1, NULL, &error);
 	}
 	check(error);

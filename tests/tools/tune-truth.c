@@ -48,7 +48,7 @@ struct setting {
 };
 
 static struct runner *runner;
-static unsigned int misses, cures, hopeless, healthy;
+static unsigned int misses, fixes, hopeless, healthy;
 
 static void check(GError *error)
 {
@@ -60,8 +60,8 @@ static void check(GError *error)
 
 static void slow_down(struct plan *plan, double factor)
 {
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		plan->dials[i].accept_ns *= factor;
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		plan->requests[i].accept_ns *= factor;
 	for (unsigned int i = 0; i < plan->n_events; i++)
 		plan->events[i].duration_ns *= factor;
 	for (struct storm_host *host = plan->hosts; host < plan->hosts + plan->n_hosts; host++) {
@@ -98,13 +98,13 @@ static bool holds(const struct scenario *scenario, const struct setting *setting
 	return held;
 }
 
-static struct setting read_cure(const json_t *cure)
+static struct setting read_fix(const json_t *fix)
 {
 	struct storm_host host = {};
 	struct setting setting;
 
-	follow_cure(&host, cure);
-	setting = (struct setting){ needs_module(cure), "", host.backlog, host.ring_size };
+	follow_fix(&host, fix);
+	setting = (struct setting){ needs_module(fix), "", host.backlog, host.ring_size };
 	g_strlcpy(setting.options, host.options, sizeof(setting.options));
 	return setting;
 }
@@ -151,10 +151,10 @@ static void judge(unsigned int seed, const struct scenario *scenario, const json
 	struct setting setting = {};
 
 	healthy += stock;
-	cures += json_array_size(list);
+	fixes += json_array_size(list);
 	for (size_t i = 0; i < json_array_size(list) + stock; i++) {
 		if (!stock)
-			setting = read_cure(json_array_get(list, i));
+			setting = read_fix(json_array_get(list, i));
 		if (holds(scenario, &setting, FIRST_NEW_SEED, NEW_SEEDS, 1))
 			continue;
 		printf("seed %u: fix %zu does not hold under new seeds\n", seed, i + !stock);
@@ -205,6 +205,6 @@ int main(int argc, char **argv)
 	}
 	runner_free(runner);
 	printf("%d storms: %u need no fix, %u have none, the others have %u; %u misses\n", (int)count,
-	       healthy, hopeless, cures, misses);
+	       healthy, hopeless, fixes, misses);
 	return misses > 0;
 }

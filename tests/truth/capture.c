@@ -4,7 +4,7 @@
 
 #define REJ_CONSUMER 28
 
-static const char *const outcomes[] = {
+static const char *const statuses[] = {
 	[STORM_FAILED] = "failed",
 	[STORM_ESTABLISHED] = "established",
 	[STORM_HALF_OPEN] = "half_open",
@@ -20,32 +20,33 @@ static bool may_drop(const struct trial *trial, unsigned int host)
 		if (plan->events[i].host == host && plan->events[i].action >= STORM_CRASH &&
 		    plan->events[i].action <= STORM_UNPLUG && plan->events[i].action != STORM_DISCONNECT)
 			return true;
-	return trial->storm->outcome->hosts[host].ring_drops || plan->hosts[host].alloc_failure_ppm;
+	return trial->storm->raw->hosts[host].ring_drops || plan->hosts[host].alloc_failure_ppm;
 }
 
-static bool shows_on_the_wire(const struct trial *trial, unsigned int dial, const json_t *seen)
+static bool shows_on_the_wire(const struct trial *trial, unsigned int request, const json_t *seen)
 {
 	const struct plan *plan = trial->storm->plan;
-	const struct storm_host *client = &plan->hosts[host_of_rank(plan, plan->dials[dial].from)];
+	const struct storm_host *client = &plan->hosts[host_of_rank(plan, plan->requests[request].from)];
 
 	/* A deadline that ends as the REP arrives draws the REJ of a program that refuses it. */
-	if (trial->storm->outcome->fates[dial].cause == STORM_CAUSE_DEADLINE &&
+	if (trial->storm->raw->outcomes[request].cause == STORM_CAUSE_DEADLINE &&
 	    json_integer_value(json_object_get(seen, "rej_reason")) == REJ_CONSUMER)
 		return false;
 	/* A SIDR client sends nothing when it gives up, or when its blocked queue reads a reply late. */
-	if (plan->job.datagram && trial->storm->outcome->fates[dial].outcome == STORM_FAILED &&
-	    (trial->storm->outcome->fates[dial].cause == STORM_CAUSE_DEADLINE ||
+	if (plan->job.datagram && trial->storm->raw->outcomes[request].status == STORM_FAILED &&
+	    (trial->storm->raw->outcomes[request].cause == STORM_CAUSE_DEADLINE ||
 	     (client->module == STORM_STOCK && client->listener == STORM_LISTENER_KERNEL &&
 	      trial->faulty[client - plan->hosts])))
 		return false;
 	/* A patched host repeats no REP while the RTU waits in its queue, even if that is too long. */
-	if (trial->storm->outcome->fates[dial].outcome == STORM_HALF_OPEN &&
-	    plan->hosts[host_of_rank(plan, plan->dials[dial].to)].module == STORM_PATCHED &&
+	if (trial->storm->raw->outcomes[request].status == STORM_HALF_OPEN &&
+	    plan->hosts[host_of_rank(plan, plan->requests[request].to)].module == STORM_PATCHED &&
 	    json_integer_value(json_object_get(json_object_get(seen, "messages"), "rep")) <=
 	    plan->job.retries)
 		return false;
-	return !trial->hidden[dial] && !may_drop(trial, host_of_rank(plan, plan->dials[dial].from)) &&
-	       !may_drop(trial, host_of_rank(plan, plan->dials[dial].to));
+	return !trial->hidden[request] &&
+	       !may_drop(trial, host_of_rank(plan, plan->requests[request].from)) &&
+	       !may_drop(trial, host_of_rank(plan, plan->requests[request].to));
 }
 
 static char *key_of(const char *active, json_int_t id)
@@ -67,23 +68,23 @@ void judge_capture(const struct trial *trial, const json_t *verdict)
 						 json_integer_value(json_object_get(one, "active_id"))),
 				    one);
 	}
-	for (unsigned int i = 0; i < plan->n_dials; i++) {
-		const struct storm_fate *fate = &trial->storm->outcome->fates[i];
+	for (unsigned int i = 0; i < plan->n_requests; i++) {
+		const struct storm_outcome *outcome = &trial->storm->raw->outcomes[i];
 		g_autofree char *lid =
-			g_strdup_printf("lid:%u", trial->lids[host_of_rank(plan, plan->dials[i].from)]);
+			g_strdup_printf("lid:%u", trial->lids[host_of_rank(plan, plan->requests[i].from)]);
 		g_autofree char *key = key_of(lid, trial->active_ids[i]);
 		const json_t *one = g_hash_table_lookup(seen, key);
-		const char *outcome = json_string_value(json_object_get(one, "outcome"));
+		const char *said = json_string_value(json_object_get(one, "outcome"));
 
-		if (!fate->dials || trial->attempts[i] != fate->dials)
+		if (!outcome->attempts || trial->attempts[i] != outcome->attempts)
 			continue;
-		if (!g_strcmp0(outcome, outcomes[fate->outcome])) {
+		if (!g_strcmp0(said, statuses[outcome->status])) {
 			scores[SCORE_CAPTURED]++;
 		} else if (!shows_on_the_wire(trial, i, one)) {
 			scores[SCORE_OFF_THE_WIRE]++;
 		} else if (!reported) {
 			miss(trial, "%s, ID 0x%08x was %s, and the capture says %s (%s)", lid,
-			     trial->active_ids[i], outcomes[fate->outcome], outcome,
+			     trial->active_ids[i], statuses[outcome->status], said,
 			     json_string_value(json_object_get(one, "cause")));
 			reported = true;
 		}

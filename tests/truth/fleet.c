@@ -9,17 +9,17 @@ unsigned int count_lost(const struct storm *storm)
 {
 	unsigned int lost = 0;
 
-	for (unsigned int i = 0; i < storm->plan->n_dials; i++)
-		lost += storm->outcome->fates[i].outcome != STORM_ESTABLISHED;
+	for (unsigned int i = 0; i < storm->plan->n_requests; i++)
+		lost += storm->raw->outcomes[i].status != STORM_ESTABLISHED;
 	return lost;
 }
 
-static bool is_troubled(const struct trial *trial, unsigned int dial)
+static bool is_troubled(const struct trial *trial, unsigned int request)
 {
-	const struct storm_fate *fate = &trial->storm->outcome->fates[dial];
+	const struct storm_outcome *outcome = &trial->storm->raw->outcomes[request];
 
-	return fate->outcome != STORM_ESTABLISHED || fate->dials > 1 || fate->rej_reason ||
-	       trial->repeats[dial];
+	return outcome->status != STORM_ESTABLISHED || outcome->attempts > 1 || outcome->rej_reason ||
+	       trial->repeats[request];
 }
 
 /* A true culprit has a fault, and a connection that suffered. */
@@ -27,9 +27,9 @@ static bool is_culprit(const struct trial *trial, unsigned int host)
 {
 	const struct plan *plan = trial->storm->plan;
 
-	for (unsigned int i = 0; trial->faulty[host] && i < plan->n_dials; i++)
-		if (is_troubled(trial, i) && (host_of_rank(plan, plan->dials[i].from) == host ||
-					      host_of_rank(plan, plan->dials[i].to) == host))
+	for (unsigned int i = 0; trial->faulty[host] && i < plan->n_requests; i++)
+		if (is_troubled(trial, i) && (host_of_rank(plan, plan->requests[i].from) == host ||
+					      host_of_rank(plan, plan->requests[i].to) == host))
 			return true;
 	return false;
 }
@@ -40,20 +40,20 @@ static bool is_healthy(const struct trial *trial)
 	const struct plan *plan = trial->storm->plan;
 	int pulled = 0;
 
-	for (unsigned int i = 0; i < plan->n_dials; i++)
+	for (unsigned int i = 0; i < plan->n_requests; i++)
 		if (is_troubled(trial, i))
 			return false;
 	for (unsigned int i = 0; i < plan->n_events; i++)
 		pulled += (plan->events[i].action == STORM_UNLINK) -
 			  (plan->events[i].action == STORM_RELINK);
-	return !pulled && !trial->storm->outcome->mads[CM_REJ];
+	return !pulled && !trial->storm->raw->mads[CM_REJ];
 }
 
 /* A rank that exits, or cannot send, leaves no trace of the requests that it never made. */
 static bool lost_any_that_was_sent(const struct trial *trial)
 {
-	for (unsigned int i = 0; i < trial->storm->plan->n_dials; i++)
-		if (trial->storm->outcome->fates[i].outcome != STORM_ESTABLISHED && trial->attempts[i])
+	for (unsigned int i = 0; i < trial->storm->plan->n_requests; i++)
+		if (trial->storm->raw->outcomes[i].status != STORM_ESTABLISHED && trial->attempts[i])
 			return true;
 	return false;
 }

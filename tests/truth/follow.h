@@ -41,16 +41,16 @@ static inline void follow_line(struct storm_host *host, const json_t *entry)
 }
 
 /* One of the fixes of "cmstorm tune --json". A change to the program has no line. */
-static inline void follow_cure(struct storm_host *host, const json_t *cure)
+static inline void follow_fix(struct storm_host *host, const json_t *fix)
 {
-	const json_t *lines = json_object_get(cure, "lines");
+	const json_t *lines = json_object_get(fix, "lines");
 
-	if (needs_module(cure))
+	if (needs_module(fix))
 		plan_set_module(host, "");
 	for (size_t i = 0; i < json_array_size(lines); i++)
 		follow_line(host, json_array_get(lines, i));
-	if (json_is_true(json_object_get(cure, "needs_program")))
-		host->backlog = json_integer_value(json_object_get(json_object_get(cure, "settings"),
+	if (json_is_true(json_object_get(fix, "needs_program")))
+		host->backlog = json_integer_value(json_object_get(json_object_get(fix, "settings"),
 								   "max_backlog"));
 }
 

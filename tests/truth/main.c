@@ -116,21 +116,21 @@ static void on_mad(void *data, const struct mad_record *record)
 
 	capture_add(recorder->capture, record);
 	trial->lids[record->from] = record->slid;
-	if (record->dial < 0)
+	if (record->request < 0)
 		return;
-	trial->hidden[record->dial] |= record->lost;
+	trial->hidden[record->request] |= record->lost;
 	if (record->kind != CM_REQ && record->kind != CM_REP && record->kind != CM_DREQ && !sidr)
 		return;
-	trial->repeats[record->dial] +=
+	trial->repeats[record->request] +=
 		!g_hash_table_add(recorder->seen,
-				  GINT_TO_POINTER((record->dial * CM_MESSAGES + record->kind) *
+				  GINT_TO_POINTER((record->request * CM_MESSAGES + record->kind) *
 						  MOST_HOSTS + record->from + 1));
 	if (record->kind != CM_REQ && !sidr)
 		return;
 	memcpy(&id, record->mad + LOCAL_ID, sizeof(id));
 	memcpy(&private, record->mad + (sidr ? SIDR_PRIVATE_DATA : REQ_PRIVATE_DATA), sizeof(private));
-	trial->active_ids[record->dial] = g_ntohl(id);
-	trial->attempts[record->dial] = private.attempt;
+	trial->active_ids[record->request] = g_ntohl(id);
+	trial->attempts[record->request] = private.attempt;
 }
 
 static void on_host(void *data, unsigned int index, bool after, struct cm_host *host)
@@ -176,15 +176,15 @@ static void try_storm(unsigned int seed)
 	struct trial trial = { .seed = seed };
 	json_auto_t *capture = NULL;
 	json_auto_t *fleet = NULL;
-	unsigned int dials;
+	unsigned int requests;
 
 	draw_scenario(&trial);
 	trial.storm = trial_prepare(&trial);
-	dials = trial.storm->plan->n_dials;
-	trial.repeats = g_new0(unsigned int, dials);
-	trial.hidden = g_new0(bool, dials);
-	trial.active_ids = g_new0(uint32_t, dials);
-	trial.attempts = g_new0(uint32_t, dials);
+	requests = trial.storm->plan->n_requests;
+	trial.repeats = g_new0(unsigned int, requests);
+	trial.hidden = g_new0(bool, requests);
+	trial.active_ids = g_new0(uint32_t, requests);
+	trial.attempts = g_new0(uint32_t, requests);
 	runner = trial.storm->plan->n_hosts > SMALL_HOSTS ? runner_new(trial.storm) : small;
 	record(&trial, pcap, directory);
 	spoil_snapshots(&trial, directory);

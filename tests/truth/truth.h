@@ -17,10 +17,10 @@
  * @unseen: those whose snapshot, from before or after, is spoilt
  * @stray: the hosts had other traffic before the storm, and some have after it
  * @storm: the storm, once it has run
- * @repeats: for each dial, how many of its REQs, REPs and DREQs were repeated
- * @hidden: for each dial, whether the fabric lost one of its MADs
- * @active_ids: for each dial, the communication ID of its last attempt
- * @attempts: for each dial, the number of the last attempt that sent a REQ
+ * @repeats: for each request, how many of its REQs, REPs and DREQs were repeated
+ * @hidden: for each request, whether the fabric lost one of its MADs
+ * @active_ids: for each request, the communication ID of its last attempt
+ * @attempts: for each request, the number of the last attempt that sent a REQ
  * @lids: the hosts'
  */
 struct trial {

@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "base/hostlist.h"
-#include "lead/roster.h"
+#include "lead/ranks.h"
 #include "lead/run.h"
 #include "advice/storm/loss.h"
 #include "input/scenario/planner.h"
@@ -18,8 +18,8 @@
 #define MAX_RANKS 120
 
 static struct load_invitation invitation;
-static struct link ranks[MAX_RANKS + 1];
-static struct roster roster;
+static struct link links[MAX_RANKS + 1];
+static struct ranks ranks;
 
 static void assert_has(const char *text, const char *part)
 {
@@ -42,22 +42,22 @@ static bool assemble(unsigned int count, unsigned int hosts, GError **error)
 {
 	invitation.lead.v4 = (struct sockaddr_in){ .sin_family = AF_INET,
 						   .sin_addr.s_addr = g_htonl(INADDR_LOOPBACK) };
-	assert_true(roster_open(&roster, count, &invitation, NULL));
-	roster.until_ns = G_MAXINT64;
-	say_hello(&ranks[MAX_RANKS], invitation.token + 1, 0, 999);
+	assert_true(ranks_open(&ranks, count, &invitation, NULL));
+	ranks.until_ns = G_MAXINT64;
+	say_hello(&links[MAX_RANKS], invitation.token + 1, 0, 999);
 	for (unsigned int rank = 0; rank < count; rank++)
-		say_hello(&ranks[rank], invitation.token, rank, rank % hosts);
-	return roster_assemble(&roster, error);
+		say_hello(&links[rank], invitation.token, rank, rank % hosts);
+	return ranks_assemble(&ranks, error);
 }
 
 TEST(ranks_are_numbered_host_by_host_and_a_stranger_is_dropped)
 {
 	assert_true(assemble(120, 40, NULL));
-	assert_int_equal(roster.hosts, 40);
-	assert_int_equal(roster.ranks_per_host, 3);
-	assert_string_equal(roster_host(&roster, 0)->hostname, "cn000");
+	assert_int_equal(ranks.hosts, 40);
+	assert_int_equal(ranks.ranks_per_host, 3);
+	assert_string_equal(ranks_host(&ranks, 0)->hostname, "cn000");
 	for (unsigned int i = 0; i < 120; i++)
-		assert_int_equal(roster.members[i]->rank, i / 3 + i % 3 * 40);
+		assert_int_equal(ranks.members[i]->rank, i / 3 + i % 3 * 40);
 }
 
 TEST(one_host_or_uneven_hosts_are_refused)
@@ -78,20 +78,20 @@ TEST(a_death_a_failure_and_the_time_limit_end_the_wait)
 
 	assert_true(assemble(4, 4, NULL));
 	for (unsigned int i = 1; i < 4; i++)
-		roster_ask(&roster, roster.members[i], LOAD_GO, NULL, 0);
-	roster.until_ns = 0;
-	assert_false(roster_gather(&roster, &error));
+		ranks_ask(&ranks, ranks.members[i], LOAD_GO, NULL, 0);
+	ranks.until_ns = 0;
+	assert_false(ranks_gather(&ranks, &error));
 	assert_has(error->message, "3 of the ranks are not done, on cn[001-003]");
 	g_clear_error(&error);
 
-	roster.until_ns = G_MAXINT64;
-	link_send(&ranks[2], LOAD_FAILED, "no QP", sizeof("no QP"));
-	assert_false(roster_gather(&roster, &error));
+	ranks.until_ns = G_MAXINT64;
+	link_send(&links[2], LOAD_FAILED, "no QP", sizeof("no QP"));
+	assert_false(ranks_gather(&ranks, &error));
 	assert_string_equal(error->message, "rank 2 on cn002: no QP");
 	g_clear_error(&error);
 
-	link_close(&ranks[0]);
-	assert_false(roster_gather(&roster, &error));
+	link_close(&links[0]);
+	assert_false(ranks_gather(&ranks, &error));
 	assert_has(error->message, "rank 0 on cn000 has died");
 	assert_int_equal(error->code, STORM_EXIT_BROKEN);
 }
@@ -161,7 +161,7 @@ TEST(a_service_runs_if_real_ranks_can_play_it)
 	assert_true(plan_for(&run, NVME "listener = kernel\nbacklog = 8", 3, &notes, NULL));
 	assert_string_equal(notes, "");
 	assert_int_equal(run.plan->job.ranks_per_host, 1);
-	assert_int_equal(run.plan->n_dials, 2);
+	assert_int_equal(run.plan->n_requests, 2);
 	assert_int_equal(plan_role(run.plan, 0).listener, STORM_LISTENER_USER);
 	for (size_t i = 0; i < G_N_ELEMENTS(refused); i++) {
 		g_autoptr(GError) error = NULL;
@@ -177,19 +177,19 @@ TEST(a_connection_is_up_only_if_its_listener_saw_the_last_attempt_come_up)
 		{ 0, { 0, 1 }, FACT_TAKEN }, { 0, { 1, 1 }, FACT_UP }, { 0, { 0, 1 }, FACT_UP },
 		{ 0, { 1, 1 }, FACT_TAKEN }, { 0, { 0, 1 }, FACT_TAKEN }, { 0, { 1, 2 }, FACT_TAKEN },
 	};
-	struct storm_fate *fates;
+	struct storm_outcome *outcomes;
 	struct real_run run;
 	char *notes;
 
 	plan_for(&run, "", 3, &notes, NULL);
-	fates = run.outcome->fates;
-	fates[0] = (struct storm_fate){ .outcome = STORM_HALF_OPEN, .dials = 1 };
-	fates[1] = (struct storm_fate){ .outcome = STORM_HALF_OPEN, .dials = 2 };
+	outcomes = run.raw->outcomes;
+	outcomes[0] = (struct storm_outcome){ .status = STORM_HALF_OPEN, .attempts = 1 };
+	outcomes[1] = (struct storm_outcome){ .status = STORM_HALF_OPEN, .attempts = 2 };
 	merge_facts(&run, facts, G_N_ELEMENTS(facts));
-	assert_int_equal(fates[0].outcome, STORM_ESTABLISHED);
-	assert_int_equal(fates[0].ghosts, 1);
-	assert_int_equal(fates[1].outcome, STORM_HALF_OPEN);
-	assert_int_equal(fates[1].ghosts, 0);
+	assert_int_equal(outcomes[0].status, STORM_ESTABLISHED);
+	assert_int_equal(outcomes[0].ghosts, 1);
+	assert_int_equal(outcomes[1].status, STORM_HALF_OPEN);
+	assert_int_equal(outcomes[1].ghosts, 0);
 }
 
 TEST(requests_that_came_as_new_again_and_again_show_a_full_backlog)
@@ -199,13 +199,13 @@ TEST(requests_that_came_as_new_again_and_again_show_a_full_backlog)
 	char *notes;
 
 	plan_for(&run, "", 2, &notes, NULL);
-	run.outcome->fates[0] = (struct storm_fate){ .cause = STORM_CAUSE_REQ_TIMEOUT, .dials = 1 };
+	run.raw->outcomes[0] = (struct storm_outcome){ .cause = STORM_CAUSE_REQ_TIMEOUT, .attempts = 1 };
 	run.job.hosts[1].count[CM_SENT][CM_REQ] = 1000;
 	after[1].count[CM_SENT][CM_REQ] = 1016;
 	after[0].count[CM_RECEIVED][CM_REQ] = 16;
 	merge_counters(&run, after);
-	assert_int_equal(run.outcome->mads[CM_REQ], 16);
-	assert_int_equal(loss_main(run.plan, run.job.topology, run.outcome).cause, CAUSE_BACKLOG);
+	assert_int_equal(run.raw->mads[CM_REQ], 16);
+	assert_int_equal(loss_main(run.plan, run.job.topology, run.raw).cause, CAUSE_BACKLOG);
 }
 
 TEST(the_measured_lines_are_a_scenario_in_which_a_slow_host_stands_out)

@@ -13,9 +13,9 @@
 static void put(const char *top, const char *name, const char *text)
 {
 	g_autofree char *path = g_build_filename(top, name, NULL);
-	g_autofree char *folder = g_path_get_dirname(path);
+	g_autofree char *directory = g_path_get_dirname(path);
 
-	assert_int_equal(g_mkdir_with_parents(folder, 0700), 0);
+	assert_int_equal(g_mkdir_with_parents(directory, 0700), 0);
 	assert_true(g_file_set_contents(path, text, -1, NULL));
 }
 

@@ -14,8 +14,8 @@
 #include "engine/sandbox/sandbox.h"
 
 #define HOSTS 64
-#define DIALS 200000
-#define MADS_PER_DIAL 20
+#define REQUESTS 200000
+#define MADS_PER_REQUEST 20
 #define SLOWEST 123456
 #define NS_PER_MS 1000000LL
 
@@ -64,8 +64,8 @@ static void a_long_exchange_keeps_both_ends(void **state G_GNUC_UNUSED)
 	struct exchange exchange;
 
 	for (int i = 0; i < 300; i++)
-		mad_log_observe(trace, &(struct mad_record){ .at_ns = i / 3, .dial = i % 3 - 1,
-							   .lost = i == 299 });
+		mad_log_observe(trace, &(struct mad_record){ .at_ns = i / 3, .request = i % 3 - 1,
+				.lost = i == 299 });
 	assert_true(mad_log_exchange(trace, 1, &exchange, NULL));
 	assert_int_equal(exchange.count, EXCHANGE_MAX);
 	assert_int_equal(exchange.omitted, 100 - EXCHANGE_MAX);
@@ -82,20 +82,20 @@ static void a_long_exchange_keeps_both_ends(void **state G_GNUC_UNUSED)
 }
 
 /* A connection comes up each millisecond, but for one that takes an hour. */
-static void fill_storm(struct plan *plan, struct outcome *outcome)
+static void fill_storm(struct plan *plan, struct raw_result *raw)
 {
-	for (unsigned int i = 0; i < DIALS; i++) {
+	for (unsigned int i = 0; i < REQUESTS; i++) {
 		long long up_ns = (i == SLOWEST ? 3600000 : i) * NS_PER_MS;
 		struct storm_sample sample = { i * NS_PER_MS, i % HOSTS, i % 1000 };
 
-		plan->dials[i].from = 1 + i % (HOSTS - 1);
-		outcome->fates[i] = (struct storm_fate){ .answered_ns = up_ns, .up_ns = up_ns,
-							 .outcome = STORM_ESTABLISHED };
-		g_array_append_val(outcome->samples, sample);
+		plan->requests[i].from = 1 + i % (HOSTS - 1);
+		raw->outcomes[i] = (struct storm_outcome){ .answered_ns = up_ns, .up_ns = up_ns,
+							 .status = STORM_ESTABLISHED };
+		g_array_append_val(raw->samples, sample);
 	}
 	for (unsigned int i = 0; i < HOSTS; i++) {
 		plan->hosts[i].lanes = 1;
-		outcome->hosts[i].peak_queue = 5000 + i * 37 % HOSTS;
+		raw->hosts[i].peak_queue = 5000 + i * 37 % HOSTS;
 	}
 }
 
@@ -116,8 +116,8 @@ static char *page_of(const struct storm *storm)
 	struct mad_log *trace = mad_log_new(NULL);
 	char *html = NULL;
 
-	for (int i = 0; i < DIALS * MADS_PER_DIAL; i++)
-		mad_log_observe(trace, &(struct mad_record){ .at_ns = i, .dial = i % DIALS });
+	for (int i = 0; i < REQUESTS * MADS_PER_REQUEST; i++)
+		mad_log_observe(trace, &(struct mad_record){ .at_ns = i, .request = i % REQUESTS });
 	page_storm(page, storm, trace);
 	assert_true(page_save(page, NULL));
 	assert_true(g_file_get_contents(path, &html, NULL, NULL));
@@ -130,20 +130,20 @@ static char *page_of(const struct storm *storm)
 
 static void millions_of_mads_take_little_memory_and_paper(void **state G_GNUC_UNUSED)
 {
-	g_autofree struct storm_dial *dials = g_new0(struct storm_dial, DIALS);
-	g_autofree struct storm_fate *fates = g_new(struct storm_fate, DIALS);
+	g_autofree struct storm_request *requests = g_new0(struct storm_request, REQUESTS);
+	g_autofree struct storm_outcome *outcomes = g_new(struct storm_outcome, REQUESTS);
 	g_autoptr(GArray) samples = g_array_new(false, false, sizeof(struct storm_sample));
 	struct storm_host_stats stats[HOSTS] = {};
 	struct storm_host hosts[HOSTS] = {};
 	struct plan plan = { .job.ranks_per_host = 1, .hosts = hosts, .n_hosts = HOSTS,
-			     .dials = dials, .n_dials = DIALS };
-	struct outcome outcome = { .fates = fates, .hosts = stats, .samples = samples };
-	struct storm storm = { topology_fat_tree(HOSTS, NULL), &plan, .outcome = &outcome };
+			     .requests = requests, .n_requests = REQUESTS };
+	struct raw_result raw = { .outcomes = outcomes, .hosts = stats, .samples = samples };
+	struct storm storm = { topology_fat_tree(HOSTS, NULL), &plan, .raw = &raw };
 	g_autofree char *html = NULL;
 	long before_kib;
 
-	fill_storm(&plan, &outcome);
-	storm.result = result_new(&plan, &outcome, storm.topology, FABRIC_TABLES, "ftree");
+	fill_storm(&plan, &raw);
+	storm.result = result_new(&plan, &raw, storm.topology, FABRIC_TABLES, "ftree");
 	before_kib = peak_kib();
 	html = page_of(&storm);
 

@@ -19,9 +19,9 @@ static GPtrArray *notes;
 static uint64_t admitted;
 
 static bool admit(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const struct plan *outline,
-		  uint64_t dials, G_GNUC_UNUSED GError **error)
+		  uint64_t requests, G_GNUC_UNUSED GError **error)
 {
-	admitted = dials;
+	admitted = requests;
 	return true;
 }
 
@@ -46,7 +46,7 @@ static void make_plan(const char *text, uint64_t seed)
 	try_plan(text, seed, &error);
 	if (error)
 		fail_msg("%s", error->message);
-	assert_int_equal(plan->n_dials, admitted);
+	assert_int_equal(plan->n_requests, admitted);
 }
 
 static void plan_job(unsigned int hosts, unsigned int per_host, const char *pattern)
@@ -58,36 +58,36 @@ static void plan_job(unsigned int hosts, unsigned int per_host, const char *patt
 	make_plan(text, 1);
 }
 
-static void assert_dials(const char *expected)
+static void assert_requests(const char *expected)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		g_string_append_printf(text, "%s%u>%u", i ? " " : "", plan->dials[i].from,
-				       plan->dials[i].to);
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		g_string_append_printf(text, "%s%u>%u", i ? " " : "", plan->requests[i].from,
+				       plan->requests[i].to);
 	assert_string_equal(text->str, expected);
 }
 
 TEST(patterns_pair_the_right_ranks)
 {
 	plan_job(3, 2, "incast");
-	assert_dials("2>0 3>0 4>0 5>0");
+	assert_requests("2>0 3>0 4>0 5>0");
 	plan_job(2, 2, "mesh");
-	assert_dials("2>0 2>1 3>0 3>1");
+	assert_requests("2>0 2>1 3>0 3>1");
 	plan_job(4, 1, "ring");
-	assert_dials("1>0 2>1 3>2 3>0");
+	assert_requests("1>0 2>1 3>2 3>0");
 	plan_job(2, 1, "ring");
-	assert_dials("1>0");
+	assert_requests("1>0");
 	plan_job(3, 2, "ring");
-	assert_dials("2>1 4>3 5>0");
+	assert_requests("2>1 4>3 5>0");
 	plan_job(8, 1, "tree");
-	assert_dials("1>0 2>0 3>2 4>0 5>4 6>4 7>6");
+	assert_requests("1>0 2>0 3>2 4>0 5>4 6>4 7>6");
 	plan_job(6, 1, "butterfly");
-	assert_dials("1>0 2>0 3>2 3>1 4>0 5>4 5>1");
+	assert_requests("1>0 2>0 3>2 3>1 4>0 5>4 5>1");
 	plan_job(3, 2, "client-server\nservers=2");
-	assert_dials("4>0 4>2 5>0 5>2");
+	assert_requests("4>0 4>2 5>0 5>2");
 	plan_job(3, 1, "incast\ndial=both");
-	assert_dials("0>1 0>2 1>0 2>0");
+	assert_requests("0>1 0>2 1>0 2>0");
 }
 
 TEST(a_halo_gives_each_rank_six_neighbours)
@@ -95,14 +95,14 @@ TEST(a_halo_gives_each_rank_six_neighbours)
 	unsigned int neighbours[60] = {};
 
 	plan_job(60, 1, "halo3d");
-	for (unsigned int i = 0; i < plan->n_dials; i++) {
-		neighbours[plan->dials[i].from]++;
-		neighbours[plan->dials[i].to]++;
+	for (unsigned int i = 0; i < plan->n_requests; i++) {
+		neighbours[plan->requests[i].from]++;
+		neighbours[plan->requests[i].to]++;
 	}
 	for (unsigned int rank = 0; rank < 60; rank++)
 		assert_int_equal(neighbours[rank], 6);
 	plan_job(7, 1, "halo3d");
-	assert_int_equal(plan->n_dials, 7);
+	assert_int_equal(plan->n_requests, 7);
 }
 
 TEST(sections_merge_key_by_key)
@@ -157,8 +157,8 @@ static unsigned int per_mille_up_to(const char *spread, long long ns)
 	unsigned int count = 0;
 
 	make_plan(text, 1);
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		count += plan->dials[i].accept_ns <= ns;
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		count += plan->requests[i].accept_ns <= ns;
 	return count / 20;
 }
 
@@ -178,8 +178,8 @@ TEST(listeners_answer_in_their_shares)
 
 	make_plan("[job]\nranks_per_host=10000\n"
 		  "[hosts 0]\nreject=10%\nreject_enomem=20%\nrefuse=30%", 1);
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		counts[plan->dials[i].answer]++;
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		counts[plan->requests[i].answer]++;
 	assert_in_range(counts[STORM_ANSWER_REJECT], 850, 1150);
 	assert_in_range(counts[STORM_ANSWER_REJECT_ENOMEM], 1850, 2150);
 	assert_in_range(counts[STORM_ANSWER_ENOMEM], 2850, 3150);
@@ -188,9 +188,11 @@ TEST(listeners_answer_in_their_shares)
 TEST(a_rank_has_one_launch_time)
 {
 	plan_job(16, 1, "mesh\nskew=2s");
-	for (const struct storm_dial *dial = plan->dials + 1; dial < plan->dials + 120; dial++) {
-		assert_in_range(dial->start_ns, 0, 2000 * MS);
-		assert_int_equal(dial->start_ns == dial[-1].start_ns, dial->from == dial[-1].from);
+	for (const struct storm_request *request = plan->requests + 1; request < plan->requests + 120;
+	     request++) {
+		assert_in_range(request->start_ns, 0, 2000 * MS);
+		assert_int_equal(request->start_ns == request[-1].start_ns,
+				 request->from == request[-1].from);
 	}
 }
 
@@ -228,9 +230,9 @@ TEST(a_service_has_a_rank_for_each_port_after_those_of_the_job)
 
 	make_plan("[fabric]\nhosts = 3\n[job]\npattern = incast\n" SERVICE_A "clients = 0,2\n"
 		  "connections = 2\n[service b]\nport = 987\nservers = 1-2", 1);
-	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++)
-		g_string_append_printf(text, "%u>%u:%u ", dial->from / 4, dial->to / 4,
-				       plan_role(plan, dial->to).port);
+	plan_for_each_request(request, plan)
+		g_string_append_printf(text, "%u>%u:%u ", request->from / 4, request->to / 4,
+				       plan_role(plan, request->to).port);
 	assert_int_equal(plan->job.ranks_per_host, 4);
 	assert_string_equal(text->str,
 			    "0>1:987 0>2:987 1>0:0 2>0:0 2>0:4420 2>0:4421 2>0:4420 2>0:4421 ");
@@ -244,13 +246,13 @@ TEST(a_service_takes_what_it_lacks_from_the_job_and_the_host)
 		  "[hosts 0]\nlistener = user\nbacklog = 7\naccept_time = 1ms\n"
 		  SERVICE_A "deadline = none\nlistener = kernel\nbacklog = 9\naccept_time = 0\n"
 		  "[service b]\nport = 987\nservers = 0", 1);
-	assert_int_equal(plan->n_dials, 3);
-	own = plan_role(plan, plan->dials[0].to);
-	taken = plan_role(plan, plan->dials[2].to);
+	assert_int_equal(plan->n_requests, 3);
+	own = plan_role(plan, plan->requests[0].to);
+	taken = plan_role(plan, plan->requests[2].to);
 	assert_true(own.listener == STORM_LISTENER_KERNEL && own.backlog == 9);
-	assert_true(own.job->redials == 3 && !own.job->deadline_ns && !plan->dials[0].accept_ns);
+	assert_true(own.job->redials == 3 && !own.job->deadline_ns && !plan->requests[0].accept_ns);
 	assert_true(taken.listener == STORM_LISTENER_USER && taken.backlog == 7);
-	assert_true(taken.job->deadline_ns == 1000 * MS && plan->dials[2].accept_ns == MS);
+	assert_true(taken.job->deadline_ns == 1000 * MS && plan->requests[2].accept_ns == MS);
 	assert_false(taken.job->datagram);
 }
 
@@ -259,14 +261,14 @@ TEST(a_service_takes_what_it_lacks_from_the_job_and_the_host)
 
 TEST(a_service_changes_no_draw_of_the_job)
 {
-	struct storm_dial alone[8];
+	struct storm_request alone[8];
 
 	make_plan(RANDOM_JOB, 1);
-	memcpy(alone, plan->dials, sizeof(alone));
+	memcpy(alone, plan->requests, sizeof(alone));
 	make_plan(RANDOM_JOB SERVICE_A, 1);
 	for (size_t i = 0; i < G_N_ELEMENTS(alone); i++) {
-		assert_int_equal(plan->dials[3 * i].start_ns, alone[i].start_ns);
-		assert_int_equal(plan->dials[3 * i].accept_ns, alone[i].accept_ns);
+		assert_int_equal(plan->requests[3 * i].start_ns, alone[i].start_ns);
+		assert_int_equal(plan->requests[3 * i].accept_ns, alone[i].accept_ns);
 	}
 }
 

@@ -14,33 +14,33 @@
 #include "model/result_fields.h"
 
 #define TEST(name) static void name(void **state)
-#define DIALS 104
+#define REQUESTS 104
 
-/* Connection i is dialled at 1 s and takes i + 1 s; then come four that are lost. */
-static void fill(struct storm_dial *dials, struct storm_fate *fates)
+/* Connection i is requested at 1 s and takes i + 1 s; then come four that are lost. */
+static void fill(struct storm_request *requests, struct storm_outcome *outcomes)
 {
-	for (unsigned int i = 0; i < DIALS; i++) {
+	for (unsigned int i = 0; i < REQUESTS; i++) {
 		long long end_ns = (i + 2) * NS_PER_S;
 
-		dials[i] = (struct storm_dial){ .accept_ns = NS_PER_S / 2, .from = 4, .to = i % 2 };
-		fates[i] = (struct storm_fate){ .dialled_ns = NS_PER_S, .answered_ns = end_ns,
+		requests[i] = (struct storm_request){ .accept_ns = NS_PER_S / 2, .from = 4, .to = i % 2 };
+		outcomes[i] = (struct storm_outcome){ .begun_ns = NS_PER_S, .answered_ns = end_ns,
 						.up_ns = end_ns, .closed_ns = STORM_NEVER,
-						.dials = 1, .outcome = STORM_ESTABLISHED };
+						.attempts = 1, .status = STORM_ESTABLISHED };
 	}
-	fates[100].outcome = STORM_HALF_OPEN;
-	fates[100].ghosts = 3;
-	fates[101].outcome = STORM_REJECTED;
-	fates[101].rej_reason = 10;
-	fates[101].dials = 3;
-	fates[102].outcome = STORM_FAILED;
-	fates[102].cause = STORM_CAUSE_PATH;
-	fates[103].outcome = STORM_FAILED;
-	fates[103].cause = STORM_CAUSE_REQ_TIMEOUT;
-	fates[103].rej_reason = 5000;
-	dials[103].to = 2;
-	fates[0].closed_ns = 201 * NS_PER_S;
-	fates[1].closed_ns = 230 * NS_PER_S;
-	fates[1].dreq_timed_out = true;
+	outcomes[100].status = STORM_HALF_OPEN;
+	outcomes[100].ghosts = 3;
+	outcomes[101].status = STORM_REJECTED;
+	outcomes[101].rej_reason = 10;
+	outcomes[101].attempts = 3;
+	outcomes[102].status = STORM_FAILED;
+	outcomes[102].cause = STORM_CAUSE_PATH;
+	outcomes[103].status = STORM_FAILED;
+	outcomes[103].cause = STORM_CAUSE_REQ_TIMEOUT;
+	outcomes[103].rej_reason = 5000;
+	requests[103].to = 2;
+	outcomes[0].closed_ns = 201 * NS_PER_S;
+	outcomes[1].closed_ns = 230 * NS_PER_S;
+	outcomes[1].dreq_timed_out = true;
 }
 
 static int make_result(void **state)
@@ -51,21 +51,21 @@ static int make_result(void **state)
 		{ .peak_queue = 7, .counters = { [PENDING_PEAK] = 5, [PENDING_MRA_SENT] = 5 } },
 		{ .peak_queue = 9, .counters = { [PENDING_PEAK] = 6, [PENDING_MRA_SENT] = 6 } },
 	};
-	struct storm_dial dials[DIALS];
-	struct storm_fate fates[DIALS];
+	struct storm_request requests[REQUESTS];
+	struct storm_outcome outcomes[REQUESTS];
 	const struct plan plan = { .job.ranks_per_host = 2,
 				   .hosts = hosts,
 				   .n_hosts = 3,
-				   .dials = dials,
-				   .n_dials = DIALS,
+				   .requests = requests,
+				   .n_requests = REQUESTS,
 				   .events = &event,
 				   .n_events = 1 };
-	const struct outcome outcome = { .fates = fates, .hosts = stats,
+	const struct raw_result raw = { .outcomes = outcomes, .hosts = stats,
 					 .mads = { 1, 2, 4, 8, 16, 32, 64, 128, 256 } };
 	struct topology *topology = topology_fat_tree(3, NULL);
 
-	fill(dials, fates);
-	*state = result_new(&plan, &outcome, topology, FABRIC_TABLES, "minhop");
+	fill(requests, outcomes);
+	*state = result_new(&plan, &raw, topology, FABRIC_TABLES, "minhop");
 	topology_free(topology);
 	return 0;
 }

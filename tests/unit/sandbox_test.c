@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* However a sandbox's owner ends, its processes, their descendants and its folder go. */
+/* However a sandbox's owner ends, its processes, their descendants and its directory go. */
 #include <fcntl.h>
 #include <poll.h>
 #include <setjmp.h>
@@ -33,7 +33,7 @@ static int remove_tmpdir(void **state G_GNUC_UNUSED)
 	return rmdir(tmpdir);
 }
 
-static unsigned int folders(void)
+static unsigned int directories(void)
 {
 	g_autoptr(GDir) dir = g_dir_open(tmpdir, 0, NULL);
 	unsigned int count = 0;
@@ -93,13 +93,13 @@ static void end_owner(int signal, bool whole_group)
 	int alive, status;
 	pid_t owner = start_owner(&alive);
 
-	assert_int_equal(folders(), 2);
+	assert_int_equal(directories(), 2);
 	kill(whole_group ? -owner : owner, signal);
 	assert_int_equal(waitpid(owner, &status, 0), owner);
 	assert_true(WIFSIGNALED(status));
 	assert_int_equal(WTERMSIG(status), signal);
 	assert_true(closes_within(alive, signal == SIGKILL ? PATIENCE_MS : 0));
-	assert_int_equal(folders(), 0);
+	assert_int_equal(directories(), 0);
 	close(alive);
 }
 
@@ -137,10 +137,10 @@ static void freeing_one_spares_the_other(void **state G_GNUC_UNUSED)
 	sandbox_free(boxes[0]);
 	assert_true(closes_within(fds[0][0], 0));
 	assert_int_equal(sandbox_wait(boxes[1], fds[1][0], 30, NULL), 0);
-	assert_int_equal(folders(), 1);
+	assert_int_equal(directories(), 1);
 	sandbox_free(boxes[1]);
 	assert_true(closes_within(fds[1][0], 0));
-	assert_int_equal(folders(), 0);
+	assert_int_equal(directories(), 0);
 }
 
 static void a_death_ends_every_wait_with_the_log(void **state G_GNUC_UNUSED)

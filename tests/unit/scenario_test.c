@@ -148,7 +148,7 @@ TEST(a_file_as_people_save_it_is_the_same_storm)
 {
 	assert_true(same_storm(clean,
 			       "\xef\xbb\xbf[me@login1 ~]$ cat s.ini\r\n; why\r\n\r\n"
-			       "  [ JOB ]  # who dials\r\n\tPattern: 'client-server'\r\n"
+			       "  [ JOB ]  # who sends\r\n\tPattern: 'client-server'\r\n"
 			       "[Fabric]\r\n  loss=5% ; lossy\r\n  HOSTS = 8\r\n"
 			       "[hosts 0 - 3, 7]\r\nAccept-Time = 1.5s\r\n"
 			       "options = \"auto_mra=N max_timeout=17s\"\r\n"

@@ -23,15 +23,15 @@ static struct {
 	struct follower *follower;
 	struct moment moment;
 	unsigned int reports;
-	struct judgement verdict;
+	struct judgement judgement;
 	struct cm_route route;
 } the;
 
-static void report(const struct attempt *attempt G_GNUC_UNUSED, const struct judgement *verdict,
+static void report(const struct attempt *attempt G_GNUC_UNUSED, const struct judgement *judgement,
 		   bool teardown G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
 {
 	the.reports++;
-	the.verdict = *verdict;
+	the.judgement = *judgement;
 }
 
 static int start(void **state G_GNUC_UNUSED)
@@ -113,9 +113,9 @@ static void each_rej_has_its_words_and_a_fix(void **state G_GNUC_UNUSED)
 		message(EVENT_RECEIVED, CM_REJ, reason, reason);
 		pass(1);
 		assert_int_equal(the.reports, reason);
-		assert_true(outcome_is_loss(the.verdict.outcome));
-		assert_non_null(causes[the.verdict.cause].fix);
-		assert_true(reason == REJ_TIMEOUT || strstr(the.verdict.reason, cm_rej_reason(reason)));
+		assert_true(outcome_is_loss(the.judgement.outcome));
+		assert_non_null(causes[the.judgement.cause].fix);
+		assert_true(reason == REJ_TIMEOUT || strstr(the.judgement.reason, cm_rej_reason(reason)));
 	}
 	assert_int_equal(the.route.source.bytes[1], PEER_LID);
 	assert_int_equal(the.route.destination.bytes[1], OWN_LID);
@@ -143,9 +143,9 @@ static void errors_before_the_req_have_their_causes(void **state G_GNUC_UNUSED)
 		cma(EVENT_DESTROY, i, 0, 0);
 		pass(1);
 		assert_int_equal(the.reports, i + 1);
-		assert_int_equal(the.verdict.duration_us, 2 * G_USEC_PER_SEC);
-		assert_string_equal(causes[the.verdict.cause].id, errors[i].finding);
-		assert_non_null(strstr(causes[the.verdict.cause].fix, errors[i].words));
+		assert_int_equal(the.judgement.duration_us, 2 * G_USEC_PER_SEC);
+		assert_string_equal(causes[the.judgement.cause].id, errors[i].finding);
+		assert_non_null(strstr(causes[the.judgement.cause].fix, errors[i].words));
 	}
 	assert_int_equal(finish(), 0);
 }
@@ -170,7 +170,7 @@ static void the_last_try_is_no_failure_yet(void **state G_GNUC_UNUSED)
 	cma(EVENT_CALLBACK, 1, CMA_UNREACHABLE, -ETIMEDOUT);
 	pass(0.2);
 	assert_int_equal(the.reports, 1);
-	assert_string_equal(the.verdict.sign, "no-answer");
+	assert_string_equal(the.judgement.sign, "no-answer");
 	assert_int_equal(finish(), 0);
 }
 
@@ -179,7 +179,7 @@ static void silence_is_a_failure_only_if_no_event_was_lost(void **state G_GNUC_U
 	message(EVENT_SENT, CM_REQ, 1, 0);
 	pass(60);
 	assert_int_equal(the.reports, 1);
-	assert_int_equal(the.verdict.outcome, OUTCOME_FAILED);
+	assert_int_equal(the.judgement.outcome, OUTCOME_FAILED);
 
 	message(EVENT_SENT, CM_REQ, 2, 0);
 	the.moment.lost_until_us = the.moment.now_us + 1;
@@ -206,8 +206,9 @@ static void a_teardown_is_blamed_on_the_end_that_does_not_answer(void **state G_
 			message(way, CM_DREQ, way + 1, 0);
 		}
 		pass(60);
-		assert_string_equal(the.verdict.sign, "slow-teardown");
-		assert_int_equal(the.verdict.cause, way == EVENT_SENT ? CAUSE_TEARDOWN_STUCK : CAUSE_PROCESS_STUCK);
+		assert_string_equal(the.judgement.sign, "slow-teardown");
+		assert_int_equal(the.judgement.cause,
+				 way == EVENT_SENT ? CAUSE_TEARDOWN_STUCK : CAUSE_PROCESS_STUCK);
 	}
 	assert_int_equal(finish() + the.reports, 4);
 }

@@ -21,12 +21,12 @@ double delay_floor_s(const struct plan *plan)
 	g_autofree struct load *loads = g_new0(struct load, plan->n_hosts);
 	double floor_ns = (double)plan_accept_limit_ns(plan);
 
-	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
-		struct load *listener = &loads[dial->to / plan->job.ranks_per_host];
+	plan_for_each_request(request, plan) {
+		struct load *listener = &loads[request->to / plan->job.ranks_per_host];
 
-		listener->mads += plan_role(plan, dial->to).job->datagram ? 1 : 2;
+		listener->mads += plan_role(plan, request->to).job->datagram ? 1 : 2;
 		listener->listens = true;
-		loads[dial->from / plan->job.ranks_per_host].mads++;
+		loads[request->from / plan->job.ranks_per_host].mads++;
 	}
 	for (unsigned int i = 0; i < plan->n_events; i++)
 		if (plan->events[i].action == STORM_STALL && !plan->events[i].at_ns)
@@ -64,22 +64,22 @@ static bool is_among(const GArray *losses, enum cause cause)
 	return false;
 }
 
-static unsigned int count_withdrawn(const struct plan *plan, const struct outcome *outcome)
+static unsigned int count_withdrawn(const struct plan *plan, const struct raw_result *raw)
 {
 	unsigned int count = 0;
 
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		count += outcome->fates[i].withdrawn;
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		count += raw->outcomes[i].withdrawn;
 	return count;
 }
 
 /* Whether some client of a listener in user space on @host has a deadline. */
 static bool backlog_meets_deadline(const struct plan *plan, unsigned int host)
 {
-	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
-		struct storm_role role = plan_role(plan, dial->to);
+	plan_for_each_request(request, plan) {
+		struct storm_role role = plan_role(plan, request->to);
 
-		if (dial->to / plan->job.ranks_per_host == host && role.job->deadline_ns &&
+		if (request->to / plan->job.ranks_per_host == host && role.job->deadline_ns &&
 		    role.listener == STORM_LISTENER_USER)
 			return true;
 	}
@@ -97,19 +97,19 @@ void delay_say_accepts(GString *text, const struct result *result)
 }
 
 char **delay_explain(const struct plan *plan, const struct topology *topology,
-		     const struct outcome *outcome, const struct result *result)
+		     const struct raw_result *raw, const struct result *result)
 {
-	g_autoptr(GArray) losses = losses_find(plan, topology, outcome);
-	unsigned int withdrawn = count_withdrawn(plan, outcome);
+	g_autoptr(GArray) losses = losses_find(plan, topology, raw);
+	unsigned int withdrawn = count_withdrawn(plan, raw);
 	double cost_s = result->waits.busy_s - delay_floor_s(plan);
 	struct sum ring = {}, backlog = {};
 	GPtrArray *texts = g_ptr_array_new();
 	g_autofree char *cost = NULL;
 
 	for (unsigned int i = 0; i < plan->n_hosts; i++) {
-		add(&ring, i, outcome->hosts[i].ring_drops);
-		if (!outcome->hosts[i].counters[PENDING_PARKED])
-			add(&backlog, i, outcome->hosts[i].refused);
+		add(&ring, i, raw->hosts[i].ring_drops);
+		if (!raw->hosts[i].counters[PENDING_PARKED])
+			add(&backlog, i, raw->hosts[i].refused);
 	}
 	if (cost_s >= LEAST_COST_S && !losses->len)
 		cost = g_strdup_printf(" The waits for retries cost %s%.0f s.",

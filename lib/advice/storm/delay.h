@@ -10,7 +10,7 @@ double delay_floor_s(const struct plan *plan);
 
 /* Sentences on what cost time and what helps, for g_strfreev(). */
 char **delay_explain(const struct plan *plan, const struct topology *topology,
-		     const struct outcome *outcome, const struct result *result);
+		     const struct raw_result *raw, const struct result *result);
 
 /* Appends what would shorten a long launch, if the accepts are its limit. */
 void delay_say_accepts(GString *text, const struct result *result);

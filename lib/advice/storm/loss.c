@@ -20,7 +20,7 @@ struct history {
 
 struct inquiry {
 	const struct plan *plan;
-	const struct outcome *outcome;
+	const struct raw_result *raw;
 	struct history *histories;
 	long long *last_up_ns;	/* by program_at(): when the last connection to it came up */
 };
@@ -79,59 +79,59 @@ static struct history *read_histories(const struct plan *plan, const struct topo
 			break;
 		}
 	}
-	for (unsigned int i = 0; i < plan->n_dials; i++) {
-		struct history *listener = &histories[plan->dials[i].to / plan->job.ranks_per_host];
+	for (unsigned int i = 0; i < plan->n_requests; i++) {
+		struct history *listener = &histories[plan->requests[i].to / plan->job.ranks_per_host];
 
-		listener->busy_ns += (double)plan->dials[i].accept_ns;
+		listener->busy_ns += (double)plan->requests[i].accept_ns;
 	}
 	return histories;
 }
 
-static long long *find_last_ups(const struct plan *plan, const struct outcome *outcome)
+static long long *find_last_ups(const struct plan *plan, const struct raw_result *raw)
 {
 	long long *last_ns = g_new0(long long, (plan->n_services + 1UL) * plan->n_hosts);
 
-	for (unsigned int i = 0; i < plan->n_dials; i++) {
-		long long *own_ns = &last_ns[program_at(plan, plan->dials[i].to)];
+	for (unsigned int i = 0; i < plan->n_requests; i++) {
+		long long *own_ns = &last_ns[program_at(plan, plan->requests[i].to)];
 
-		*own_ns = MAX(*own_ns, outcome->fates[i].up_ns);
+		*own_ns = MAX(*own_ns, raw->outcomes[i].up_ns);
 	}
 	return last_ns;
 }
 
 /* The causes that the scenario or a connection's outcome states outright, or CAUSE_NONE. */
-static struct blame stated_cause(const struct inquiry *inquiry, const struct storm_dial *dial,
-				 const struct storm_fate *fate)
+static struct blame stated_cause(const struct inquiry *inquiry, const struct storm_request *request,
+				 const struct storm_outcome *outcome)
 {
 	unsigned int per_host = inquiry->plan->job.ranks_per_host;
-	unsigned int from = dial->from / per_host, to = dial->to / per_host;
-	const struct history *dialler = &inquiry->histories[from], *listener = &inquiry->histories[to];
-	long long ended_ns = fate->outcome == STORM_HALF_OPEN || fate->answered_ns == STORM_NEVER ?
-			     inquiry->outcome->end_ns : fate->answered_ns;
+	unsigned int from = request->from / per_host, to = request->to / per_host;
+	const struct history *client = &inquiry->histories[from], *listener = &inquiry->histories[to];
+	long long ended_ns = outcome->status == STORM_HALF_OPEN || outcome->answered_ns == STORM_NEVER ?
+			     inquiry->raw->end_ns : outcome->answered_ns;
 
-	if (unlinked_at(dialler, ended_ns) || unlinked_at(listener, ended_ns))
+	if (unlinked_at(client, ended_ns) || unlinked_at(listener, ended_ns))
 		return (struct blame){ CAUSE_PORT_DOWN, unlinked_at(listener, ended_ns) ? to : from };
-	if (fate->outcome == STORM_FAILED && fate->cause == STORM_CAUSE_PATH)
+	if (outcome->status == STORM_FAILED && outcome->cause == STORM_CAUSE_PATH)
 		return (struct blame){ CAUSE_PATH, to };
-	if (fate->outcome == STORM_REJECTED && fate->rej_reason == REJ_STALE_CONNECTION)
+	if (outcome->status == STORM_REJECTED && outcome->rej_reason == REJ_STALE_CONNECTION)
 		return (struct blame){ CAUSE_STALE, to };
-	if (fate->outcome == STORM_REJECTED && fate->rej_reason == REJ_INVALID_SERVICE_ID &&
-	    ended_ns <= plan_role(inquiry->plan, dial->to).listen_ns)
+	if (outcome->status == STORM_REJECTED && outcome->rej_reason == REJ_INVALID_SERVICE_ID &&
+	    ended_ns <= plan_role(inquiry->plan, request->to).listen_ns)
 		return (struct blame){ CAUSE_NOT_LISTENING, to };
-	if (dialler->down_ns <= ended_ns)
+	if (client->down_ns <= ended_ns)
 		return (struct blame){ CAUSE_HOST_DOWN, from };
 	if (listener->down_ns <= ended_ns)
 		return (struct blame){ CAUSE_HOST_DOWN, to };
-	if (fate->outcome == STORM_FAILED && fate->cause == STORM_CAUSE_LOCAL)
+	if (outcome->status == STORM_FAILED && outcome->cause == STORM_CAUSE_LOCAL)
 		return (struct blame){ CAUSE_SEND_FAILED, from };
-	if (dial->answer == STORM_ANSWER_ENOMEM)
+	if (request->answer == STORM_ANSWER_ENOMEM)
 		return (struct blame){ CAUSE_LISTENER_REFUSES, to };
-	if (fate->outcome == STORM_FAILED && fate->cause == STORM_CAUSE_DEADLINE)
+	if (outcome->status == STORM_FAILED && outcome->cause == STORM_CAUSE_DEADLINE)
 		return (struct blame){ CAUSE_DEADLINE, to };
-	if (fate->outcome == STORM_REJECTED &&
-	    (dial->answer != STORM_ANSWER_ACCEPT || dial->follow_up == STORM_FOLLOW_REJECT))
+	if (outcome->status == STORM_REJECTED &&
+	    (request->answer != STORM_ANSWER_ACCEPT || request->follow_up == STORM_FOLLOW_REJECT))
 		return (struct blame){ CAUSE_HOST_REJECTS, to };
-	if (fate->outcome == STORM_REJECTED && dial->follow_up == STORM_FOLLOW_DECLINE)
+	if (outcome->status == STORM_REJECTED && request->follow_up == STORM_FOLLOW_DECLINE)
 		return (struct blame){ CAUSE_REPLIES_REJECTED, from };
 	return (struct blame){ CAUSE_NONE, to };
 }
@@ -147,37 +147,37 @@ static bool loses_mads(const struct storm_host *host)
 }
 
 /* For a timeout, the first thing that is known to have stood in the way. */
-static struct blame likely_cause(const struct inquiry *inquiry, const struct storm_dial *dial,
-				 const struct storm_fate *fate)
+static struct blame likely_cause(const struct inquiry *inquiry, const struct storm_request *request,
+				 const struct storm_outcome *outcome)
 {
 	const struct plan *plan = inquiry->plan;
-	unsigned int from = dial->from / plan->job.ranks_per_host;
-	unsigned int to = dial->to / plan->job.ranks_per_host;
-	const struct storm_host_stats *stats = &inquiry->outcome->hosts[to];
-	const struct storm_role role = plan_role(plan, dial->to);
+	unsigned int from = request->from / plan->job.ranks_per_host;
+	unsigned int to = request->to / plan->job.ranks_per_host;
+	const struct storm_host_stats *stats = &inquiry->raw->hosts[to];
+	const struct storm_role role = plan_role(plan, request->to);
 	bool slow = stats->peak_queue || inquiry->histories[to].busy_ns;
-	bool failover = has_queues(&plan->hosts[to]) && plan_fails_over(plan, to, dial);
+	bool failover = has_queues(&plan->hosts[to]) && plan_fails_over(plan, to, request);
 	bool sent_mra = stats->counters[PENDING_MRA_SENT];
 
 	if (stats->ring_drops)
 		return (struct blame){ CAUSE_RING, to };
-	if (inquiry->outcome->hosts[from].ring_drops)
+	if (inquiry->raw->hosts[from].ring_drops)
 		return (struct blame){ CAUSE_RING, from };
 	if (stats->counters[PENDING_DROPPED])
 		return (struct blame){ CAUSE_MAX_PENDING, to };
 	if ((loses_mads(&plan->hosts[from]) || loses_mads(&plan->hosts[to])) &&
-	    (fate->outcome == STORM_HALF_OPEN ||
-	     inquiry->histories[to].busy_ns < (double)(fate->answered_ns - fate->dialled_ns)))
+	    (outcome->status == STORM_HALF_OPEN ||
+	     inquiry->histories[to].busy_ns < (double)(outcome->answered_ns - outcome->begun_ns)))
 		return (struct blame){ CAUSE_MADS_LOST, to };
-	if (slow && failover && fate->cause == STORM_CAUSE_REQ_TIMEOUT && !role.job->datagram) {
-		if (inquiry->last_up_ns[program_at(plan, dial->to)] >
-		    (fate->dialled_ns + fate->answered_ns) / 2 &&
+	if (slow && failover && outcome->cause == STORM_CAUSE_REQ_TIMEOUT && !role.job->datagram) {
+		if (inquiry->last_up_ns[program_at(plan, request->to)] >
+		    (outcome->begun_ns + outcome->answered_ns) / 2 &&
 		    plan->hosts[from].module == STORM_STOCK)
 			return (struct blame){ CAUSE_FAILOVER_STOCK, to };
 		if (!sent_mra || role.listener != STORM_LISTENER_USER)
 			return (struct blame){ CAUSE_FAILOVER_SILENT, to };
 	}
-	if (plan->hosts[from].rtu_ns && fate->cause != STORM_CAUSE_REQ_TIMEOUT)
+	if (plan->hosts[from].rtu_ns && outcome->cause != STORM_CAUSE_REQ_TIMEOUT)
 		return (struct blame){ CAUSE_SLOW_RTU, from };
 	if (stats->refused && !sent_mra && (!plan->n_services || role.listener == STORM_LISTENER_USER))
 		return (struct blame){ role.job->deadline_ns ? CAUSE_BACKLOG_AND_DEADLINE :
@@ -185,7 +185,7 @@ static struct blame likely_cause(const struct inquiry *inquiry, const struct sto
 	if (plan->hosts[to].alloc_failure_ppm && !slow)
 		return (struct blame){ CAUSE_DROPPED, to };
 	if (plan->hosts[from].listener == STORM_LISTENER_KERNEL && !has_queues(&plan->hosts[from]) &&
-	    inquiry->outcome->hosts[from].peak_queue &&
+	    inquiry->raw->hosts[from].peak_queue &&
 	    inquiry->histories[from].busy_ns > inquiry->histories[to].busy_ns)
 		return (struct blame){ CAUSE_HOST_SLOW, from };
 	if (slow && role.job->datagram)
@@ -195,7 +195,7 @@ static struct blame likely_cause(const struct inquiry *inquiry, const struct sto
 	if (slow)
 		return (struct blame){ has_queues(&plan->hosts[to]) ? CAUSE_HOST_SLOW_WITH_MRAS :
 								      CAUSE_HOST_SLOW, to };
-	return (struct blame){ inquiry->outcome->dropped || plan->noise.delay_ppm ?
+	return (struct blame){ inquiry->raw->dropped || plan->noise.delay_ppm ?
 			       CAUSE_MADS_LOST : CAUSE_UNEXPLAINED, to };
 }
 
@@ -207,24 +207,25 @@ static int largest_first(const void *a, const void *b)
 }
 
 GArray *losses_find(const struct plan *plan, const struct topology *topology,
-		    const struct outcome *outcome)
+		    const struct raw_result *raw)
 {
 	g_autofree struct history *histories = read_histories(plan, topology);
-	g_autofree long long *last_up_ns = find_last_ups(plan, outcome);
+	g_autofree long long *last_up_ns = find_last_ups(plan, raw);
 	g_autofree unsigned int *counts = g_new0(unsigned int, (size_t)CAUSES * plan->n_hosts);
 	GArray *found = g_array_new(false, false, sizeof(struct loss));
-	const struct inquiry inquiry = { plan, outcome, histories, last_up_ns };
+	const struct inquiry inquiry = { plan, raw, histories, last_up_ns };
 	struct loss losses[CAUSES] = {};
 
-	for (unsigned int i = 0; i < plan->n_dials; i++) {
+	for (unsigned int i = 0; i < plan->n_requests; i++) {
 		struct blame stated, blame;
 		unsigned int *by_host;
 		struct loss *loss;
 
-		if (outcome->fates[i].outcome == STORM_ESTABLISHED)
+		if (raw->outcomes[i].status == STORM_ESTABLISHED)
 			continue;
-		stated = stated_cause(&inquiry, &plan->dials[i], &outcome->fates[i]);
-		blame = stated.cause ? stated : likely_cause(&inquiry, &plan->dials[i], &outcome->fates[i]);
+		stated = stated_cause(&inquiry, &plan->requests[i], &raw->outcomes[i]);
+		blame = stated.cause ? stated :
+				       likely_cause(&inquiry, &plan->requests[i], &raw->outcomes[i]);
 		by_host = counts + (size_t)blame.cause * plan->n_hosts;
 		loss = &losses[blame.cause];
 		loss->cause = blame.cause;
@@ -242,9 +243,9 @@ GArray *losses_find(const struct plan *plan, const struct topology *topology,
 }
 
 struct loss loss_main(const struct plan *plan, const struct topology *topology,
-		      const struct outcome *outcome)
+		      const struct raw_result *raw)
 {
-	g_autoptr(GArray) losses = losses_find(plan, topology, outcome);
+	g_autoptr(GArray) losses = losses_find(plan, topology, raw);
 
 	return losses->len ? g_array_index(losses, struct loss, 0) : (struct loss){};
 }

@@ -4,7 +4,7 @@
 #define ADVICE_STORM_LOSS_H
 
 #include "advice/cause.h"
-#include "model/outcome.h"
+#include "model/raw_result.h"
 
 /**
  * struct loss - the connections that were lost for one reason
@@ -24,11 +24,11 @@ struct loss {
 
 /* An array of struct loss, the largest first, that covers every connection not established. */
 GArray *losses_find(const struct plan *plan, const struct topology *topology,
-		    const struct outcome *outcome);
+		    const struct raw_result *raw);
 
 /* The first of those; it has no connections if none was lost. */
 struct loss loss_main(const struct plan *plan, const struct topology *topology,
-		      const struct outcome *outcome);
+		      const struct raw_result *raw);
 
 /* Appends who is to blame, what happened and what helps. @host is what to call @loss.host. */
 void loss_say(GString *text, struct loss loss, const char *host);

@@ -77,7 +77,7 @@ static const struct key keys[] = {
 	{ JOB("port", job.ports), KEY_PORTS, "none", .real = KEY_HONOURED,
 	  .help = "the rdma_cm ports of a host's first ranks; its others count up from the last",
 	  .more = "The list must rise, as 445,4420-4423 does. A rank on a port of failover_services is a failover service." },
-	{ JOB("dial", both_dial), KEY_WORD, .words = WORDS("one", "both"), .real = KEY_HONOURED,
+	{ JOB("dial", both_request), KEY_WORD, .words = WORDS("one", "both"), .real = KEY_HONOURED,
 	  .help = "whether one rank of a pair connects, or each to the other",
 	  .more = "With both, a pair makes two connections and keeps them." },
 	{ JOB("skew", skew_ns), KEY_DURATION, "0", .real = KEY_HONOURED,

@@ -43,7 +43,7 @@ struct settings {
 	unsigned int pattern;
 	const char *pairs;	/* NULL for none */
 	unsigned int servers;	/* 0 for the pattern's choice */
-	unsigned int both_dial;
+	unsigned int both_request;
 	long long skew_ns;
 };
 

@@ -21,67 +21,67 @@ static void visit_pair(const struct walk *walk, struct rank_pair pair)
 		walk->visit(walk->data, pair);
 }
 
-static void dial(const struct walk *walk, unsigned int from, unsigned int to)
+static void request(const struct walk *walk, unsigned int from, unsigned int to)
 {
 	visit_pair(walk, (struct rank_pair){ .from = from, .to = to });
 }
 
-static void dial_incast(const struct walk *walk, unsigned int rank)
+static void list_incast(const struct walk *walk, unsigned int rank)
 {
-	dial(walk, rank, 0);
+	request(walk, rank, 0);
 }
 
-static void dial_mesh(const struct walk *walk, unsigned int rank)
+static void list_mesh(const struct walk *walk, unsigned int rank)
 {
 	for (unsigned int peer = 0; peer < rank - rank % walk->pattern->ranks_per_host; peer++)
-		dial(walk, rank, peer);
+		request(walk, rank, peer);
 }
 
 /* The two neighbours on a ring of @length ranks that lie @stride apart. */
-static void dial_axis(const struct walk *walk, unsigned int rank, unsigned int stride,
+static void list_axis(const struct walk *walk, unsigned int rank, unsigned int stride,
 		      unsigned int length)
 {
 	unsigned int place = rank / stride % length;
 
 	if (place)
-		dial(walk, rank, rank - stride);
+		request(walk, rank, rank - stride);
 	if (length > 2 && place == length - 1)
-		dial(walk, rank, rank - place * stride);
+		request(walk, rank, rank - place * stride);
 }
 
-static void dial_ring(const struct walk *walk, unsigned int rank)
+static void list_ring(const struct walk *walk, unsigned int rank)
 {
-	dial_axis(walk, rank, 1, walk->ranks);
+	list_axis(walk, rank, 1, walk->ranks);
 }
 
-static void dial_halo3d(const struct walk *walk, unsigned int rank)
+static void list_halo3d(const struct walk *walk, unsigned int rank)
 {
 	for (unsigned int axis = 0, stride = 1; axis < 3; stride *= walk->grid[axis++])
-		dial_axis(walk, rank, stride, walk->grid[axis]);
+		list_axis(walk, rank, stride, walk->grid[axis]);
 }
 
 /* A binomial tree: the parent is the rank without its lowest bit. */
-static void dial_tree(const struct walk *walk, unsigned int rank)
+static void list_tree(const struct walk *walk, unsigned int rank)
 {
-	dial(walk, rank, rank & (rank - 1));
+	request(walk, rank, rank & (rank - 1));
 }
 
 /* Recursive doubling: the ranks that differ in one bit. */
-static void dial_butterfly(const struct walk *walk, unsigned int rank)
+static void list_butterfly(const struct walk *walk, unsigned int rank)
 {
 	for (unsigned int bit = 1; bit <= rank; bit <<= 1)
 		if (rank & bit)
-			dial(walk, rank, rank ^ bit);
+			request(walk, rank, rank ^ bit);
 }
 
-static void dial_client_server(const struct walk *walk, unsigned int rank)
+static void list_client_server(const struct walk *walk, unsigned int rank)
 {
 	const struct pattern *pattern = walk->pattern;
 
 	if (rank / pattern->ranks_per_host < pattern->servers)
 		return;
 	for (unsigned int server = 0; server < pattern->servers; server++)
-		dial(walk, rank, server * pattern->ranks_per_host);
+		request(walk, rank, server * pattern->ranks_per_host);
 }
 
 /* The three factors of @ranks that lie closest together, the least first. */
@@ -106,14 +106,14 @@ static void choose_grid(unsigned int ranks, unsigned int *grid)
 void pattern_walk(const struct pattern *pattern,
 		  void (*visit)(void *data, struct rank_pair pair), void *data)
 {
-	static void (*const dialers[])(const struct walk *walk, unsigned int rank) = {
-		[PATTERN_INCAST] = dial_incast,
-		[PATTERN_MESH] = dial_mesh,
-		[PATTERN_RING] = dial_ring,
-		[PATTERN_HALO3D] = dial_halo3d,
-		[PATTERN_TREE] = dial_tree,
-		[PATTERN_BUTTERFLY] = dial_butterfly,
-		[PATTERN_CLIENT_SERVER] = dial_client_server,
+	static void (*const listers[])(const struct walk *walk, unsigned int rank) = {
+		[PATTERN_INCAST] = list_incast,
+		[PATTERN_MESH] = list_mesh,
+		[PATTERN_RING] = list_ring,
+		[PATTERN_HALO3D] = list_halo3d,
+		[PATTERN_TREE] = list_tree,
+		[PATTERN_BUTTERFLY] = list_butterfly,
+		[PATTERN_CLIENT_SERVER] = list_client_server,
 	};
 	struct walk walk = {
 		pattern, pattern->hosts * pattern->ranks_per_host, { 1, 1, 1 }, visit, data
@@ -130,7 +130,7 @@ void pattern_walk(const struct pattern *pattern,
 	}
 	choose_grid(walk.ranks, walk.grid);
 	for (unsigned int rank = 0; rank < walk.ranks; rank++)
-		dialers[pattern->kind](&walk, rank);
+		listers[pattern->kind](&walk, rank);
 }
 
 static void count_pair(void *data, G_GNUC_UNUSED struct rank_pair pair)

@@ -336,15 +336,16 @@ static void add_pair(void *data, struct rank_pair pair)
 	const struct draft *draft = data;
 	struct plan *plan = draft->plan;
 
-	plan->dials[plan->n_dials++] = (struct storm_dial){ pair.start_ns, .from = pair.from, .to = pair.to };
-	if (draft->settings.both_dial)
-		plan->dials[plan->n_dials++] =
-			(struct storm_dial){ pair.start_ns, .from = pair.to, .to = pair.from };
+	plan->requests[plan->n_requests++] =
+		(struct storm_request){ pair.start_ns, .from = pair.from, .to = pair.to };
+	if (draft->settings.both_request)
+		plan->requests[plan->n_requests++] =
+			(struct storm_request){ pair.start_ns, .from = pair.to, .to = pair.from };
 }
 
-static int by_dialler(const void *a, const void *b, G_GNUC_UNUSED void *data)
+static int by_client(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
-	const struct storm_dial *x = a, *y = b;
+	const struct storm_request *x = a, *y = b;
 
 	return (x->from > y->from) - (x->from < y->from) ?:
 	       (x->start_ns > y->start_ns) - (x->start_ns < y->start_ns);
@@ -363,13 +364,13 @@ static enum storm_answer choose_answer(const struct host_settings *listener, dou
 	return STORM_ANSWER_ACCEPT;
 }
 
-static enum storm_follow_up choose_follow_up(const struct host_settings *dialler,
+static enum storm_follow_up choose_follow_up(const struct host_settings *client,
 					     const struct host_settings *listener, uint64_t seed,
-					     uint64_t dial)
+					     uint64_t request)
 {
-	double ppm = chance_draw(seed, CHANCE_FOLLOW_UP, dial) * STORM_PPM;
+	double ppm = chance_draw(seed, CHANCE_FOLLOW_UP, request) * STORM_PPM;
 
-	if (chance_draw(seed, CHANCE_DECLINE, dial) * STORM_PPM < dialler->reject_rep_ppm)
+	if (chance_draw(seed, CHANCE_DECLINE, request) * STORM_PPM < client->reject_rep_ppm)
 		return STORM_FOLLOW_DECLINE;
 	if (ppm < listener->notify_ppm)
 		return STORM_FOLLOW_NOTIFY;
@@ -379,23 +380,23 @@ static enum storm_follow_up choose_follow_up(const struct host_settings *dialler
 }
 
 /* Unlike qsort(), this sort is stable, so that each rank keeps its order. */
-static void sort_dials(struct plan *plan)
+static void sort_requests(struct plan *plan)
 {
-	g_qsort_with_data(plan->dials, (int)plan->n_dials, sizeof(*plan->dials), by_dialler, NULL);
+	g_qsort_with_data(plan->requests, (int)plan->n_requests, sizeof(*plan->requests), by_client, NULL);
 }
 
-/* @index is that of the dial's draws. @accept_time is NULL for the listening host's. */
-static void draw_dial(const struct draft *draft, struct storm_dial *dial, uint64_t index,
-		      const struct spread *accept_time)
+/* @index is that of the request's draws. @accept_time is NULL for the listening host's. */
+static void draw_request(const struct draft *draft, struct storm_request *request, uint64_t index,
+			 const struct spread *accept_time)
 {
 	unsigned int per_host = draft->plan->job.ranks_per_host;
-	const struct host_settings *host = &draft->hosts[dial->to / per_host];
+	const struct host_settings *host = &draft->hosts[request->to / per_host];
 	uint64_t seed = draft->planner->seed;
 
-	dial->accept_ns =
+	request->accept_ns =
 		chance_duration(seed, CHANCE_ACCEPT_TIME, index, accept_time ?: &host->accept_time);
-	dial->answer = choose_answer(host, chance_draw(seed, CHANCE_ANSWER, index));
-	dial->follow_up = choose_follow_up(&draft->hosts[dial->from / per_host], host, seed, index);
+	request->answer = choose_answer(host, chance_draw(seed, CHANCE_ANSWER, index));
+	request->follow_up = choose_follow_up(&draft->hosts[request->from / per_host], host, seed, index);
 }
 
 static long long draw_skew(const struct draft *draft, uint64_t index, long long most_ns)
@@ -413,20 +414,20 @@ static unsigned int place_rank(const struct draft *draft, unsigned int rank)
 	return rank / own * draft->plan->job.ranks_per_host + rank % own;
 }
 
-static void list_job_dials(struct draft *draft)
+static void list_job_requests(struct draft *draft)
 {
 	struct plan *plan = draft->plan;
 
 	pattern_walk(&draft->pattern, add_pair, draft);
-	if (draft->settings.both_dial || draft->pattern.pairs)
-		sort_dials(plan);
-	for (unsigned int i = 0; i < plan->n_dials; i++) {
-		struct storm_dial *dial = &plan->dials[i];
+	if (draft->settings.both_request || draft->pattern.pairs)
+		sort_requests(plan);
+	for (unsigned int i = 0; i < plan->n_requests; i++) {
+		struct storm_request *request = &plan->requests[i];
 
-		dial->start_ns += draw_skew(draft, dial->from, draft->settings.skew_ns);
-		dial->from = place_rank(draft, dial->from);
-		dial->to = place_rank(draft, dial->to);
-		draw_dial(draft, dial, i, NULL);
+		request->start_ns += draw_skew(draft, request->from, draft->settings.skew_ns);
+		request->from = place_rank(draft, request->from);
+		request->to = place_rank(draft, request->to);
+		draw_request(draft, request, i, NULL);
 	}
 }
 
@@ -434,46 +435,46 @@ static void list_job_dials(struct draft *draft)
  * Each service has draws of its own, so that it changes none of the job's or of an earlier
  * service's. But a host that is late is so for all its services.
  */
-static void list_service_dials(const struct draft *draft, unsigned int number)
+static void list_service_requests(const struct draft *draft, unsigned int number)
 {
 	const struct service *service = &g_array_index(draft->services, struct service, number - 1);
 	bool has_time = section_find(service->section, "accept_time");
 	struct plan *plan = draft->plan;
-	struct storm_dial *dial = plan->dials + plan->n_dials;
+	struct storm_request *request = plan->requests + plan->n_requests;
 
-	service_list_dials(service, plan);
-	for (uint64_t i = 0; i < service->dials; i++, dial++) {
-		dial->start_ns = draw_skew(draft, 1ULL << 32 | dial->from / plan->job.ranks_per_host,
-					   service->settings.skew_ns);
-		draw_dial(draft, dial, (uint64_t)number << 32 | i,
-			  has_time ? &service->settings.accept_time : NULL);
+	service_list_requests(service, plan);
+	for (uint64_t i = 0; i < service->requests; i++, request++) {
+		request->start_ns = draw_skew(draft, 1ULL << 32 | request->from / plan->job.ranks_per_host,
+					      service->settings.skew_ns);
+		draw_request(draft, request, (uint64_t)number << 32 | i,
+			     has_time ? &service->settings.accept_time : NULL);
 	}
 }
 
-static void list_dials(struct draft *draft)
+static void list_requests(struct draft *draft)
 {
-	list_job_dials(draft);
+	list_job_requests(draft);
 	for (unsigned int i = 0; i < draft->services->len; i++)
-		list_service_dials(draft, i + 1);
+		list_service_requests(draft, i + 1);
 	if (draft->services->len)
-		sort_dials(draft->plan);
+		sort_requests(draft->plan);
 }
 
-static bool plan_dials(struct draft *draft, GError **error)
+static bool plan_requests(struct draft *draft, GError **error)
 {
 	const struct planner *planner = draft->planner;
 	uint64_t ranks = (uint64_t)draft->plan->n_hosts * draft->plan->job.ranks_per_host;
-	uint64_t dials = pattern_count(&draft->pattern) << draft->settings.both_dial;
+	uint64_t requests = pattern_count(&draft->pattern) << draft->settings.both_request;
 
 	for (unsigned int i = 0; i < draft->services->len; i++)
-		dials += g_array_index(draft->services, struct service, i).dials;
-	if (planner->admit && !planner->admit(planner->data, draft->plan, dials, error)) {
+		requests += g_array_index(draft->services, struct service, i).requests;
+	if (planner->admit && !planner->admit(planner->data, draft->plan, requests, error)) {
 		g_prefix_error(error, "%s: ", planner->scenario->path);
 		return false;
 	}
-	if (ranks > PATTERN_MAX_RANKS || dials > G_MAXINT) {
+	if (ranks > PATTERN_MAX_RANKS || requests > G_MAXINT) {
 		error_refuse(error, "%llu ranks with %llu connections pass the limits of %u and %d",
-			     (unsigned long long)ranks, (unsigned long long)dials,
+			     (unsigned long long)ranks, (unsigned long long)requests,
 			     PATTERN_MAX_RANKS, G_MAXINT);
 		return blame(planner->scenario, SECTION_JOB, "ranks_per_host", error);
 	}
@@ -483,12 +484,12 @@ static bool plan_dials(struct draft *draft, GError **error)
 			     draft->pattern.ranks_per_host, draft->plan->job.ports.list[0], UINT16_MAX);
 		return blame(planner->scenario, SECTION_JOB, "port", error);
 	}
-	if (!dials) {
+	if (!requests) {
 		error_refuse(error, "no pair of ranks spans two hosts, so there is nothing to run");
 		return blame(planner->scenario, SECTION_JOB, "pairs", error);
 	}
-	draft->plan->dials = g_new(struct storm_dial, dials);
-	list_dials(draft);
+	draft->plan->requests = g_new(struct storm_request, requests);
+	list_requests(draft);
 	return services_check_ports(draft->services, draft->plan, error);
 }
 
@@ -522,7 +523,7 @@ struct plan *planner_plan(const struct planner *planner, GError **error)
 	if (!check_draws(planner->scenario, error) || !plan_hosts(&draft, error) ||
 	    !plan_pattern(&draft, error) || !plan_services(&draft, error) ||
 	    !script_plan(planner->scenario, planner->topology, plan, planner->notes, error) ||
-	    !plan_dials(&draft, error))
+	    !plan_requests(&draft, error))
 		g_clear_pointer(&plan, plan_free);
 	g_clear_pointer(&draft.pattern.pairs, g_array_unref);
 	g_clear_pointer(&draft.services, g_array_unref);

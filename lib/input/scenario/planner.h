@@ -15,7 +15,7 @@
  * @topology: from planner_topology()
  * @seed: for all that is left to chance
  * @notes: gets a string for each thing that the scenario says to no effect
- * @admit: may refuse the storm before its dials, which can be billions, are listed. It
+ * @admit: may refuse the storm before its requests, which can be billions, are listed. It
  *	gets their number, and the plan so far, which has none.
  * @data: passed to @admit and @admit_variant
  * @admit_variant: may refuse the plan's variant of that number, once it has been read
@@ -25,7 +25,7 @@ struct planner {
 	const struct topology *topology;
 	uint64_t seed;
 	GPtrArray *notes;
-	bool (*admit)(void *data, const struct plan *outline, uint64_t dials, GError **error);
+	bool (*admit)(void *data, const struct plan *outline, uint64_t requests, GError **error);
 	void *data;
 	bool (*admit_variant)(void *data, const struct plan *outline, unsigned int index,
 			      GError **error);

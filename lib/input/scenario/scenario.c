@@ -227,10 +227,10 @@ static struct entry *read_key(enum section_kind kind, const char *name, const ch
 /* A path is relative to the scenario; one that the shell completed for --set is found too. */
 static char *locate_file(const struct scenario *scenario, const char *name, bool from_shell)
 {
-	g_autofree char *folder = g_path_get_dirname(scenario->path);
-	g_autofree char *beside = g_build_filename(folder, name, NULL);
+	g_autofree char *directory = g_path_get_dirname(scenario->path);
+	g_autofree char *beside = g_build_filename(directory, name, NULL);
 
-	if (g_path_is_absolute(name) || !strcmp(folder, ".") ||
+	if (g_path_is_absolute(name) || !strcmp(directory, ".") ||
 	    (from_shell && !g_file_test(beside, G_FILE_TEST_EXISTS) &&
 	     g_file_test(name, G_FILE_TEST_EXISTS)))
 		return g_strdup(name);

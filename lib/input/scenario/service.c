@@ -70,7 +70,7 @@ static bool find_hosts(const struct planner *planner, const struct plan *plan,
 
 	for (unsigned int i = 0; i < service->clients->len; i++)
 		pairs += service->servers->len - serves[host_at(service->clients, i)];
-	service->dials = pairs * service->settings.service.job.ports.count *
+	service->requests = pairs * service->settings.service.job.ports.count *
 			 service->settings.connections;
 	return pairs ||
 	       error_refuse(error,
@@ -122,14 +122,14 @@ static void list_round(const struct service *service, unsigned int client, struc
 		unsigned int server = host_at(service->servers, i);
 
 		for (unsigned int port = 0; server != client && port < own->job.ports.count; port++)
-			plan->dials[plan->n_dials++] = (struct storm_dial){
+			plan->requests[plan->n_requests++] = (struct storm_request){
 				.from = client * per_host + own->first_rank,
 				.to = server * per_host + own->first_rank + port,
 			};
 	}
 }
 
-void service_list_dials(const struct service *service, struct plan *plan)
+void service_list_requests(const struct service *service, struct plan *plan)
 {
 	for (unsigned int i = 0; i < service->clients->len; i++)
 		for (unsigned int round = 0; round < service->settings.connections; round++)
@@ -152,8 +152,8 @@ bool services_check_ports(const GArray *services, const struct plan *plan, GErro
 {
 	g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
 
-	for (unsigned int i = 0; services->len && i < plan->n_dials; i++) {
-		unsigned int rank = plan->dials[i].to, host = rank / plan->job.ranks_per_host;
+	for (unsigned int i = 0; services->len && i < plan->n_requests; i++) {
+		unsigned int rank = plan->requests[i].to, host = rank / plan->job.ranks_per_host;
 		struct storm_role role = plan_role(plan, rank);
 		void *key = GUINT_TO_POINTER(host << 16 | role.port), *owner;
 

@@ -12,14 +12,14 @@
  * @settings: its keys, and those that it takes from [job]
  * @servers: unsigned int, rising
  * @clients: likewise
- * @dials: how many connections it makes
+ * @requests: how many connections it makes
  */
 struct service {
 	const struct section *section;
 	struct service_settings settings;
 	GArray *servers;
 	GArray *clients;
-	uint64_t dials;
+	uint64_t requests;
 };
 
 /* Reads a service's keys alone. What it does not set is as in @job, or STORM_AS_HOST. */
@@ -38,8 +38,8 @@ void service_settings(const struct section *section, const struct settings *job,
 GArray *services_plan(const struct planner *planner, const struct settings *job, struct plan *plan,
 		      GError **error);
 
-/* Appends a service's dials to the plan's, with no more than their two ranks. */
-void service_list_dials(const struct service *service, struct plan *plan);
+/* Appends a service's requests to the plan's, with no more than their two ranks. */
+void service_list_requests(const struct service *service, struct plan *plan);
 
 /* False, with @error set, if two of the planned listeners of a host have one port. */
 bool services_check_ports(const GArray *services, const struct plan *plan, GError **error);

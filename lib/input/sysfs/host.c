@@ -11,10 +11,10 @@
 
 #define PARAMETER_FILE "/sys/module/ib_cm/parameters/%s"
 
-static uint64_t read_counter(struct tree *tree, struct cm_port *port, const char *folder,
+static uint64_t read_counter(struct tree *tree, struct cm_port *port, const char *directory,
 			     const char *group, const char *name)
 {
-	int64_t value = tree_number(tree, 0, CM_MAX_COUNT, "%s/%s/%s", folder, group, name);
+	int64_t value = tree_number(tree, 0, CM_MAX_COUNT, "%s/%s/%s", directory, group, name);
 
 	if (value != TREE_ABSENT)
 		return value;
@@ -22,38 +22,38 @@ static uint64_t read_counter(struct tree *tree, struct cm_port *port, const char
 	return 0;
 }
 
-static bool has_any_group(const struct tree *tree, const char *folder)
+static bool has_any_group(const struct tree *tree, const char *directory)
 {
 	for (int group = 0; group < CM_GROUPS; group++)
-		if (tree_has(tree, "%s/%s", folder, cm_groups[group].folder))
+		if (tree_has(tree, "%s/%s", directory, cm_groups[group].directory))
 			return true;
 	return false;
 }
 
-static void read_counters(struct tree *tree, struct cm_port *port, const char *folder)
+static void read_counters(struct tree *tree, struct cm_port *port, const char *directory)
 {
 	port->has_counters = true;
 	for (int group = 0; group < CM_GROUPS; group++)
 		for (int message = 0; message < CM_MESSAGES; message++)
 			port->count[group][message] =
-				read_counter(tree, port, folder, cm_groups[group].folder,
+				read_counter(tree, port, directory, cm_groups[group].directory,
 					     cm_message_names[message]);
 	cm_port_count_once(port);
 }
 
 /* sysfs gives a state as "4: ACTIVE". */
-static char *read_state(const struct tree *tree, const char *folder)
+static char *read_state(const struct tree *tree, const char *directory)
 {
-	g_autofree char *line = tree_line(tree, "%s/state", folder);
+	g_autofree char *line = tree_line(tree, "%s/state", directory);
 	const char *space = line ? strrchr(line, ' ') : NULL;
 
 	return g_strdup(space ? space + 1 : "UNKNOWN");
 }
 
-static enum port_link read_link(const struct tree *tree, const char *device, const char *folder)
+static enum port_link read_link(const struct tree *tree, const char *device, const char *directory)
 {
 	g_autofree char *type = tree_line(tree, "/sys/class/infiniband/%s/node_type", device);
-	g_autofree char *layer = tree_line(tree, "%s/link_layer", folder);
+	g_autofree char *layer = tree_line(tree, "%s/link_layer", directory);
 
 	if (type && g_str_has_suffix(type, "RNIC"))
 		return LINK_IWARP;
@@ -64,23 +64,23 @@ static void read_port(struct cm_host *host, const char *device, unsigned int num
 {
 	struct cm_port *port = cm_host_add_port(host, device, number);
 	struct tree *tree = &host->tree;
-	g_autofree char *folder = NULL;
-	g_autofree char *old_folder = NULL;
+	g_autofree char *directory = NULL;
+	g_autofree char *old_directory = NULL;
 
-	folder = g_strdup_printf("/sys/class/infiniband/%s/ports/%u", device, number);
+	directory = g_strdup_printf("/sys/class/infiniband/%s/ports/%u", device, number);
 	/* Where the counters were before Linux 5.14. */
-	old_folder = g_strdup_printf("/sys/class/infiniband_cm/%s/%u", device, number);
+	old_directory = g_strdup_printf("/sys/class/infiniband_cm/%s/%u", device, number);
 
-	port->link = read_link(tree, device, folder);
-	port->state = read_state(tree, folder);
-	if (has_any_group(tree, folder))
-		read_counters(tree, port, folder);
-	else if (has_any_group(tree, old_folder))
-		read_counters(tree, port, old_folder);
+	port->link = read_link(tree, device, directory);
+	port->state = read_state(tree, directory);
+	if (has_any_group(tree, directory))
+		read_counters(tree, port, directory);
+	else if (has_any_group(tree, old_directory))
+		read_counters(tree, port, old_directory);
 
-	port->has_pending = tree_has(tree, "%s/cm_pending", folder);
+	port->has_pending = tree_has(tree, "%s/cm_pending", directory);
 	for (int i = 0; port->has_pending && i < PENDING_COUNTERS; i++)
-		port->pending[i] = read_counter(tree, port, folder, "cm_pending",
+		port->pending[i] = read_counter(tree, port, directory, "cm_pending",
 						pending_counters[i].name);
 }
 

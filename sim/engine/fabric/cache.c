@@ -52,14 +52,14 @@ static int newest_first(const void *a, const void *b)
 	       (one->status.st_mtime > other->status.st_mtime);
 }
 
-static void make_room(const char *folder, long long bytes)
+static void make_room(const char *directory, long long bytes)
 {
 	g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
-	g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+	g_autoptr(GDir) dir = g_dir_open(directory, 0, NULL);
 	const char *name;
 
 	while (dir && (name = g_dir_read_name(dir))) {
-		struct entry entry = { .path = g_build_filename(folder, name, NULL) };
+		struct entry entry = { .path = g_build_filename(directory, name, NULL) };
 
 		g_lstat(entry.path, &entry.status);
 		g_array_append_val(entries, entry);
@@ -78,11 +78,11 @@ static void make_room(const char *folder, long long bytes)
 void cache_store(const char *key, void *block, size_t size)
 {
 	g_autofree char *path = cache_path(key);
-	g_autofree char *folder = g_path_get_dirname(path);
+	g_autofree char *directory = g_path_get_dirname(path);
 
 	write_head(block, key, block, size);
-	g_mkdir_with_parents(folder, 0700);
-	make_room(folder, (long long)size);
+	g_mkdir_with_parents(directory, 0700);
+	make_room(directory, (long long)size);
 	g_file_set_contents_full(path, block, (gssize)size,
 				 G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600,
 				 NULL);

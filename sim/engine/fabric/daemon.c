@@ -46,10 +46,10 @@ bool daemon_pause(struct daemon_watch *watch, GError **error)
 
 char *daemon_find(const char *program, const char *package, GError **error)
 {
-	static const char *const folders[] = { "", "/usr/local/sbin/", "/usr/sbin/", "/sbin/" };
+	static const char *const directories[] = { "", "/usr/local/sbin/", "/usr/sbin/", "/sbin/" };
 
-	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-		g_autofree char *name = g_strconcat(folders[i], program, NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
+		g_autofree char *name = g_strconcat(directories[i], program, NULL);
 		char *path = g_find_program_in_path(name);
 
 		if (path)

@@ -18,10 +18,10 @@ enum draw {
  * @fabric: carries the MADs
  * @plan: the storm
  * @observer: whom to tell
- * @outcome: where to count
+ * @raw: where to count
  * @host_of_lid: -1 where there is none
  * @sent: how many MADs each host has sent
- * @dials: a dial's index, by its client's host and communication ID; kept for an observer
+ * @requests: a request's index, by its client's host and communication ID; kept for an observer
  * @sa_busy_until_ns: when the SA has served every query so far
  * @direct: the guest delivers the MADs itself
  * @arrivals: of the last batch
@@ -30,10 +30,10 @@ struct bridge {
 	struct fabric *fabric;
 	const struct plan *plan;
 	const struct guest_observer *observer;
-	struct outcome *outcome;
+	struct raw_result *raw;
 	int host_of_lid[UINT16_MAX + 1];
 	uint64_t *sent;
-	GHashTable *dials;
+	GHashTable *requests;
 	long long sa_busy_until_ns;
 	bool direct;
 	struct bridge_arrivals arrivals;
@@ -45,7 +45,7 @@ static guint id_hash(gconstpointer key)
 }
 
 struct bridge *bridge_new(struct fabric *fabric, const struct plan *plan,
-			  const struct guest_observer *observer, struct outcome *outcome)
+			  const struct guest_observer *observer, struct raw_result *raw)
 {
 	struct bridge *bridge = g_new0(struct bridge, 1);
 	unsigned int host;
@@ -53,9 +53,9 @@ struct bridge *bridge_new(struct fabric *fabric, const struct plan *plan,
 	bridge->fabric = fabric;
 	bridge->plan = plan;
 	bridge->observer = observer;
-	bridge->outcome = outcome;
+	bridge->raw = raw;
 	bridge->sent = g_new0(uint64_t, plan->n_hosts);
-	bridge->dials = g_hash_table_new(id_hash, NULL);
+	bridge->requests = g_hash_table_new(id_hash, NULL);
 	memset(bridge->host_of_lid, 0xff, sizeof(bridge->host_of_lid));
 	for (host = 0; host < plan->n_hosts; host++)
 		bridge->host_of_lid[fabric_host_lid(fabric, host)] = (int)host;
@@ -64,7 +64,7 @@ struct bridge *bridge_new(struct fabric *fabric, const struct plan *plan,
 
 void bridge_free(struct bridge *bridge)
 {
-	g_hash_table_destroy(bridge->dials);
+	g_hash_table_destroy(bridge->requests);
 	g_free(bridge->sent);
 	g_free(bridge);
 }
@@ -80,9 +80,9 @@ bool bridge_choose_direct(struct bridge *bridge, GError **error)
 
 	bridge->direct = fabric_carriage(bridge->fabric) == FABRIC_TABLES && is_quiet(plan) &&
 			 !plan_moves_cables(plan) && !bridge->observer->in_step;
-	for (unsigned int i = 0; bridge->direct && i < plan->n_dials; i++) {
-		unsigned int from = plan->dials[i].from / plan->job.ranks_per_host;
-		unsigned int to = plan->dials[i].to / plan->job.ranks_per_host;
+	for (unsigned int i = 0; bridge->direct && i < plan->n_requests; i++) {
+		unsigned int from = plan->requests[i].from / plan->job.ranks_per_host;
+		unsigned int to = plan->requests[i].to / plan->job.ranks_per_host;
 		struct fabric_packet both[] = {
 			{ .from = from, .dlid = fabric_host_lid(bridge->fabric, to) },
 			{ .from = to, .dlid = fabric_host_lid(bridge->fabric, from) },
@@ -130,10 +130,10 @@ static gpointer id_key(unsigned int host, const uint8_t *id)
 	return GSIZE_TO_POINTER((gsize)host << 32 | comm_id);
 }
 
-static int find_dial(struct bridge *bridge, const struct mad_record *record)
+static int find_request(struct bridge *bridge, const struct mad_record *record)
 {
 	const uint8_t *mad = record->mad;
-	gpointer own = id_key(record->from, mad + MAD_LOCAL_ID), dial;
+	gpointer own = id_key(record->from, mad + MAD_LOCAL_ID), request;
 	gpointer peer = id_key(record->to,
 			       mad + (record->kind == CM_SIDR_REP ? MAD_LOCAL_ID : MAD_REMOTE_ID));
 	struct storm_private_data data;
@@ -141,12 +141,12 @@ static int find_dial(struct bridge *bridge, const struct mad_record *record)
 	if (record->kind == CM_REQ || record->kind == CM_SIDR_REQ) {
 		memcpy(&data, mad + (record->kind == CM_REQ ? MAD_REQ_PRIVATE_DATA :
 				     MAD_SIDR_REQ_PRIVATE_DATA), sizeof(data));
-		g_hash_table_insert(bridge->dials, own, GUINT_TO_POINTER(data.dial));
-		return (int)data.dial;
+		g_hash_table_insert(bridge->requests, own, GUINT_TO_POINTER(data.request));
+		return (int)data.request;
 	}
-	if (g_hash_table_lookup_extended(bridge->dials, peer, NULL, &dial) ||
-	    g_hash_table_lookup_extended(bridge->dials, own, NULL, &dial))
-		return GPOINTER_TO_INT(dial);
+	if (g_hash_table_lookup_extended(bridge->requests, peer, NULL, &request) ||
+	    g_hash_table_lookup_extended(bridge->requests, own, NULL, &request))
+		return GPOINTER_TO_INT(request);
 	return -1;
 }
 
@@ -169,12 +169,12 @@ static void count_mad(struct bridge *bridge, const struct storm_packet *packet, 
 		.doubled = doubled,
 	};
 
-	bridge->outcome->mads[record.kind]++;
-	bridge->outcome->retries[record.kind] += packet->repeat;
-	bridge->outcome->dropped += lost;
+	bridge->raw->mads[record.kind]++;
+	bridge->raw->retries[record.kind] += packet->repeat;
+	bridge->raw->dropped += lost;
 	if (bridge->observer->mad) {
 		record.slid = fabric_host_lid(bridge->fabric, packet->host);
-		record.dial = find_dial(bridge, &record);
+		record.request = find_request(bridge, &record);
 		bridge->observer->mad(bridge->observer->data, &record);
 	}
 }
@@ -274,7 +274,7 @@ bool bridge_cached_path(struct bridge *bridge, struct storm_path *path, GError *
 	if (!path->found)
 		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
 			    "OpenSM has no path from host %u to host 0", bridge->plan->n_hosts - 1);
-	bridge->outcome->packet_life = path->packet_life;
+	bridge->raw->packet_life = path->packet_life;
 	return path->found;
 }
 
@@ -282,7 +282,7 @@ bool bridge_query_path(struct bridge *bridge, const struct storm_path_query *que
 		       long long now_ns, struct storm_path *path, GError **error)
 {
 	const struct plan_sa *sa = &bridge->plan->sa;
-	struct outcome *outcome = bridge->outcome;
+	struct raw_result *raw = bridge->raw;
 
 	if (!ask_sa(bridge, query->from_host, query->to_host, path, error))
 		return false;
@@ -290,7 +290,7 @@ bool bridge_query_path(struct bridge *bridge, const struct storm_path_query *que
 	bridge->sa_busy_until_ns = MAX(bridge->sa_busy_until_ns, now_ns) + sa->service_ns;
 	path->ready_ns = MIN(bridge->sa_busy_until_ns, now_ns + sa->timeout_ns);
 	path->found &= path->ready_ns == bridge->sa_busy_until_ns;
-	outcome->path_queries++;
-	outcome->path_wait_ns = MAX(outcome->path_wait_ns, path->ready_ns - now_ns);
+	raw->path_queries++;
+	raw->path_wait_ns = MAX(raw->path_wait_ns, path->ready_ns - now_ns);
 	return true;
 }

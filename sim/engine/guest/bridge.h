@@ -19,9 +19,9 @@ struct bridge_arrivals {
 	struct storm_packet packets[2 * STORM_BATCH];
 };
 
-/* All that is passed must outlive the bridge, which counts into @outcome. */
+/* All that is passed must outlive the bridge, which counts into @raw. */
 struct bridge *bridge_new(struct fabric *fabric, const struct plan *plan,
-			  const struct guest_observer *observer, struct outcome *outcome);
+			  const struct guest_observer *observer, struct raw_result *raw);
 void bridge_free(struct bridge *bridge);
 
 /* The guest may deliver the MADs itself if no fault is scripted, and every pair has its routes. */

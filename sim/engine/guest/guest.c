@@ -62,7 +62,7 @@ static bool send_plan(struct guest_run *run, GError **error)
 		.job = plan->job,
 		.n_services = plan->n_services,
 		.n_hosts = plan->n_hosts,
-		.n_dials = plan->n_dials,
+		.n_requests = plan->n_requests,
 		.n_events = plan->n_events,
 		.n_variants = plan->n_variants,
 		.dismantle = dismantles(run->guest),
@@ -86,7 +86,7 @@ static bool send_plan(struct guest_run *run, GError **error)
 	       machine_write(run->guest, plan->services, plan->n_services * sizeof(*plan->services),
 			     error) &&
 	       machine_write(run->guest, hosts->data, hosts->len, error) &&
-	       machine_write(run->guest, plan->dials, plan->n_dials * sizeof(*plan->dials),
+	       machine_write(run->guest, plan->requests, plan->n_requests * sizeof(*plan->requests),
 			     error) &&
 	       machine_write(run->guest, plan->events, plan->n_events * sizeof(*plan->events),
 			     error) &&
@@ -131,7 +131,7 @@ static void report_progress(const struct guest_run *run)
 	if (observer->shown && header->loaded < run->plan->n_hosts)
 		progress_show(header->loaded, run->plan->n_hosts, "hosts loaded");
 	else if (observer->shown)
-		progress_show(header->answered, run->plan->n_dials, "answered after %.0f s",
+		progress_show(header->answered, run->plan->n_requests, "answered after %.0f s",
 			      (double)now_ns / NS_PER_S);
 }
 
@@ -179,10 +179,10 @@ struct guest_run *guest_begin(struct guest *guest, const struct topology *topolo
 	}
 	run = g_new(struct guest_run, 1);
 	*run = (struct guest_run){ guest, topology, plan, .observer = observer };
-	run->outcome = g_new0(struct outcome, 1);
-	run->outcome->sha256 = modules->sha256;
-	run->outcome->samples = g_array_new(FALSE, FALSE, sizeof(struct storm_sample));
-	run->outcome->log = g_ptr_array_new_with_free_func(g_free);
+	run->raw = g_new0(struct raw_result, 1);
+	run->raw->sha256 = modules->sha256;
+	run->raw->samples = g_array_new(FALSE, FALSE, sizeof(struct storm_sample));
+	run->raw->log = g_ptr_array_new_with_free_func(g_free);
 	if (!guest->ready || send_plan(run, error))
 		return run;
 	guest_end(run);
@@ -197,18 +197,18 @@ bool guest_load(struct guest_run *run, GError **error)
 void guest_connect(struct guest_run *run, struct fabric *fabric)
 {
 	run->fabric = fabric;
-	run->bridge = bridge_new(fabric, run->plan, run->observer, run->outcome);
+	run->bridge = bridge_new(fabric, run->plan, run->observer, run->raw);
 }
 
-struct outcome *guest_end(struct guest_run *run)
+struct raw_result *guest_end(struct guest_run *run)
 {
-	struct outcome *outcome = run->outcome;
+	struct raw_result *raw = run->raw;
 
 	if (run->stage != STAGE_OVER)
-		g_clear_pointer(&outcome, outcome_free);
+		g_clear_pointer(&raw, raw_result_free);
 	g_clear_pointer(&run->bridge, bridge_free);
 	g_free(run);
-	return outcome;
+	return raw;
 }
 
 bool guest_finish(struct guest *guest, GError **error)

@@ -4,7 +4,7 @@
 #define CMSTORM_GUEST_H
 
 #include "engine/fabric/fabric.h"
-#include "model/outcome.h"
+#include "model/raw_result.h"
 #include "model/host.h"
 
 struct guest;
@@ -22,7 +22,7 @@ struct guest_run;
  * @to: the host that it is addressed to
  * @slid: the sender's LID
  * @dlid: the receiver's
- * @dial: the index in the plan of the connection that it belongs to, or -1
+ * @request: the index in the plan of the connection that it belongs to, or -1
  * @lost: the fabric lost it or had no route; the receiver may yet drop one that is not lost
  * @doubled: the fabric delivers it twice
  */
@@ -34,7 +34,7 @@ struct mad_record {
 	unsigned int to;
 	uint16_t slid;
 	uint16_t dlid;
-	int dial;
+	int request;
 	bool lost;
 	bool doubled;
 };
@@ -72,7 +72,7 @@ struct guest_options {
 	bool reusable;
 };
 
-/* Bytes of guest memory that a plan is sure to need. Its @dials and @events are not read. */
+/* Bytes of guest memory that a plan is sure to need. Its @requests and @events are not read. */
 uint64_t guest_memory_estimate(const struct plan *plan, bool debug);
 
 /* Bytes to give its guest: enough for a collapse, as far as the machine has them. */
@@ -115,7 +115,7 @@ void guest_connect(struct guest_run *run, struct fabric *fabric);
 int guest_serve(struct guest_run *run, int timeout_ms, GError **error);
 
 /* Frees @run. Returns the outcome if the storm is over, else NULL. */
-struct outcome *guest_end(struct guest_run *run);
+struct raw_result *guest_end(struct guest_run *run);
 
 /* Readable when guest_serve() has something to do. */
 int guest_fd(const struct guest *guest);

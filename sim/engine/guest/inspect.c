@@ -21,7 +21,7 @@ static void name_files(struct files *files, unsigned int host)
 	name_file(files->release, "/proc/sys/kernel/osrelease");
 	for (int group = 0; group < CM_GROUPS; group++)
 		for (int i = 0; i < CM_MESSAGES; i++)
-			name_file(files->count[group][i], PORT_FILE, host, cm_groups[group].folder,
+			name_file(files->count[group][i], PORT_FILE, host, cm_groups[group].directory,
 				  cm_message_names[i]);
 	for (int i = 0; i < PENDING_COUNTERS; i++)
 		name_file(files->pending[i], PORT_FILE, host, "cm_pending", pending_counters[i].name);

@@ -47,7 +47,7 @@ static void build_latest_guest(void)
 			     NULL, NULL, NULL, NULL);
 }
 
-static char *guest_folder(const struct guest_options *options, GError **error)
+static char *guest_directory(const struct guest_options *options, GError **error)
 {
 	bool latest = options->kernel == PLAN_KERNEL_LATEST;
 	const char *flavour = latest ? "latest" : options->debug ? "debug" : NULL;
@@ -68,9 +68,9 @@ static char *guest_folder(const struct guest_options *options, GError **error)
 
 char *machine_initramfs(const struct guest_options *options, GError **error)
 {
-	g_autofree char *folder = guest_folder(options, error);
+	g_autofree char *directory = guest_directory(options, error);
 
-	return folder ? g_build_filename(folder, "initramfs", NULL) : NULL;
+	return directory ? g_build_filename(directory, "initramfs", NULL) : NULL;
 }
 
 char *guest_digest(bool debug, GError **error)
@@ -107,9 +107,9 @@ static char *machine_memory_dir(struct guest *guest)
 	return g_strconcat("TMPDIR=", fits ? "/dev/shm" : sandbox_dir(guest->box), NULL);
 }
 
-static bool machine_boot(struct guest *guest, const char *folder, int fd, GError **error)
+static bool machine_boot(struct guest *guest, const char *directory, int fd, GError **error)
 {
-	g_autofree char *kernel = g_build_filename(folder, "linux", NULL);
+	g_autofree char *kernel = g_build_filename(directory, "linux", NULL);
 	g_autofree char *files = g_build_filename(sandbox_dir(guest->box), "files", NULL);
 	g_autofree char *memory = g_strdup_printf("mem=%lluM", guest->options.memory / MIB + 1);
 	const char *coverage_dir = g_getenv("CMSTORM_COVERAGE_DIR");
@@ -135,7 +135,7 @@ static bool machine_boot(struct guest *guest, const char *folder, int fd, GError
 	int persona;
 
 	/* The kernel's command line cannot hold every path. */
-	if (symlink(folder, files))
+	if (symlink(directory, files))
 		return machine_failed(files, error);
 	/* A random heap address adds up to 1 GiB of unusable pages to the guest's memory. */
 	persona = personality(PERSONALITY_QUERY);
@@ -149,12 +149,12 @@ static bool machine_boot(struct guest *guest, const char *folder, int fd, GError
 
 struct guest *guest_start(const struct guest_options *options, GError **error)
 {
-	g_autofree char *folder = guest_folder(options, error);
+	g_autofree char *directory = guest_directory(options, error);
 	struct guest *guest;
 	int fds[2];
 	bool booted;
 
-	if (!folder)
+	if (!directory)
 		return NULL;
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds)) {
 		machine_failed("socketpair", error);
@@ -167,7 +167,7 @@ struct guest *guest_start(const struct guest_options *options, GError **error)
 	guest->box = sandbox_new(error);
 	if (guest->box)
 		sandbox_set_apart(guest->box);
-	booted = guest->box && machine_boot(guest, folder, fds[1], error);
+	booted = guest->box && machine_boot(guest, directory, fds[1], error);
 	close(fds[1]);
 	if (booted)
 		return guest;

@@ -78,7 +78,7 @@ static bool take_log(struct guest_run *run, GError **error)
 	if (!machine_read(run->guest, &log, sizeof(log), error))
 		return false;
 	text = g_utf8_make_valid(log.text, (gssize)strnlen(log.text, sizeof(log.text)));
-	g_ptr_array_add(run->outcome->log, g_strdup_printf("host %u: %s", log.host, text));
+	g_ptr_array_add(run->raw->log, g_strdup_printf("host %u: %s", log.host, text));
 	return true;
 }
 
@@ -88,7 +88,7 @@ static bool take_sample(struct guest_run *run, GError **error)
 
 	if (!machine_read(run->guest, &sample, sizeof(sample), error))
 		return false;
-	g_array_append_val(run->outcome->samples, sample);
+	g_array_append_val(run->raw->samples, sample);
 	return true;
 }
 
@@ -116,20 +116,20 @@ static bool take_files(struct guest_run *run, GError **error)
 
 static bool take_results(struct guest_run *run, GError **error)
 {
-	struct outcome *outcome = run->outcome;
+	struct raw_result *raw = run->raw;
 	const struct plan *plan = run->plan;
 	struct storm_totals totals;
 
-	outcome->fates = g_new(struct storm_fate, plan->n_dials);
-	outcome->hosts = g_new(struct storm_host_stats, plan->n_hosts);
+	raw->outcomes = g_new(struct storm_outcome, plan->n_requests);
+	raw->hosts = g_new(struct storm_host_stats, plan->n_hosts);
 	if (!machine_read(run->guest, &totals, sizeof(totals), error) ||
-	    !machine_read(run->guest, outcome->fates, plan->n_dials * sizeof(*outcome->fates),
+	    !machine_read(run->guest, raw->outcomes, plan->n_requests * sizeof(*raw->outcomes),
 			  error) ||
-	    !machine_read(run->guest, outcome->hosts, plan->n_hosts * sizeof(*outcome->hosts),
+	    !machine_read(run->guest, raw->hosts, plan->n_hosts * sizeof(*raw->hosts),
 			  error))
 		return false;
-	outcome->dropped += totals.dropped;
-	outcome->end_ns = run->header.now_ns;
+	raw->dropped += totals.dropped;
+	raw->end_ns = run->header.now_ns;
 	return true;
 }
 

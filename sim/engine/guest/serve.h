@@ -19,7 +19,7 @@ enum stage {
  * @plan: the storm
  * @fabric: from guest_connect() on
  * @observer: whom to tell
- * @outcome: what has happened so far
+ * @raw: what has happened so far
  * @bridge: to @fabric
  * @header: of the guest's latest message
  * @stage: how far it is
@@ -31,7 +31,7 @@ struct guest_run {
 	const struct plan *plan;
 	struct fabric *fabric;
 	const struct guest_observer *observer;
-	struct outcome *outcome;
+	struct raw_result *raw;
 	struct bridge *bridge;
 	struct storm_header header;
 	enum stage stage;

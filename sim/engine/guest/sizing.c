@@ -14,7 +14,7 @@
 #define MEMORY_FULL_RING (320 * 1024ULL)	/* a host's, on the latest kernel */
 #define MEMORY_LANE (32 * 1024ULL)
 #define MEMORY_RANK 768ULL
-#define MEMORY_DIAL 2400ULL	/* two IDs, and what the ranks keep */
+#define MEMORY_REQUEST 2400ULL	/* two IDs, and what the ranks keep */
 #define MEMORY_MESSAGE 1200ULL	/* one that waits in a queue, or for its answer */
 #define MEMORY_DEBUG_BASE (512 * MIB)
 #define MEMORY_DEBUG_FACTOR 4
@@ -47,11 +47,11 @@ static uint64_t waiting_messages(const struct plan *plan)
 	bool waits = plan->n_events || plan->noise.delay_ppm;
 	uint64_t messages = 0;
 
-	for (i = 0; i < plan->n_dials; i++) {
-		loads[plan->dials[i].to / ranks].accept_ns += (double)plan->dials[i].accept_ns;
-		loads[plan->dials[i].to / ranks].blocks |=
-			plan_role(plan, plan->dials[i].to).listener == STORM_LISTENER_KERNEL;
-		waits |= plan->dials[i].accept_ns || plan->dials[i].answer == STORM_ANSWER_ENOMEM;
+	for (i = 0; i < plan->n_requests; i++) {
+		loads[plan->requests[i].to / ranks].accept_ns += (double)plan->requests[i].accept_ns;
+		loads[plan->requests[i].to / ranks].blocks |=
+			plan_role(plan, plan->requests[i].to).listener == STORM_LISTENER_KERNEL;
+		waits |= plan->requests[i].accept_ns || plan->requests[i].answer == STORM_ANSWER_ENOMEM;
 	}
 	for (i = 0; i < plan->n_events; i++)
 		if (plan->events[i].action == STORM_STALL)
@@ -62,16 +62,16 @@ static uint64_t waiting_messages(const struct plan *plan)
 		waits |= plan->hosts[i].mad_rate || plan->hosts[i].rtu_ns;
 	}
 	/* Each copy of a REQ can become a ghost, with an ID and a REP that piles up at the client. */
-	for (i = 0; i < plan->n_dials; i++)
-		messages += (2 + loads[plan->dials[i].to / ranks].copies *
-				 (2 + loads[plan->dials[i].from / ranks].copies)) *
-			    (plan_role(plan, plan->dials[i].from).job->redials + 1ULL);
+	for (i = 0; i < plan->n_requests; i++)
+		messages += (2 + loads[plan->requests[i].to / ranks].copies *
+				 (2 + loads[plan->requests[i].from / ranks].copies)) *
+			    (plan_role(plan, plan->requests[i].from).job->redials + 1ULL);
 	return waits ? messages : 0;
 }
 
 static uint64_t guest_bytes(const struct plan *plan, uint64_t messages, bool debug)
 {
-	uint64_t bytes = plan->n_dials * MEMORY_DIAL + messages * MEMORY_MESSAGE;
+	uint64_t bytes = plan->n_requests * MEMORY_REQUEST + messages * MEMORY_MESSAGE;
 	unsigned int i;
 
 	for (i = 0; i < plan->n_hosts; i++)

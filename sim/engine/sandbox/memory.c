@@ -8,15 +8,15 @@
 /* A container sees its group's path on the host, but only the top of it is there. */
 static uint64_t least_along(const char *top, const char *group, const char *file)
 {
-	g_autofree char *folder = g_strdup(group);
+	g_autofree char *directory = g_strdup(group);
 	uint64_t least = UINT64_MAX;
 
-	for (char *end = strchr(folder, '\0'); end; end = strrchr(folder, '/')) {
+	for (char *end = strchr(directory, '\0'); end; end = strrchr(directory, '/')) {
 		g_autofree char *path = NULL;
 		g_autofree char *text = NULL;
 
 		*end = '\0';
-		path = g_build_filename(top, folder, file, NULL);
+		path = g_build_filename(top, directory, file, NULL);
 		if (g_file_get_contents(path, &text, NULL, NULL) && g_ascii_isdigit(*text))
 			least = MIN(least, g_ascii_strtoull(text, NULL, 10));
 	}

@@ -106,11 +106,11 @@ static void end(struct runner *runner, struct job *job)
 
 	g_queue_remove(&runner->running, job);
 	if (job->run)
-		storm->outcome = guest_end(g_steal_pointer(&job->run));
-	if (storm->outcome)
-		storm->result = result_new(storm->plan, storm->outcome, runner->topology,
+		storm->raw = guest_end(g_steal_pointer(&job->run));
+	if (storm->raw)
+		storm->result = result_new(storm->plan, storm->raw, runner->topology,
 					   runner->carriage, fabric_routing_used(runner->fabric));
-	if (storm->outcome && guest_options(job->guest)->reusable)
+	if (storm->raw && guest_options(job->guest)->reusable)
 		g_queue_push_head(&runner->spares, g_steal_pointer(&job->guest));
 	g_clear_pointer(&job->guest, guest_stop);
 	/* The next storm must not find cables out, or the routes that OpenSM made for that. */
@@ -214,7 +214,7 @@ bool runner_run(struct runner *runner, struct storm *const *storms, unsigned int
 	for (unsigned int i = 0; i < count; i++) {
 		if (!storms[i])
 			continue;
-		g_clear_pointer(&storms[i]->outcome, outcome_free);
+		g_clear_pointer(&storms[i]->raw, raw_result_free);
 		g_clear_pointer(&storms[i]->result, result_free);
 		jobs[i] = (struct job){ storms[i], .wanted = wanted_guest(runner, storms[i]) };
 		g_queue_push_tail(&waiting, &jobs[i]);

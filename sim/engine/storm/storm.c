@@ -6,33 +6,33 @@
 #include "engine/storm/storm.h"
 
 /* Past this many connections, carriage = auto takes the tables. */
-#define AUTO_IBSIM_DIALS 5000
+#define AUTO_IBSIM_REQUESTS 5000
 
 /* The plan, the outcome, and what the result sorts. */
-#define BYTES_PER_DIAL (sizeof(struct storm_dial) + sizeof(struct storm_fate) + sizeof(long long))
+#define BYTES_PER_REQUEST (sizeof(struct storm_request) + sizeof(struct storm_outcome) + sizeof(long long))
 #define GIB (1024.0 * 1024 * 1024)
 
-static bool fits(const struct plan *plan, uint64_t dials, double bytes, GError **error)
+static bool fits(const struct plan *plan, uint64_t requests, double bytes, GError **error)
 {
 	double limit = (double)memory_limit();
 
 	return bytes <= limit ||
 	       error_refuse(error,
 			    "%u hosts with %llu connections need about %.1f GiB of memory, and %.1f GiB is the limit here; use fewer hosts or ranks, or a sparser pattern",
-			    plan->n_hosts, (unsigned long long)dials, bytes / GIB, limit / GIB);
+			    plan->n_hosts, (unsigned long long)requests, bytes / GIB, limit / GIB);
 }
 
-static bool admit(void *data, const struct plan *outline, uint64_t dials, GError **error)
+static bool admit(void *data, const struct plan *outline, uint64_t requests, GError **error)
 {
 	struct storm *storm = data;
 	double fabric_bytes = (double)fabric_memory_estimate(storm->topology), bytes;
 	struct plan sized = *outline;
 
-	sized.n_dials = CLAMP(dials, 1, G_MAXINT);
+	sized.n_requests = CLAMP(requests, 1, G_MAXINT);
 	bytes = (double)guest_memory_estimate(&sized, storm->options.debug_guest) +
-		(double)(sized.n_dials * BYTES_PER_DIAL);
-	bytes *= MAX((double)dials / sized.n_dials, 1);
-	if (!fits(outline, dials, MAX(bytes, fabric_bytes), error))
+		(double)(sized.n_requests * BYTES_PER_REQUEST);
+	bytes *= MAX((double)requests / sized.n_requests, 1);
+	if (!fits(outline, requests, MAX(bytes, fabric_bytes), error))
 		return false;
 	storm->memory = (uint64_t)(bytes + fabric_bytes);
 	return true;
@@ -82,11 +82,11 @@ struct storm *storm_prepare(const struct scenario *scenario, const struct storm_
 	planner_settings(scenario, &settings);
 	storm->routing = fabric_routing_engines[settings.routing];
 	if (settings.carriage == CARRIAGE_AUTO)
-		settings.carriage = storm->plan->n_dials > AUTO_IBSIM_DIALS ? CARRIAGE_TABLES :
+		settings.carriage = storm->plan->n_requests > AUTO_IBSIM_REQUESTS ? CARRIAGE_TABLES :
 									      CARRIAGE_IBSIM;
 	storm->carriage = settings.carriage == CARRIAGE_TABLES ? FABRIC_TABLES : FABRIC_IBSIM;
 	if (storm_needs_live_fabric(storm, storm->carriage) &&
-	    !fits(storm->plan, storm->plan->n_dials, (double)storm->memory, error)) {
+	    !fits(storm->plan, storm->plan->n_requests, (double)storm->memory, error)) {
 		g_prefix_error(error, "%s: ", scenario_path(scenario));
 		g_clear_pointer(&storm, storm_free);
 	}
@@ -118,7 +118,7 @@ void storm_free(struct storm *storm)
 	if (!storm)
 		return;
 	result_free(storm->result);
-	outcome_free(storm->outcome);
+	raw_result_free(storm->raw);
 	plan_free(storm->plan);
 	g_clear_pointer(&storm->topology, topology_free);
 	g_ptr_array_unref(storm->notes);

@@ -31,7 +31,7 @@ struct storm_options {
  * @memory: the bytes that it is estimated to need, in all its processes
  * @most_memory: the limit under which even a collapse has room
  * @options: how it runs; a caller may change the observer and the label
- * @outcome: what happened; NULL before the run
+ * @raw: what happened; NULL before the run
  * @result: its sums; NULL before the run
  */
 struct storm {
@@ -43,17 +43,17 @@ struct storm {
 	uint64_t memory;
 	uint64_t most_memory;
 	struct storm_options options;
-	struct outcome *outcome;
+	struct raw_result *raw;
 	struct result *result;
 };
 
 /**
- * struct storm_request - what a user asks of any command that takes a scenario
+ * struct storm_args - what a user asks of any command that takes a scenario
  * @scenario: the scenario, for scenario_free()
  * @options: how to run it
  * @json: print JSON
  */
-struct storm_request {
+struct storm_args {
 	struct scenario *scenario;
 	struct storm_options options;
 	bool json;

@@ -24,8 +24,8 @@ static void lengthen_timeouts(struct scenario *scenario)
 
 bool variant_adds_long_timeout(const struct plan *plan)
 {
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		if (plan_role(plan, plan->dials[i].from).job->response_timeout < OFED_TIMEOUT_EXP)
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		if (plan_role(plan, plan->requests[i].from).job->response_timeout < OFED_TIMEOUT_EXP)
 			return true;
 	return false;
 }

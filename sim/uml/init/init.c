@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * The guest's only process. It loads cmstorm.ko and then runs its errands:
+ * The guest's only process. It loads cmstorm.ko and then runs its commands:
  *
  *	variant MODULE				takes /variant.ko as that module
  *	load HOST MODULE OPTIONS		a copy of ib_cm, named for its host
@@ -164,28 +164,28 @@ static int finish(void)
 	return copy_file(KMEMLEAK, "/dev/kmsg") ? EUCLEAN : 0;
 }
 
-static int run_errand(char *errand)
+static int run_command(char *command)
 {
-	const char *verb = strsep(&errand, " ");
+	const char *verb = strsep(&command, " ");
 	unsigned long number, module;
 
-	if (!errand)
+	if (!command)
 		return finish();
-	number = strtoul(errand, &errand, 10);
+	number = strtoul(command, &command, 10);
 	if (!strcmp(verb, "unload"))
 		return unload(number);
 	if (!strcmp(verb, "variant")) {
 		read_image(&modules[number], "/variant.ko");
 		return 0;
 	}
-	module = strtoul(errand, &errand, 10);
-	return load(&modules[module], number, errand);
+	module = strtoul(command, &command, 10);
+	return load(&modules[module], number, command);
 }
 
 int main(void)
 {
 	static struct image driver;
-	char errand[512];
+	char command[512];
 	ssize_t length;
 	int fd, result;
 
@@ -205,9 +205,9 @@ int main(void)
 	if (fd < 0)
 		die("cmstorm.ko");
 
-	while ((length = read(fd, errand, sizeof(errand) - 1)) > 0) {
-		errand[length] = '\0';
-		result = run_errand(errand);
+	while ((length = read(fd, command, sizeof(command) - 1)) > 0) {
+		command[length] = '\0';
+		result = run_command(command);
 		if (write(fd, &result, sizeof(result)) < 0)
 			break;
 	}

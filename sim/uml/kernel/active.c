@@ -10,17 +10,17 @@
 /* A host's requests have the upper half of its QPNs. */
 #define ACTIVE_QPNS BIT(23)
 
-static void active_dial(u32 dial);
+static void active_request(u32 request);
 
 static const struct storm_job *active_job(const struct conn *conn)
 {
 	return conn_rank(conn)->role.job;
 }
 
-static void active_note_answer(struct storm_fate *fate)
+static void active_note_answer(struct storm_outcome *outcome)
 {
-	storm.answered += fate->answered_ns == STORM_NEVER;
-	fate->answered_ns = clock_now();
+	storm.answered += outcome->answered_ns == STORM_NEVER;
+	outcome->answered_ns = clock_now();
 }
 
 /* The try has had its answer. Returns false if it had one before. */
@@ -35,20 +35,20 @@ static bool active_answered(struct conn *conn)
 	conn->answered = true;
 	conn_end_delay(conn);
 	conn_await(conn, false);
-	active_note_answer(conn_fate(conn));
+	active_note_answer(conn_outcome(conn));
 	rank->in_flight--;
-	if (rank->next_dial < rank->end_dial && !cue_armed(&rank->launch))
-		cue_set(&rank->launch, clock_now());
+	if (rank->next_request < rank->end_request && !storm_timer_armed(&rank->launch))
+		storm_timer_set(&rank->launch, clock_now());
 	return true;
 }
 
-static void active_fail(struct conn *conn, enum storm_outcome outcome, enum storm_cause cause)
+static void active_fail(struct conn *conn, enum storm_status status, enum storm_cause cause)
 {
-	struct storm_fate *fate = conn_fate(conn);
+	struct storm_outcome *outcome = conn_outcome(conn);
 
-	if (fate && fate->outcome != STORM_ESTABLISHED) {
-		fate->outcome = outcome;
-		fate->cause = cause;
+	if (outcome && outcome->status != STORM_ESTABLISHED) {
+		outcome->status = status;
+		outcome->cause = cause;
 	}
 	conn_end(conn);
 }
@@ -61,11 +61,12 @@ static void active_give_up(struct conn *conn, enum storm_cause cause)
 
 static void active_redial(const struct conn *last)
 {
-	struct storm_fate *fate = &storm.fates[last->dial];
+	struct storm_outcome *outcome = &storm.outcomes[last->request];
 
-	fate->withdrawn += fate->outcome == STORM_FAILED && fate->cause == STORM_CAUSE_DEADLINE;
-	storm.states[last->dial].redials++;
-	active_dial(last->dial);
+	outcome->withdrawn += outcome->status == STORM_FAILED &&
+			      outcome->cause == STORM_CAUSE_DEADLINE;
+	storm.states[last->request].redials++;
+	active_request(last->request);
 }
 
 static void active_pause_over(struct conn *pause)
@@ -75,15 +76,15 @@ static void active_pause_over(struct conn *pause)
 		active_redial(pause);
 }
 
-static void active_pause_due(struct cue *cue)
+static void active_pause_due(struct timer *timer)
 {
-	conn_end(container_of(cue, struct conn_delay, cue)->conn);
+	conn_end(container_of(timer, struct conn_delay, timer)->conn);
 }
 
 /* A pause is a conn without an ID, so that it ends with its rank. It counts as in flight. */
 static void active_pause(const struct conn *last)
 {
-	struct conn *pause = conn_new(conn_host(last), last->dial, last->attempt, true);
+	struct conn *pause = conn_new(conn_host(last), last->request, last->attempt, true);
 
 	pause->destroyed = active_pause_over;
 	conn_rank(pause)->in_flight++;
@@ -93,13 +94,13 @@ static void active_pause(const struct conn *last)
 /* Its ID is gone. If that is a failure, the rank may connect again. */
 static void active_abandon(struct conn *conn)
 {
-	const struct storm_fate *fate = conn_fate(conn);
+	const struct storm_outcome *outcome = conn_outcome(conn);
 
 	if (!conn->answered)
 		active_give_up(conn, STORM_CAUSE_LOCAL);
-	if (!conn_host(conn)->running || !fate ||
-	    storm.states[conn->dial].redials >= active_job(conn)->redials ||
-	    (fate->outcome != STORM_FAILED && fate->outcome != STORM_REJECTED))
+	if (!conn_host(conn)->running || !outcome ||
+	    storm.states[conn->request].redials >= active_job(conn)->redials ||
+	    (outcome->status != STORM_FAILED && outcome->status != STORM_REJECTED))
 		return;
 	if (active_job(conn)->redial_pause_ns)
 		active_pause(conn);
@@ -111,9 +112,9 @@ static void active_abandon(struct conn *conn)
 static void active_send_rtu(struct conn *conn)
 {
 	const struct cm_calls *cm = conn_host(conn)->shim.cm;
-	struct storm_fate *fate = conn_fate(conn);
+	struct storm_outcome *outcome = conn_outcome(conn);
 
-	if (storm.dials[conn->dial].follow_up == STORM_FOLLOW_DECLINE) {
+	if (storm.requests[conn->request].follow_up == STORM_FOLLOW_DECLINE) {
 		cm->send_rej(conn->id, IB_CM_REJ_CONSUMER_DEFINED, NULL, 0, NULL, 0);
 		active_fail(conn, STORM_REJECTED, STORM_CAUSE_NONE);
 		return;
@@ -122,14 +123,14 @@ static void active_send_rtu(struct conn *conn)
 		active_fail(conn, STORM_FAILED, STORM_CAUSE_LOCAL);
 		return;
 	}
-	fate->outcome = STORM_HALF_OPEN;
-	fate->cause = STORM_CAUSE_NONE;
+	outcome->status = STORM_HALF_OPEN;
+	outcome->cause = STORM_CAUSE_NONE;
 	passive_data_arrives(conn);
 }
 
-static void active_rtu_due(struct cue *cue)
+static void active_rtu_due(struct timer *timer)
 {
-	struct conn *conn = container_of(cue, struct conn_delay, cue)->conn;
+	struct conn *conn = container_of(timer, struct conn_delay, timer)->conn;
 
 	conn_end_delay(conn);
 	active_send_rtu(conn);
@@ -159,8 +160,8 @@ static void active_rej(struct conn *conn, u16 reason)
 	if (!conn->has_rep)
 		active_answered(conn);
 	conn->has_rep = false;
-	if (conn_fate(conn))
-		conn_fate(conn)->rej_reason = reason;
+	if (conn_outcome(conn))
+		conn_outcome(conn)->rej_reason = reason;
 	active_fail(conn, STORM_REJECTED, STORM_CAUSE_NONE);
 }
 
@@ -206,14 +207,15 @@ static int active_event(struct ib_cm_id *id, const struct ib_cm_event *event)
 /* A try after a reboot has the QPN that it had before; a redial has another. */
 static u32 active_qpn(const struct conn *conn)
 {
-	u32 redials = storm.states[conn->dial].redials;
+	u32 redials = storm.states[conn->request].redials;
 
-	return ACTIVE_QPNS | (conn->dial + redials * storm.setup.n_dials) % ACTIVE_QPNS;
+	return ACTIVE_QPNS | (conn->request + redials * storm.setup.n_requests) % ACTIVE_QPNS;
 }
 
 static int active_send_req(struct conn *conn, struct sa_path_rec *path)
 {
-	const struct storm_private_data data = { .dial = conn->dial, .attempt = conn->attempt };
+	const struct storm_private_data data = { .request = conn->request,
+						 .attempt = conn->attempt };
 	const struct cm_calls *cm = conn_host(conn)->shim.cm;
 	const struct storm_job *job = active_job(conn);
 
@@ -231,7 +233,7 @@ static int active_send_req(struct conn *conn, struct sa_path_rec *path)
 		.service_id = path->service_id,
 		.qp_num = active_qpn(conn),
 		.qp_type = IB_QPT_RC,
-		.starting_psn = jhash_2words(conn->dial, conn->attempt, job->seed) & 0xffffff,
+		.starting_psn = jhash_2words(conn->request, conn->attempt, job->seed) & 0xffffff,
 		.private_data = &data,
 		.private_data_len = sizeof(data),
 		.remote_cm_response_timeout = job->response_timeout,
@@ -242,9 +244,9 @@ static int active_send_req(struct conn *conn, struct sa_path_rec *path)
 	});
 }
 
-static void active_deadline_due(struct cue *cue)
+static void active_deadline_due(struct timer *timer)
 {
-	struct conn *conn = container_of(cue, struct conn_delay, cue)->conn;
+	struct conn *conn = container_of(timer, struct conn_delay, timer)->conn;
 
 	conn->withdrawn = true;
 	active_give_up(conn, STORM_CAUSE_DEADLINE);
@@ -252,7 +254,7 @@ static void active_deadline_due(struct cue *cue)
 
 static void active_connect(struct conn *conn, const struct storm_path *record)
 {
-	u32 to = storm.dials[conn->dial].to;
+	u32 to = storm.requests[conn->request].to;
 	const struct host *host = conn_host(conn), *peer = storm.ranks[to].host;
 	struct sa_path_rec path = {
 		.rec_type = SA_PATH_REC_TYPE_IB,
@@ -286,9 +288,9 @@ static void active_connect(struct conn *conn, const struct storm_path *record)
 		conn_delay(conn, clock_now() + active_job(conn)->deadline_ns, active_deadline_due);
 }
 
-static void active_path_due(struct cue *cue)
+static void active_path_due(struct timer *timer)
 {
-	const struct conn_delay *delay = container_of(cue, struct conn_delay, cue);
+	const struct conn_delay *delay = container_of(timer, struct conn_delay, timer);
 	const struct storm_path path = delay->path;
 	struct conn *conn = delay->conn;
 
@@ -300,7 +302,7 @@ static void active_query_path(struct conn *conn)
 {
 	const struct storm_path_query query = {
 		.from_host = conn_host(conn)->index,
-		.to_host = storm.ranks[storm.dials[conn->dial].to].host->index,
+		.to_host = storm.ranks[storm.requests[conn->request].to].host->index,
 	};
 	struct storm_path path;
 
@@ -311,18 +313,18 @@ static void active_query_path(struct conn *conn)
 	conn->delay->path = path;
 }
 
-static void active_dial(u32 dial)
+static void active_request(u32 request)
 {
-	struct rank *rank = &storm.ranks[storm.dials[dial].from];
-	struct storm_fate *fate = &storm.fates[dial];
-	struct conn *conn = conn_new(rank->host, dial, ++fate->dials, true);
+	struct rank *rank = &storm.ranks[storm.requests[request].from];
+	struct storm_outcome *outcome = &storm.outcomes[request];
+	struct conn *conn = conn_new(rank->host, request, ++outcome->attempts, true);
 
 	conn->destroyed = active_abandon;
-	if (fate->dialled_ns == STORM_NEVER)
-		fate->dialled_ns = clock_now();
-	fate->outcome = STORM_FAILED;
-	fate->cause = STORM_CAUSE_LOCAL;
-	fate->up_ns = STORM_NEVER;
+	if (outcome->begun_ns == STORM_NEVER)
+		outcome->begun_ns = clock_now();
+	outcome->status = STORM_FAILED;
+	outcome->cause = STORM_CAUSE_LOCAL;
+	outcome->up_ns = STORM_NEVER;
 	rank->in_flight++;
 	if (rank->role.job->query_paths)
 		active_query_path(conn);
@@ -330,39 +332,40 @@ static void active_dial(u32 dial)
 		active_connect(conn, &storm.fabric.path);
 }
 
-static void active_launch(struct cue *cue)
+static void active_launch(struct timer *timer)
 {
-	struct rank *rank = container_of(cue, struct rank, launch);
+	struct rank *rank = container_of(timer, struct rank, launch);
 	u32 most = rank->role.job->max_in_flight ?: U32_MAX;
 	int turn;
 
-	for (turn = 0; rank->next_dial < rank->end_dial && rank->in_flight < most; turn++) {
-		s64 start_ns = storm.dials[rank->next_dial].start_ns;
+	for (turn = 0; rank->next_request < rank->end_request && rank->in_flight < most; turn++) {
+		s64 start_ns = storm.requests[rank->next_request].start_ns;
 
 		if (turn == ACTIVE_TURN || start_ns > clock_now()) {
-			cue_set(cue, max(start_ns, clock_now()));
+			storm_timer_set(timer, max(start_ns, clock_now()));
 			return;
 		}
-		storm.states[rank->next_dial].redials = 0;
-		active_dial(rank->next_dial++);
+		storm.states[rank->next_request].redials = 0;
+		active_request(rank->next_request++);
 	}
 }
 
 void active_start(struct rank *rank)
 {
-	rank->next_dial = rank->first_dial;
-	if (rank->host->running && rank->first_dial < rank->end_dial)
-		cue_set(&rank->launch, max(clock_now(), storm.dials[rank->first_dial].start_ns));
+	rank->next_request = rank->first_request;
+	if (rank->host->running && rank->first_request < rank->end_request)
+		storm_timer_set(&rank->launch,
+				max(clock_now(), storm.requests[rank->first_request].start_ns));
 }
 
 /* Requests that the rank has not begun stay as they are: failed, by its own fault. */
 void active_stop(struct rank *rank)
 {
-	rank->next_dial = rank->end_dial;
-	cue_cancel(&rank->launch);
+	rank->next_request = rank->end_request;
+	storm_timer_cancel(&rank->launch);
 }
 
 void active_init(struct rank *rank)
 {
-	cue_init(&rank->launch, active_launch);
+	storm_timer_init(&rank->launch, active_launch);
 }

@@ -3,9 +3,9 @@
  * Virtual time. It moves only while every task sleeps, and the idle hook is asked
  * before it does. That is where the director is woken.
  *
- * Things happen at a cue, or at a tick if a kernel timer causes them. Interrupts
- * come a little late, by an amount that depends on all that the guest has done
- * before. So the time is that of the last cue or tick, never the clock's own.
+ * Things happen when a timer of the storm fires, or at a tick if a kernel timer causes
+ * them. Interrupts come a little late, by an amount that depends on all that the guest
+ * has done before. So the time is that of the last timer or tick, never the clock's own.
  */
 #include <linux/hrtimer.h>
 #include <linux/sched.h>
@@ -19,11 +19,11 @@
 /* No timer of ib_cm's is longer than a day. */
 #define CLOCK_STUCK_NS (3LL * 24 * 60 * 60 * NSEC_PER_SEC)
 
-static struct timerqueue_head cues;
+static struct timerqueue_head timers;
 static struct hrtimer wakeup;
 static struct task_struct *sleeper;
 static bool activity, long_sleep;
-static s64 start_ns, last_cue_ns, last_alive_ns;
+static s64 start_ns, last_timer_ns, last_alive_ns;
 
 static bool clock_idle(void)
 {
@@ -44,7 +44,7 @@ void clock_activity(void)
 	activity = true;
 }
 
-static enum hrtimer_restart clock_wake(struct hrtimer *timer)
+static enum hrtimer_restart clock_wake(struct hrtimer *hrtimer)
 {
 	clock_activity();
 	return HRTIMER_NORESTART;
@@ -66,21 +66,21 @@ void clock_settle(void)
 	clock_wait();
 }
 
-/* When to wake for a cue: never so near a tick that a late interrupt changes their order. */
-static s64 clock_wake_ns(const struct timerqueue_node *cue)
+/* When to wake for a timer: never so near a tick that a late interrupt changes their order. */
+static s64 clock_wake_ns(const struct timerqueue_node *timer)
 {
-	s64 since_tick_ns = cue->expires % TICK_NSEC;
-	s64 tick_ns = start_ns + cue->expires - since_tick_ns;
+	s64 since_tick_ns = timer->expires % TICK_NSEC;
+	s64 tick_ns = start_ns + timer->expires - since_tick_ns;
 
 	if (!since_tick_ns)
 		return tick_ns;
 	return tick_ns + clamp_t(s64, since_tick_ns, CLOCK_MARGIN_NS, TICK_NSEC - CLOCK_MARGIN_NS);
 }
 
-/* Lets time pass, until the next cue or any activity. */
+/* Lets time pass, until the next timer or any activity. */
 void clock_sleep(void)
 {
-	const struct timerqueue_node *next = timerqueue_getnext(&cues);
+	const struct timerqueue_node *next = timerqueue_getnext(&timers);
 
 	/* A timer that is due already would still take its microsecond. */
 	if (next && clock_wake_ns(next) <= (s64)ktime_get_ns())
@@ -92,9 +92,9 @@ void clock_sleep(void)
 	long_sleep = false;
 	hrtimer_cancel(&wakeup);
 
-	next = timerqueue_getnext(&cues);
+	next = timerqueue_getnext(&timers);
 	if (next && clock_wake_ns(next) <= last_alive_ns)
-		last_cue_ns = max(last_cue_ns, next->expires);
+		last_timer_ns = max(last_timer_ns, next->expires);
 }
 
 void clock_start(void)
@@ -103,7 +103,7 @@ void clock_start(void)
 	s64 now_ns = ktime_get_ns();
 
 	start_ns = now_ns - now_ns % TICK_NSEC + ticks * TICK_NSEC;
-	last_cue_ns = 0;
+	last_timer_ns = 0;
 	while (ktime_get_ns() < start_ns) {
 		hrtimer_start(&wakeup, start_ns, HRTIMER_MODE_ABS);
 		clock_wait();
@@ -114,12 +114,12 @@ s64 clock_now(void)
 {
 	s64 now_ns = ktime_get_ns() - start_ns;
 
-	return max(last_cue_ns, now_ns - now_ns % TICK_NSEC);
+	return max(last_timer_ns, now_ns - now_ns % TICK_NSEC);
 }
 
 void clock_init(void)
 {
-	timerqueue_init_head(&cues);
+	timerqueue_init_head(&timers);
 #if GUEST_LATEST
 	hrtimer_setup(&wakeup, clock_wake, CLOCK_MONOTONIC, HRTIMER_MODE_ABS);
 #else
@@ -129,45 +129,45 @@ void clock_init(void)
 	um_idle_hook = clock_idle;
 }
 
-void cue_init(struct cue *cue, void (*ring)(struct cue *cue))
+void storm_timer_init(struct timer *timer, void (*ring)(struct timer *timer))
 {
-	timerqueue_init(&cue->node);
-	cue->ring = ring;
+	timerqueue_init(&timer->node);
+	timer->ring = ring;
 }
 
-bool cue_armed(struct cue *cue)
+bool storm_timer_armed(struct timer *timer)
 {
-	return timerqueue_node_queued(&cue->node);
+	return timerqueue_node_queued(&timer->node);
 }
 
-void cue_cancel(struct cue *cue)
+void storm_timer_cancel(struct timer *timer)
 {
-	if (cue_armed(cue))
-		timerqueue_del(&cues, &cue->node);
+	if (storm_timer_armed(timer))
+		timerqueue_del(&timers, &timer->node);
 }
 
-void cue_set(struct cue *cue, s64 at_ns)
+void storm_timer_set(struct timer *timer, s64 at_ns)
 {
-	cue_cancel(cue);
-	cue->node.expires = at_ns;
-	timerqueue_add(&cues, &cue->node);
+	storm_timer_cancel(timer);
+	timer->node.expires = at_ns;
+	timerqueue_add(&timers, &timer->node);
 	clock_activity();
 }
 
-bool cues_left(void)
+bool timers_left(void)
 {
-	return timerqueue_getnext(&cues);
+	return timerqueue_getnext(&timers);
 }
 
 /* Runs the first timer if it is due. */
-bool cue_ring_next(void)
+bool storm_timer_fire_next(void)
 {
-	struct timerqueue_node *next = timerqueue_getnext(&cues);
-	struct cue *cue = container_of(next, struct cue, node);
+	struct timerqueue_node *next = timerqueue_getnext(&timers);
+	struct timer *timer = container_of(next, struct timer, node);
 
 	if (!next || next->expires > clock_now())
 		return false;
-	timerqueue_del(&cues, next);
-	cue->ring(cue);
+	timerqueue_del(&timers, next);
+	timer->ring(timer);
 	return true;
 }

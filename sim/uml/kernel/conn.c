@@ -14,11 +14,11 @@ struct conn_closer {
 
 static LIST_HEAD(ended);
 
-struct conn *conn_new(struct host *host, u32 dial, u32 attempt, bool active)
+struct conn *conn_new(struct host *host, u32 request, u32 attempt, bool active)
 {
 	struct conn *conn = storm_need(kzalloc(sizeof(*conn), GFP_KERNEL));
 
-	conn->dial = dial;
+	conn->request = request;
 	conn->attempt = attempt;
 	conn->active = active;
 	INIT_LIST_HEAD(&conn->queue);
@@ -28,9 +28,9 @@ struct conn *conn_new(struct host *host, u32 dial, u32 attempt, bool active)
 
 struct rank *conn_rank(const struct conn *conn)
 {
-	const struct storm_dial *dial = &storm.dials[conn->dial];
+	const struct storm_request *request = &storm.requests[conn->request];
 
-	return &storm.ranks[conn->active ? dial->from : dial->to];
+	return &storm.ranks[conn->active ? request->from : request->to];
 }
 
 struct host *conn_host(const struct conn *conn)
@@ -39,25 +39,25 @@ struct host *conn_host(const struct conn *conn)
 }
 
 /* Returns NULL if the client has gone on to another try. */
-struct storm_fate *conn_fate(const struct conn *conn)
+struct storm_outcome *conn_outcome(const struct conn *conn)
 {
-	struct storm_fate *fate = &storm.fates[conn->dial];
+	struct storm_outcome *outcome = &storm.outcomes[conn->request];
 
-	return fate->dials == conn->attempt ? fate : NULL;
+	return outcome->attempts == conn->attempt ? outcome : NULL;
 }
 
-void conn_delay(struct conn *conn, s64 until_ns, void (*ring)(struct cue *cue))
+void conn_delay(struct conn *conn, s64 until_ns, void (*ring)(struct timer *timer))
 {
 	conn->delay = storm_need(kzalloc(sizeof(*conn->delay), GFP_KERNEL));
 	conn->delay->conn = conn;
-	cue_init(&conn->delay->cue, ring);
-	cue_set(&conn->delay->cue, until_ns);
+	storm_timer_init(&conn->delay->timer, ring);
+	storm_timer_set(&conn->delay->timer, until_ns);
 }
 
 void conn_end_delay(struct conn *conn)
 {
 	if (conn->delay)
-		cue_cancel(&conn->delay->cue);
+		storm_timer_cancel(&conn->delay->timer);
 	kfree(conn->delay);
 	conn->delay = NULL;
 }
@@ -83,15 +83,15 @@ int conn_ready_qp(const struct conn *conn)
 /* Both sides are up. */
 void conn_established(struct conn *conn)
 {
-	struct storm_fate *fate = conn_fate(conn);
+	struct storm_outcome *outcome = conn_outcome(conn);
 
 	conn_await(conn, false);
 	/* An RTU can arrive after its sender has been told of a REJ. */
-	if (!fate || fate->outcome == STORM_REJECTED)
+	if (!outcome || outcome->status == STORM_REJECTED)
 		return;
-	fate->outcome = STORM_ESTABLISHED;
-	fate->cause = STORM_CAUSE_NONE;
-	fate->up_ns = clock_now();
+	outcome->status = STORM_ESTABLISHED;
+	outcome->cause = STORM_CAUSE_NONE;
+	outcome->up_ns = clock_now();
 }
 
 /* May be called again. A request that its rank still holds is reaped when that lets go. */
@@ -144,7 +144,7 @@ static void conn_hand_off(struct conn *conn)
 
 static void conn_destroy(struct conn *conn)
 {
-	struct dial_state *state = &storm.states[conn->dial];
+	struct request_state *state = &storm.states[conn->request];
 
 	if (state->passive == conn)
 		state->passive = NULL;
@@ -185,11 +185,11 @@ void conn_destroy_all(struct host *host)
 
 static void conn_closed(struct conn *conn, bool timed_out)
 {
-	struct storm_fate *fate = conn_fate(conn);
+	struct storm_outcome *outcome = conn_outcome(conn);
 
-	if (fate && conn->closing) {
-		fate->closed_ns = clock_now();
-		fate->dreq_timed_out |= timed_out;
+	if (outcome && conn->closing) {
+		outcome->closed_ns = clock_now();
+		outcome->dreq_timed_out |= timed_out;
 	}
 	conn->closing = false;
 	conn_end(conn);

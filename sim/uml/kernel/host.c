@@ -81,7 +81,7 @@ void host_unload(struct host *host)
 	host_stop_ranks(host);
 	if (!host->loaded)
 		return;
-	ret = errand("unload %u", host->index);
+	ret = command_run("unload %u", host->index);
 	if (ret)
 		storm_die("host %u: ib_cm did not unload (%d)", host->index, ret);
 	host->loaded = false;
@@ -96,8 +96,8 @@ static void host_load(struct host *host)
 	for (tries = 0; !host->attached; tries++) {
 		host_unload(host);
 		shim->failure_ppm = tries < HOST_LOAD_TRIES ? host->config.alloc_failure_ppm : 0;
-		ret = errand("load %u %u shim_address=%lu %s", host->index,
-			     host->config.module + host->config.variant,
+		ret = command_run("load %u %u shim_address=%lu %s", host->index,
+				  host->config.module + host->config.variant,
 			     (unsigned long)shim, host->config.options);
 		host->loaded = !ret;
 		if (!host->attached && !shim->failure_ppm)
@@ -128,9 +128,9 @@ void host_boot(struct host *host)
 	host->shim.failure_ppm = host->config.alloc_failure_ppm;
 }
 
-static void host_rebooted(struct cue *cue)
+static void host_rebooted(struct timer *timer)
 {
-	struct host *host = container_of(cue, struct host, boot);
+	struct host *host = container_of(timer, struct host, boot);
 	struct rank *rank;
 
 	host_boot(host);
@@ -200,7 +200,7 @@ static ssize_t host_transfer(const char *path, int mode, char *text, size_t size
 void host_store_variant(u32 index, char *image, size_t size)
 {
 	if (host_transfer("/variant.ko", O_WRONLY | O_CREAT | O_TRUNC, image, size) != size ||
-	    errand("variant %u", STORM_VARIANT + index))
+	    command_run("variant %u", STORM_VARIANT + index))
 		storm_die("cannot store variant %u", index);
 }
 
@@ -279,7 +279,7 @@ void host_init(struct host *host, u32 index)
 	prandom_seed_state(&host->shim.failures,
 			   hash_64(storm.setup.job.seed * U16_MAX + index + 1, 32));
 	INIT_LIST_HEAD(&host->conns);
-	cue_init(&host->boot, host_rebooted);
+	storm_timer_init(&host->boot, host_rebooted);
 	wire_init_host(host);
 	for_each_rank(rank, host) {
 		rank->host = host;

@@ -20,21 +20,21 @@ static void *read_array(size_t count, size_t size)
 	return array;
 }
 
-static void read_dials(void)
+static void read_requests(void)
 {
 	struct rank *rank;
 	u32 i;
 
-	storm.dials = read_array(storm.setup.n_dials, sizeof(*storm.dials));
-	storm.states = storm_array(storm.setup.n_dials, sizeof(*storm.states));
-	storm.fates = storm_array(storm.setup.n_dials, sizeof(*storm.fates));
-	for (i = 0; i < storm.setup.n_dials; i++) {
-		storm.ranks[storm.dials[i].to].listens = true;
-		rank = &storm.ranks[storm.dials[i].from];
-		if (!rank->end_dial)
-			rank->first_dial = i;
-		rank->end_dial = i + 1;
-		storm.fates[i] = STORM_FATE_UNTRIED;
+	storm.requests = read_array(storm.setup.n_requests, sizeof(*storm.requests));
+	storm.states = storm_array(storm.setup.n_requests, sizeof(*storm.states));
+	storm.outcomes = storm_array(storm.setup.n_requests, sizeof(*storm.outcomes));
+	for (i = 0; i < storm.setup.n_requests; i++) {
+		storm.ranks[storm.requests[i].to].listens = true;
+		rank = &storm.ranks[storm.requests[i].from];
+		if (!rank->end_request)
+			rank->first_request = i;
+		rank->end_request = i + 1;
+		storm.outcomes[i] = STORM_OUTCOME_UNTRIED;
 	}
 }
 
@@ -67,7 +67,7 @@ static void assemble(void)
 		link_read(&host->config, sizeof(host->config));
 		host_init(host, host - storm.hosts);
 	}
-	read_dials();
+	read_requests();
 	storm.events = read_array(setup->n_events, sizeof(*storm.events));
 	read_variants();
 
@@ -91,7 +91,7 @@ static bool step(void)
 	wire_exchange();
 	if (wire_deliver() || conn_reap())
 		return true;
-	while (!wire_crowded() && cue_ring_next())
+	while (!wire_crowded() && storm_timer_fire_next())
 		rang = true;
 	return rang;
 }
@@ -111,7 +111,7 @@ static void run(void)
 		while (step())
 			clock_settle();
 		sample_take();
-		if (!cues_left() && !storm.mads_held && !storm.awaiting)
+		if (!timers_left() && !storm.mads_held && !storm.awaiting)
 			break;
 		clock_sleep();
 	}
@@ -148,7 +148,7 @@ static void report(void)
 
 	link_begin(STORM_DONE, 0);
 	link_write(&storm.totals, sizeof(storm.totals));
-	link_write(storm.fates, storm.setup.n_dials * sizeof(*storm.fates));
+	link_write(storm.outcomes, storm.setup.n_requests * sizeof(*storm.outcomes));
 	for_each_host(host)
 		link_write(&host->stats, sizeof(host->stats));
 	link_flush();
@@ -169,9 +169,9 @@ static void dismantle(void)
 	kvfree(storm.services);
 	kvfree(storm.hosts);
 	kvfree(storm.ranks);
-	kvfree(storm.dials);
+	kvfree(storm.requests);
 	kvfree(storm.states);
-	kvfree(storm.fates);
+	kvfree(storm.outcomes);
 	kvfree(storm.events);
 	storm = (struct storm){};
 	check_health();
@@ -183,7 +183,7 @@ static int direct(void *unused)
 		link_begin(STORM_READY, 0);
 		link_read(&storm.setup, sizeof(storm.setup));
 		if (!storm.setup.n_hosts) {
-			if (errand("finish"))
+			if (command_run("finish"))
 				storm_die("kmemleak has found a leak");
 			continue;
 		}
@@ -217,7 +217,7 @@ static int __init cmstorm_init(void)
 	shrinker_register(shrinker);
 	link_init();
 	clock_init();
-	return errand_init() ?: PTR_ERR_OR_ZERO(kthread_run(direct, NULL, "cmstorm"));
+	return command_init() ?: PTR_ERR_OR_ZERO(kthread_run(direct, NULL, "cmstorm"));
 }
 module_init(cmstorm_init);
 

@@ -17,14 +17,14 @@ static bool passive_blocks(const struct rank *rank)
 	return rank->role.listener == STORM_LISTENER_KERNEL;
 }
 
-static void passive_follow_up(struct cue *cue)
+static void passive_follow_up(struct timer *timer)
 {
-	struct conn *conn = container_of(cue, struct conn_delay, cue)->conn;
+	struct conn *conn = container_of(timer, struct conn_delay, timer)->conn;
 	const struct cm_calls *cm = conn_host(conn)->shim.cm;
 
 	conn_end_delay(conn);
 	/* Both calls give an error, and change nothing, once the RTU has been handled. */
-	if (storm.dials[conn->dial].follow_up == STORM_FOLLOW_NOTIFY) {
+	if (storm.requests[conn->request].follow_up == STORM_FOLLOW_NOTIFY) {
 		if (!cm->notify(conn->id, IB_EVENT_COMM_EST))
 			conn_established(conn);
 	} else if (cm->send_rej(conn->id, IB_CM_REJ_CONSUMER_DEFINED, NULL, 0, NULL, 0) !=
@@ -36,7 +36,7 @@ static void passive_follow_up(struct cue *cue)
 
 static void passive_plan_follow_up(struct conn *conn, enum storm_follow_up follow_up)
 {
-	if (storm.dials[conn->dial].follow_up == follow_up && conn->awaits && !conn->delay)
+	if (storm.requests[conn->request].follow_up == follow_up && conn->awaits && !conn->delay)
 		conn_delay(conn, clock_now() + conn_host(conn)->config.follow_up_ns,
 			   passive_follow_up);
 }
@@ -44,7 +44,7 @@ static void passive_plan_follow_up(struct conn *conn, enum storm_follow_up follo
 /* A client has sent its RTU, and begins to use its QP. */
 void passive_data_arrives(const struct conn *sender)
 {
-	struct conn *conn = storm.states[sender->dial].passive;
+	struct conn *conn = storm.states[sender->request].passive;
 
 	if (conn && conn->attempt == sender->attempt)
 		passive_plan_follow_up(conn, STORM_FOLLOW_NOTIFY);
@@ -52,7 +52,7 @@ void passive_data_arrives(const struct conn *sender)
 
 static void passive_answer(struct conn *conn)
 {
-	bool accept = storm.dials[conn->dial].answer == STORM_ANSWER_ACCEPT;
+	bool accept = storm.requests[conn->request].answer == STORM_ANSWER_ACCEPT;
 	struct host *host = conn_host(conn);
 	const struct cm_calls *cm = host->shim.cm;
 	u32 qpn = PASSIVE_FIRST_QPN + host->next_qpn++ % PASSIVE_QPNS;
@@ -95,18 +95,18 @@ static void passive_take_next(struct rank *rank)
 		return;
 	now_ns = clock_now();
 	if (now_ns < rank->stalled_until_ns) {
-		cue_set(&rank->accept, rank->stalled_until_ns);
+		storm_timer_set(&rank->accept, rank->stalled_until_ns);
 		return;
 	}
 	rank->accepting = list_first_entry(&rank->queue, struct conn, queue);
 	list_del_init(&rank->accepting->queue);
 	passive_count_queued(rank, -1);
-	cue_set(&rank->accept, now_ns + storm.dials[rank->accepting->dial].accept_ns);
+	storm_timer_set(&rank->accept, now_ns + storm.requests[rank->accepting->request].accept_ns);
 }
 
-static void passive_accepted(struct cue *cue)
+static void passive_accepted(struct timer *timer)
 {
-	struct rank *rank = container_of(cue, struct rank, accept);
+	struct rank *rank = container_of(timer, struct rank, accept);
 	struct conn *conn = rank->accepting;
 
 	rank->accepting = NULL;
@@ -149,13 +149,13 @@ static bool passive_holds(const struct conn *conn, u32 attempt)
 static struct conn *passive_take(struct host *host, struct ib_cm_id *id,
 				 const struct storm_private_data *data)
 {
-	struct dial_state *state = &storm.states[data->dial];
-	struct conn *conn = conn_new(host, data->dial, data->attempt, false);
+	struct request_state *state = &storm.states[data->request];
+	struct conn *conn = conn_new(host, data->request, data->attempt, false);
 	u32 try = BIT(data->attempt % 32);
 
 	if (state->taken_boot != (u16)host->boots)
 		state->taken = 0;
-	storm.fates[data->dial].ghosts += !!(state->taken & try);
+	storm.outcomes[data->request].ghosts += !!(state->taken & try);
 	state->taken |= try;
 	state->taken_boot = host->boots;
 	state->passive = conn;
@@ -170,18 +170,18 @@ static struct conn *passive_take(struct host *host, struct ib_cm_id *id,
 /* Returning an error has ib_cm destroy the ID, so the conn must let go of it. */
 static int passive_disown(struct conn *conn)
 {
-	storm.states[conn->dial].passive = NULL;
+	storm.states[conn->request].passive = NULL;
 	conn->id = NULL;
 	return -ENOMEM;
 }
 
 static int passive_serve(struct rank *rank, struct conn *conn)
 {
-	const struct storm_dial *dial = &storm.dials[conn->dial];
+	const struct storm_request *request = &storm.requests[conn->request];
 	const struct host *host = rank->host;
 	DECLARE_COMPLETION_ONSTACK(turn);
 
-	if (dial->accept_ns || rank->accepting || rank->queued ||
+	if (request->accept_ns || rank->accepting || rank->queued ||
 	    (rank->stalled_until_ns && clock_now() < rank->stalled_until_ns)) {
 		conn->blocked = passive_blocks(rank) ? &turn : NULL;
 		list_add_tail(&conn->queue, &rank->queue);
@@ -198,7 +198,7 @@ static int passive_serve(struct rank *rank, struct conn *conn)
 			return 0;
 	}
 	passive_answer(conn);
-	return dial->answer == STORM_ANSWER_REJECT_ENOMEM ? passive_disown(conn) : 0;
+	return request->answer == STORM_ANSWER_REJECT_ENOMEM ? passive_disown(conn) : 0;
 }
 
 static int passive_request(struct ib_cm_id *id, const struct ib_cm_event *event)
@@ -210,16 +210,16 @@ static int passive_request(struct ib_cm_id *id, const struct ib_cm_event *event)
 	struct host *host;
 
 	memcpy(&data, event->private_data, sizeof(data));
-	if (data.dial >= storm.setup.n_dials ||
-	    storm.ranks[storm.dials[data.dial].to].listener != listener)
-		storm_die("the request of connection %u reached the wrong rank", data.dial);
-	rank = &storm.ranks[storm.dials[data.dial].to];
+	if (data.request >= storm.setup.n_requests ||
+	    storm.ranks[storm.requests[data.request].to].listener != listener)
+		storm_die("the request of connection %u reached the wrong rank", data.request);
+	rank = &storm.ranks[storm.requests[data.request].to];
 	host = rank->host;
 	if (!host->running)
 		return -ENOMEM;
-	host->stats.redelivered += passive_holds(storm.states[data.dial].passive, data.attempt);
+	host->stats.redelivered += passive_holds(storm.states[data.request].passive, data.attempt);
 
-	if (storm.dials[data.dial].answer == STORM_ANSWER_ENOMEM ||
+	if (storm.requests[data.request].answer == STORM_ANSWER_ENOMEM ||
 	    (rank->role.listener == STORM_LISTENER_USER && rank->queued >= rank->role.backlog)) {
 		host->stats.refused++;
 		return -ENOMEM;
@@ -227,9 +227,9 @@ static int passive_request(struct ib_cm_id *id, const struct ib_cm_event *event)
 	return passive_serve(rank, passive_take(host, id, &data));
 }
 
-static void passive_listen(struct cue *cue)
+static void passive_listen(struct timer *timer)
 {
-	struct rank *rank = container_of(cue, struct rank, listen);
+	struct rank *rank = container_of(timer, struct rank, listen);
 	__be64 service_id = rank_service_id(rank - storm.ranks);
 	struct host *host = rank->host;
 	bool shared = rank->role.listener == STORM_LISTENER_USER;
@@ -250,7 +250,7 @@ void passive_start(struct rank *rank)
 
 	rank->stalled_until_ns = 0;
 	if (rank->listens && at_ns && (rank->host->boots == 1 || at_ns > clock_now()))
-		cue_set(&rank->listen, at_ns);
+		storm_timer_set(&rank->listen, at_ns);
 	else if (rank->listens)
 		passive_listen(&rank->listen);
 }
@@ -260,7 +260,7 @@ void passive_release(struct rank *rank)
 {
 	struct conn *conn, *next;
 
-	cue_cancel(&rank->accept);
+	storm_timer_cancel(&rank->accept);
 	passive_count_queued(rank, -rank->queued);
 	if (rank->accepting)
 		list_add(&rank->accepting->queue, &rank->queue);
@@ -274,7 +274,7 @@ void passive_release(struct rank *rank)
 
 void passive_stop(struct rank *rank)
 {
-	cue_cancel(&rank->listen);
+	storm_timer_cancel(&rank->listen);
 	if (rank->listener)
 		rank->host->shim.cm->destroy_id(rank->listener);
 	rank->listener = NULL;
@@ -283,6 +283,6 @@ void passive_stop(struct rank *rank)
 void passive_init(struct rank *rank)
 {
 	INIT_LIST_HEAD(&rank->queue);
-	cue_init(&rank->accept, passive_accepted);
-	cue_init(&rank->listen, passive_listen);
+	storm_timer_init(&rank->accept, passive_accepted);
+	storm_timer_init(&rank->listen, passive_listen);
 }

@@ -2,7 +2,7 @@
 /* The scenario's script. */
 #include "uml.h"
 
-static struct cue *cues;
+static struct timer *timers;
 
 static bool script_is_cable(const struct storm_event *event)
 {
@@ -19,7 +19,7 @@ static void script_cables(u32 first)
 		if (events[end].at_ns != events[first].at_ns ||
 		    events[end].action != events[first].action)
 			break;
-		cue_cancel(&cues[end]);
+		storm_timer_cancel(&timers[end]);
 	}
 	link_begin(STORM_CABLES, end - first);
 	link_write(&events[first], (end - first) * sizeof(*events));
@@ -30,7 +30,7 @@ static void script_crash(struct host *host)
 {
 	host->silent = true;
 	wire_silence(host);
-	cue_cancel(&host->boot);
+	storm_timer_cancel(&host->boot);
 	host_stop_ranks(host);
 }
 
@@ -57,7 +57,7 @@ static void script_host(struct host *host, const struct storm_event *event)
 		script_crash(host);
 		host_unload(host);
 		host->reuse_ids = event->text[0];
-		cue_set(&host->boot, event->at_ns + event->duration_ns);
+		storm_timer_set(&host->boot, event->at_ns + event->duration_ns);
 		break;
 	case STORM_DISCONNECT:
 		conn_disconnect_all(host);
@@ -79,12 +79,12 @@ static void script_host(struct host *host, const struct storm_event *event)
 	}
 }
 
-static void script_ring(struct cue *cue)
+static void script_ring(struct timer *timer)
 {
-	const struct storm_event *event = &storm.events[cue - cues];
+	const struct storm_event *event = &storm.events[timer - timers];
 
 	if (script_is_cable(event))
-		script_cables(cue - cues);
+		script_cables(timer - timers);
 	else
 		script_host(&storm.hosts[event->host], event);
 }
@@ -94,14 +94,14 @@ void script_start(void)
 {
 	u32 i;
 
-	cues = storm_array(storm.setup.n_events, sizeof(*cues));
+	timers = storm_array(storm.setup.n_events, sizeof(*timers));
 	for (i = 0; i < storm.setup.n_events; i++) {
-		cue_init(&cues[i], script_ring);
-		cue_set(&cues[i], storm.events[i].at_ns);
+		storm_timer_init(&timers[i], script_ring);
+		storm_timer_set(&timers[i], storm.events[i].at_ns);
 	}
 }
 
 void script_stop(void)
 {
-	kvfree(cues);
+	kvfree(timers);
 }

@@ -21,9 +21,9 @@ struct hca;
 extern bool (*um_idle_hook)(void);
 
 /* Something that the director does at a virtual time. Those of one time run in their order. */
-struct cue {
+struct timer {
 	struct timerqueue_node node;
-	void (*ring)(struct cue *cue);
+	void (*ring)(struct timer *timer);
 };
 
 /**
@@ -73,8 +73,8 @@ struct host {
 	struct list_head inbox;
 	u32 inbox_length;
 	s64 next_take_ns;
-	struct cue take;
-	struct cue boot;
+	struct timer take;
+	struct timer boot;
 	bool reuse_ids;
 	int mads_received;
 	int mads_sent;
@@ -94,10 +94,10 @@ struct host {
  * @accepting: the request that it has taken
  * @accept: rings when that is done, or when a stall ends
  * @listen: rings when it is to listen, if that is not from the start
- * @first_dial: its dials begin here
- * @next_dial: it has begun those before this
- * @end_dial: they end before this
- * @in_flight: its dials that have no answer yet
+ * @first_request: its requests begin here
+ * @next_request: it has begun those before this
+ * @end_request: they end before this
+ * @in_flight: its requests that have no answer yet
  * @launch: fires when it may send more requests
  */
 struct rank {
@@ -109,25 +109,25 @@ struct rank {
 	struct list_head queue;
 	u32 queued;
 	struct conn *accepting;
-	struct cue accept;
-	struct cue listen;
-	u32 first_dial;
-	u32 next_dial;
-	u32 end_dial;
+	struct timer accept;
+	struct timer listen;
+	u32 first_request;
+	u32 next_request;
+	u32 end_request;
 	u32 in_flight;
-	struct cue launch;
+	struct timer launch;
 };
 
 /**
- * struct conn - one end of one try of a dial
+ * struct conn - one end of one attempt at a request
  * @node: in its host's list
  * @queue: in its rank's queue, or in the list of those that have ended
- * @id: NULL while a dial waits for its path
+ * @id: NULL while a request waits for its path
  * @delay: rings when it has its path, is to send its RTU, or is to follow its REP up
  * @blocked: passive: a kernel listener's callback waits for this
  * @destroyed: active: called once its ID is gone
  * @closer: the work item that destroys its ID, or NULL
- * @dial: the dial's index
+ * @request: the request's index
  * @attempt: the try
  * @active: it is the client's end
  * @answered: active: it has had its answer
@@ -148,7 +148,7 @@ struct conn {
 	struct completion *blocked;
 	void (*destroyed)(struct conn *conn);
 	struct conn_closer *closer;
-	u32 dial;
+	u32 request;
 	u32 attempt;
 	bool active;
 	bool answered;
@@ -164,24 +164,24 @@ struct conn {
 
 /**
  * struct conn_delay - what an end is waiting for
- * @cue: fires when the wait is over
+ * @timer: fires when the wait is over
  * @conn: the end
  * @path: its path record, if it waits for that
  */
 struct conn_delay {
-	struct cue cue;
+	struct timer timer;
 	struct conn *conn;
 	struct storm_path path;
 };
 
 /**
- * struct dial_state - what the two ranks remember of a dial
+ * struct request_state - what the two ranks remember of a request
  * @passive: the listener's latest end, while that exists
  * @taken: a bit for each try, modulo 32, that the listener has taken
  * @taken_boot: since which of its boots
  * @redials: since the client's boot
  */
-struct dial_state {
+struct request_state {
 	struct conn *passive;
 	u32 taken;
 	u16 taken_boot;
@@ -195,13 +195,13 @@ struct dial_state {
  * @services: likewise
  * @hosts: all of them
  * @ranks: all of them
- * @dials: as cmstorm sent them
- * @states: one for each dial
- * @fates: likewise
+ * @requests: as cmstorm sent them
+ * @states: one for each request
+ * @outcomes: likewise
  * @events: the script
  * @totals: for the result
  * @loaded: hosts that have been started
- * @answered: dials that have had an answer
+ * @answered: requests that have had an answer
  * @mads_held: the sum of every host's mads_received and mads_sent
  * @awaiting: conns that await an answer. Between its tries, a patched ib_cm holds no MAD.
  */
@@ -211,9 +211,9 @@ struct storm {
 	struct storm_service *services;
 	struct host *hosts;
 	struct rank *ranks;
-	struct storm_dial *dials;
-	struct dial_state *states;
-	struct storm_fate *fates;
+	struct storm_request *requests;
+	struct request_state *states;
+	struct storm_outcome *outcomes;
 	struct storm_event *events;
 	struct storm_totals totals;
 	u32 loaded;
@@ -264,12 +264,12 @@ s64 clock_now(void);
 void clock_activity(void);
 void clock_settle(void);
 void clock_sleep(void);
-void cue_init(struct cue *cue, void (*ring)(struct cue *cue));
-bool cue_armed(struct cue *cue);
-void cue_set(struct cue *cue, s64 at_ns);
-void cue_cancel(struct cue *cue);
-bool cue_ring_next(void);
-bool cues_left(void);
+void storm_timer_init(struct timer *timer, void (*ring)(struct timer *timer));
+bool storm_timer_armed(struct timer *timer);
+void storm_timer_set(struct timer *timer, s64 at_ns);
+void storm_timer_cancel(struct timer *timer);
+bool storm_timer_fire_next(void);
+bool timers_left(void);
 
 /* link.c: the socket to cmstorm */
 void link_init(void);
@@ -278,9 +278,9 @@ void link_write(const void *data, size_t size);
 void link_flush(void);
 void link_read(void *data, size_t size);
 
-/* errand.c: what only a process can do, init does */
-int errand_init(void);
-__printf(1, 2) int errand(const char *format, ...);
+/* command.c: what only a process can do, init does */
+int command_init(void);
+__printf(1, 2) int command_run(const char *format, ...);
 
 /* hca.c */
 typedef void hca_send_fn(struct host *host, u16 dlid, bool repeat, const u8 *mad);
@@ -321,11 +321,11 @@ void sample_count_mads(struct host *host, int received, int sent);
 void sample_take(void);
 
 /* conn.c */
-struct conn *conn_new(struct host *host, u32 dial, u32 attempt, bool active);
+struct conn *conn_new(struct host *host, u32 request, u32 attempt, bool active);
 struct rank *conn_rank(const struct conn *conn);
 struct host *conn_host(const struct conn *conn);
-struct storm_fate *conn_fate(const struct conn *conn);
-void conn_delay(struct conn *conn, s64 until_ns, void (*ring)(struct cue *cue));
+struct storm_outcome *conn_outcome(const struct conn *conn);
+void conn_delay(struct conn *conn, s64 until_ns, void (*ring)(struct timer *timer));
 void conn_end_delay(struct conn *conn);
 void conn_await(struct conn *conn, bool awaits);
 int conn_ready_qp(const struct conn *conn);

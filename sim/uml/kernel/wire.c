@@ -13,7 +13,7 @@
 #include "uml.h"
 
 /*
- * Ranks stop dialling at this many MADs, for no time, until those are delivered.
+ * Ranks stop connecting at this many MADs, for no time, until those are delivered.
  * It bounds the memory, and the lists that the MAD layer walks.
  */
 #define WIRE_CROWD 256
@@ -21,7 +21,7 @@
 struct frame {
 	union {
 		struct list_head node;
-		struct cue arrival;
+		struct timer arrival;
 	};
 	struct storm_packet packet;
 };
@@ -95,7 +95,7 @@ static void wire_take(struct host *host)
 
 	while ((frame = list_first_entry_or_null(&host->inbox, struct frame, node))) {
 		if (now_ns < host->next_take_ns) {
-			cue_set(&host->take, host->next_take_ns);
+			storm_timer_set(&host->take, host->next_take_ns);
 			break;
 		}
 		if (!hca_receive(host->hca, frame->packet.lid, frame->packet.mad))
@@ -107,9 +107,9 @@ static void wire_take(struct host *host)
 	__clear_bit(host->index, receivers);
 }
 
-static void wire_may_take(struct cue *cue)
+static void wire_may_take(struct timer *timer)
 {
-	__set_bit(container_of(cue, struct host, take)->index, receivers);
+	__set_bit(container_of(timer, struct host, take)->index, receivers);
 }
 
 /* Fills the hosts' receive queues. Returns false if none had anything to take. */
@@ -137,20 +137,20 @@ static void wire_arrive(struct frame *frame)
 		return;
 	}
 	host->inbox_length++;
-	if (!cue_armed(&host->take))
+	if (!storm_timer_armed(&host->take))
 		__set_bit(host->index, receivers);
 }
 
-static void wire_arrive_late(struct cue *cue)
+static void wire_arrive_late(struct timer *timer)
 {
-	wire_arrive(container_of(cue, struct frame, arrival));
+	wire_arrive(container_of(timer, struct frame, arrival));
 }
 
 static void wire_travel(struct frame *frame)
 {
 	if (frame->packet.delay_ns) {
-		cue_init(&frame->arrival, wire_arrive_late);
-		cue_set(&frame->arrival, clock_now() + frame->packet.delay_ns);
+		storm_timer_init(&frame->arrival, wire_arrive_late);
+		storm_timer_set(&frame->arrival, clock_now() + frame->packet.delay_ns);
 	} else {
 		wire_arrive(frame);
 	}
@@ -219,7 +219,7 @@ void wire_silence(struct host *host)
 	list_for_each_entry_safe(frame, next, &host->inbox, node)
 		wire_drop(frame);
 	host->inbox_length = 0;
-	cue_cancel(&host->take);
+	storm_timer_cancel(&host->take);
 	__clear_bit(host->index, receivers);
 }
 
@@ -227,7 +227,7 @@ void wire_init_host(struct host *host)
 {
 	INIT_LIST_HEAD(&host->outbox);
 	INIT_LIST_HEAD(&host->inbox);
-	cue_init(&host->take, wire_may_take);
+	storm_timer_init(&host->take, wire_may_take);
 }
 
 void wire_start(void)

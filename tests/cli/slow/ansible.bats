@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-# The playbook, with the real Ansible, apt and DKMS. All its nodes are one Debian in a folder.
+# The playbook, with the real Ansible, apt and DKMS. All its nodes are one Debian in a directory.
 
 load ../common
 load ../kernel

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash
-# A bare Debian in a folder, from debootstrap and this system's own mirror.
+# A bare Debian in a directory, from debootstrap and this system's own mirror.
 
 unset MAKEFLAGS MAKELEVEL KSRC
 # shellcheck source=scripts/cache.sh

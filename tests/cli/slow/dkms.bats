@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-# A kernel update under Debian 12's DKMS, in a folder. latest.bats has Debian 13's.
+# A kernel update under Debian 12's DKMS, in a directory. latest.bats has Debian 13's.
 
 load ../common
 load ../kernel

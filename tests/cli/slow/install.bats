@@ -7,7 +7,7 @@ load ../kernel
 
 setup() {
 	unset MAKEFLAGS MAKELEVEL
-	# Not bats's folder, which only its owner may enter.
+	# Not bats's directory, which only its owner may enter.
 	scratch=$(mktemp -d)
 	chmod 755 "$scratch"
 }

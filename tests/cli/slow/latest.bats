@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-# Debian's newest kernel, on a Debian 13 in a folder: its headers need that system's
+# Debian's newest kernel, on a Debian 13 in a directory: its headers need that system's
 # compiler, and its DKMS moves the stock module away. Each test goes on from the last.
 
 load ../common

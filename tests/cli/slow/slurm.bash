@@ -35,7 +35,7 @@ slurm_daemon() {
 	echo $! >"$SLURM_HOME/$1.started"
 }
 
-# Usage: slurm_start FOLDER [LINE OF slurm.conf]...
+# Usage: slurm_start DIRECTORY [LINE OF slurm.conf]...
 slurm_start() {
 	local name address
 
@@ -74,7 +74,7 @@ slurm_start() {
 	printf '%s\n' "${@:2}" >>"$SLURM_CONF"
 
 	PATH=$PATH:/usr/sbin mungekey --create --keyfile "$1/munge.key"
-	# --force: the test's folder is private, and munged wants its socket open to all.
+	# --force: the test's directory is private, and munged wants its socket open to all.
 	slurm_daemon munged munged --foreground --force --key-file "$1/munge.key" \
 		--socket "$1/munge.socket" --pid-file "$1/munged.pid" --seed-file "$1/munged.seed"
 	eventually test -S "$1/munge.socket"

@@ -34,11 +34,11 @@ setup() {
 @test "a job array gives the results of a local sweep, byte for byte" {
 	vary=(--vary 'hosts 0.accept_time=1s,120s' --compare)
 	cmstorm sweep slow.ini "${vary[@]}" -o here >here.csv
-	folder="it's \$(a) folder"
-	cmstorm sweep slow.ini "${vary[@]}" -o "$folder" --slurm --sbatch=--comment=ours >there.csv
+	directory="it's \$(a) directory"
+	cmstorm sweep slow.ini "${vary[@]}" -o "$directory" --slurm --sbatch=--comment=ours >there.csv
 	cmp here.csv there.csv
-	cmp here/results.json "$folder/results.json"
-	holds '[.runs[].result.connections.established] == [1, 1, 1, 0, 1, 1]' "$folder/results.json"
+	cmp here/results.json "$directory/results.json"
+	holds '[.runs[].result.connections.established] == [1, 1, 1, 0, 1, 1]' "$directory/results.json"
 	scontrol --oneliner show jobs | grep Comment=ours >tasks
 	[[ $(grep -c 'ArrayTaskId=[0-5] .*JobState=COMPLETED' tasks) == 6 ]]
 	slurm_is_idle

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash
 # What a test can call on the host; kernel.sh adds have_patched_module and
-# build_module. $WORK is the test's own folder, which its guests share.
+# build_module. $WORK is the test's own directory, which its guests share.
 
 PATH=$PWD/build/bin:$PWD/build/tests/tools:$PATH:/usr/sbin:/sbin:/usr/libexec:/usr/lib/qemu
 declare -A QEMU_PID=()

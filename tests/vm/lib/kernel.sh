@@ -45,7 +45,7 @@ have_arm64() {
 }
 
 # read_own_kernel DIR: a build tree, or a lib/modules/RELEASE. Sets RELEASE, SERIES, KDIR,
-# IMAGE, and MODULES: the folder of the kernel's own modules. Fails if it has no image.
+# IMAGE, and MODULES: the directory of the kernel's own modules. Fails if it has no image.
 read_own_kernel() {
 	if [[ -f $1/include/config/kernel.release ]]; then
 		RELEASE=$(<"$1/include/config/kernel.release")
@@ -136,7 +136,7 @@ build_module() {
 	MAKEFLAGS='' make -s -C "$KDIR" M="$copy" CONFIG_DEBUG_INFO_BTF_MODULES= "${@:2}" modules
 }
 
-# make_initramfs FILE: busybox, lib/init and what it takes to mount the host's folders.
+# make_initramfs FILE: busybox, lib/init and what it takes to mount the host's directories.
 make_initramfs() {
 	local root=$WORK/initramfs module n=10
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash disable=SC2034
-# A deaf listener and its diallers, both rdma-core's cmtime, and what the cable
+# A deaf listener and its clients, both rdma-core's cmtime, and what the cable
 # between them shows. For a test to source.
 
 CAPTURE=1
@@ -46,8 +46,8 @@ cm_is_unused() {
 	(($(</sys/module/rdma_ucm/refcnt) == 0))
 }
 
-# dial CONNECTIONS, in a guest: prints cmtime's lines, each after its time in ms.
-dial() {
+# run_client CONNECTIONS, in a guest: prints cmtime's lines, each after its time in ms.
+run_client() {
 	local line
 
 	LD_PRELOAD=$WORK/nap.so stdbuf -oL cmtime -s "$LISTENER" -p 47471 -c "$1" -t 20000 |
@@ -70,7 +70,7 @@ new_mads() {
 	cut -f 2- "$WORK/mads"
 }
 
-# values_in_req DIALLER: both timeouts and the retries of a REQ on the cable.
+# values_in_req CLIENT: both timeouts and the retries of a REQ on the cable.
 # Nothing need listen: the REJ ends the attempt.
 values_in_req() {
 	on "$1" ucmatose -s "$LISTENER" -p 9 &>/dev/null || true
@@ -78,7 +78,7 @@ values_in_req() {
 		xargs printf '%d %d %d'
 }
 
-# deaf_storm LISTENER DIALLER CONNECTIONS BACKLOG SECONDS
+# deaf_storm LISTENER CLIENT CONNECTIONS BACKLOG SECONDS
 # Needs a fresh load_cm in both. Fills STORM with the MADs on the cable (req, mra,
 # rej, rep, rtu), the connections that timed out (failed), when the last of them
 # did (failed_ms) and when the last RTU crossed (time_ms).
@@ -88,7 +88,7 @@ deaf_storm() {
 	on "$1" start_deaf_listener "$4"
 	on "$1" wake_listener "$5" &
 	waker=$!
-	on "$2" dial "$3" >"$WORK/dialled"
+	on "$2" run_client "$3" >"$WORK/client"
 	wait "$waker"
 	on "$1" stop_listener
 
@@ -98,7 +98,7 @@ deaf_storm() {
 	done < <(
 		awk '$2 == "connecting" { start = $1 }
 			/UNREACHABLE, error: -110/ { failed++; when = $1 - start }
-			END { printf "failed %d\nfailed_ms %d\n", failed, when }' "$WORK/dialled"
+			END { printf "failed %d\nfailed_ms %d\n", failed, when }' "$WORK/client"
 		new_mads frame.time_relative infiniband.mad.attributeid | awk '
 			NR == 1 { start = $1 }
 			{ count[$2]++ }

@@ -3,10 +3,10 @@
  * The user's half of races.test.
  *
  *	churn listen PORT STEPS
- *	churn dial PORT STEPS ADDRESS...	to PORT and the two above it
+ *	churn connect PORT STEPS ADDRESS...	to PORT and the two above it
  *
  * Makes, refuses and drops connections at random, in any state, and exits with
- * many still open: after STEPS dials and events, when its device goes, or once
+ * many still open: after STEPS requests and events, when its device goes, or once
  * /run/stop exists. It has no QPs, so its time goes into the CM. Calls fail all
  * the time as devices come and go: that drops the ID.
  *
@@ -64,7 +64,7 @@ static bool resolve(struct rdma_cm_id **slot, struct sockaddr_in *peer)
 	       !rdma_resolve_route(*slot, 1000) && !rdma_migrate_id(*slot, channel);
 }
 
-static void dial(struct rdma_cm_id **slot, const char *address, int port)
+static void request(struct rdma_cm_id **slot, const char *address, int port)
 {
 	struct sockaddr_in peer = { .sin_family = AF_INET, .sin_port = htons(port) };
 	bool resolved;
@@ -141,7 +141,7 @@ int main(int argc, char **argv)
 	bool listens = argc == 4 && !strcmp(argv[1], "listen");
 	int port;
 
-	if (!listens && (argc < 5 || strcmp(argv[1], "dial")))
+	if (!listens && (argc < 5 || strcmp(argv[1], "connect")))
 		return 2;
 	port = atoi(argv[2]);
 	steps = atoi(argv[3]);
@@ -155,8 +155,8 @@ int main(int argc, char **argv)
 	fcntl(channel->fd, F_SETFL, O_NONBLOCK);
 	while (steps > 0 && access("/run/stop", F_OK)) {
 		if (!listens)
-			dial(&slots[random() % SLOTS], argv[4 + random() % (argc - 4)],
-			     port + random() % 3);
+			request(&slots[random() % SLOTS], argv[4 + random() % (argc - 4)],
+				port + random() % 3);
 		else if (one_in(16))
 			usleep(random() % 600000);
 		for (int i = 0; i < 8 && handle_event(listens ? 50 : 0); i++)

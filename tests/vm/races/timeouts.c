@@ -61,7 +61,7 @@ static int handle_slowly(struct ib_cm_id *id, const struct ib_cm_event *event)
 	return 0;
 }
 
-static int dial_and_destroy(const struct rdma_cm_id *route)
+static int connect_and_destroy(const struct rdma_cm_id *route)
 {
 	struct ib_cm_req_param req = {
 		.primary_path = route->route.path_rec,
@@ -96,9 +96,9 @@ static int stage_both(const struct rdma_cm_id *route)
 
 	if (IS_ERR(listener))
 		return PTR_ERR(listener);
-	ret = dial_and_destroy(route);
+	ret = connect_and_destroy(route);
 	send_mra = true;
-	ret = ret ?: dial_and_destroy(route);
+	ret = ret ?: connect_and_destroy(route);
 	ib_destroy_cm_id(listener);
 	return ret;
 }

@@ -20,36 +20,36 @@ static const char usage[] =
 
 /**
  * struct command_line - as every rank has it. Only rank 0 acts on it.
- * @request: the options that the lead takes
+ * @args: the options that the lead takes
  * @operands: the scenario
  * @sets: each --set
  */
 struct command_line {
-	struct lead_request request;
+	struct lead_args args;
 	char **operands;
 	char **sets;
 };
 
 static bool parse(int argc, char **argv, struct command_line *line, GError **error)
 {
-	struct lead_request *request = &line->request;
+	struct lead_args *args = &line->args;
 	bool version = false;
 	const struct option_entry entries[] = {
 		SCENARIO_OPTION_SET(&line->sets),
-		SCENARIO_OPTION_SEED(&request->seed),
-		SCENARIO_OPTION_JSON(&request->json),
-		{ "no-qp", OPTION_FLAG, &request->no_qp,
+		SCENARIO_OPTION_SEED(&args->seed),
+		SCENARIO_OPTION_JSON(&args->json),
+		{ "no-qp", OPTION_FLAG, &args->no_qp,
 		  .help = "give a connection no QP of its own, to save memory" },
-		{ "interface", OPTION_TEXT, &request->interface, "NAME",
+		{ "interface", OPTION_TEXT, &args->interface, "NAME",
 		  .help = "use the network of this interface of rank 0's host" },
-		{ "time-limit", OPTION_MICROSECONDS, &request->limit_us, "DURATION",
+		{ "time-limit", OPTION_MICROSECONDS, &args->limit_us, "DURATION",
 		  "give up after so long (60min)", .min = G_USEC_PER_SEC,
 		  .max = VALUE_MAX_NS / 1000 },
 		{ "version", OPTION_FLAG, &version, .help = "print the version" },
 		{}
 	};
 
-	*request = (struct lead_request){ .seed = 1, .limit_us = HOUR_US };
+	*args = (struct lead_args){ .seed = 1, .limit_us = HOUR_US };
 	line->operands = options_parse_or_help(argc, argv, usage, entries, error);
 	if (version) {
 		puts("cmload " VERSION);
@@ -62,11 +62,11 @@ static bool parse(int argc, char **argv, struct command_line *line, GError **err
 
 static bool read_scenario(struct command_line *line, GError **error)
 {
-	struct lead_request *request = &line->request;
+	struct lead_args *args = &line->args;
 
-	request->notes = g_ptr_array_new_with_free_func(g_free);
-	request->scenario = scenario_read_with(*line->operands, line->sets, error);
-	return request->scenario && fit_scenario(request->scenario, request->notes, error);
+	args->notes = g_ptr_array_new_with_free_func(g_free);
+	args->scenario = scenario_read_with(*line->operands, line->sets, error);
+	return args->scenario && fit_scenario(args->scenario, args->notes, error);
 }
 
 int main(int argc, char **argv)
@@ -88,7 +88,7 @@ int main(int argc, char **argv)
 	if (!launch_join(&rank, &ranks, &error))
 		return error_report("cmload", error);
 	if (!rank && (bad_input || !read_scenario(&line, &bad_input) ||
-		      !lead_open(ranks, line.request.interface, &invitation, &bad_input)))
+		      !lead_open(ranks, line.args.interface, &invitation, &bad_input)))
 		invitation.status = error_report("cmload", bad_input);
 	/* Rank 0 has told of it. */
 	if (rank)
@@ -99,6 +99,6 @@ int main(int argc, char **argv)
 		return invitation.status;
 
 	if (!rank)
-		lead_start(&line.request);
+		lead_start(&line.args);
 	rank_run(&invitation, rank);
 }

@@ -33,8 +33,8 @@ enum load_message {
 	/* To every rank, in this order */
 	LOAD_ORDERS,	/* load_orders; answer: the load_address at which it listens */
 	LOAD_SCRIPT,	/* a storm_event for each that befalls its host */
-	LOAD_DIALS,	/* a load_dial for each connection that it is to request */
-	LOAD_GO,	/* answer: a storm_fate for each of those */
+	LOAD_REQUESTS,	/* a load_request for each connection that it is to request */
+	LOAD_GO,	/* answer: a storm_outcome for each of those */
 	LOAD_STOP,	/* answer: load_fact, any number */
 	LOAD_BYE,	/* an int: the exit status. No answer. */
 };
@@ -126,26 +126,26 @@ struct load_orders {
 };
 
 /**
- * struct load_dial - a connection to request
- * @dial: from the plan
+ * struct load_request - a connection to request
+ * @request: from the plan
  * @index: its place there
  * @peer: where the other rank listens
  */
-struct load_dial {
-	struct storm_dial dial;
+struct load_request {
+	struct storm_request request;
 	uint32_t index;
 	union load_address peer;
 };
 
 /**
- * struct load_request - the private data of a REQ, from which a listener learns what to do
+ * struct load_private_data - the private data of a REQ, from which a listener learns what to do
  * @token: the job's
- * @dial: from the plan
+ * @request: from the plan
  * @id: its place there, and the attempt
  */
-struct load_request {
+struct load_private_data {
 	uint64_t token;
-	struct storm_dial dial;
+	struct storm_request request;
 	struct storm_private_data id;
 };
 

@@ -9,7 +9,7 @@
 #include "model/result_fields.h"
 
 /* Rank 0 holds about 100 bytes for each. */
-#define MAX_DIALS 50000000
+#define MAX_REQUESTS 50000000
 
 static const char *const actions[] = { "stall", "disconnect", "abort", NULL };
 
@@ -141,11 +141,11 @@ static bool fit_ranks(struct scenario *scenario, const struct settings *written,
 }
 
 static bool admit(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const struct plan *outline,
-		  uint64_t dials, GError **error)
+		  uint64_t requests, GError **error)
 {
-	return dials <= MAX_DIALS ||
+	return requests <= MAX_REQUESTS ||
 	       error_refuse(error, "%llu connections pass the limit of %d",
-			    (unsigned long long)dials, MAX_DIALS);
+			    (unsigned long long)requests, MAX_REQUESTS);
 }
 
 /* For the job and each service, whether one of its listeners is slow, and not in user space. */
@@ -163,12 +163,12 @@ static bool *find_slow_in_kernel(const struct plan *plan)
 		else if (event->action == STORM_STALL)
 			all_stalled[event->host] = true;
 	}
-	for (const struct storm_dial *dial = plan->dials; dial < plan->dials + plan->n_dials; dial++) {
-		unsigned int host = dial->to / plan->job.ranks_per_host;
-		struct storm_role role = plan_role(plan, dial->to);
+	plan_for_each_request(request, plan) {
+		unsigned int host = request->to / plan->job.ranks_per_host;
+		struct storm_role role = plan_role(plan, request->to);
 
 		if (role.listener != STORM_LISTENER_USER)
-			slow[role.service] |= dial->accept_ns || all_stalled[host] ||
+			slow[role.service] |= request->accept_ns || all_stalled[host] ||
 					      (role.service && stalled[host] >> (role.service - 1) & 1);
 	}
 	return slow;
@@ -202,10 +202,10 @@ static void note_listeners(const struct plan *plan, const struct real_job *job, 
 		note(notes, "%s",
 		     "a real rank listens in user space, where it is slow with less harm; cmstorm simulates this run only with listener = user");
 
-	for (unsigned int i = 0; i < plan->n_dials; i++) {
-		unsigned int *most = &backlogs[plan->dials[i].to / job->ranks_per_host];
+	for (unsigned int i = 0; i < plan->n_requests; i++) {
+		unsigned int *most = &backlogs[plan->requests[i].to / job->ranks_per_host];
 
-		*most = MAX(*most, plan_role(plan, plan->dials[i].to).backlog);
+		*most = MAX(*most, plan_role(plan, plan->requests[i].to).backlog);
 	}
 	for (unsigned int host = 0; host < plan->n_hosts; host++)
 		if (job->hosts[host].max_backlog > 0 && job->hosts[host].max_backlog < backlogs[host])

@@ -8,32 +8,32 @@
 
 #include "job/address.h"
 #include "lead/lead.h"
-#include "lead/roster.h"
+#include "lead/ranks.h"
 #include "lead/run.h"
 #include "input/scenario/planner.h"
 
-static struct roster roster;
+static struct ranks ranks;
 
 /* Asks every host's first rank. Returns their answers, of @size each, or NULL. */
 static void *ask_hosts(enum load_message type, size_t size, GError **error)
 {
 	char *answers;
 
-	for (unsigned int i = 0; i < roster.hosts; i++)
-		roster_ask(&roster, roster_host(&roster, i), type, NULL, 0);
-	if (!roster_gather(&roster, error))
+	for (unsigned int i = 0; i < ranks.hosts; i++)
+		ranks_ask(&ranks, ranks_host(&ranks, i), type, NULL, 0);
+	if (!ranks_gather(&ranks, error))
 		return NULL;
-	answers = g_malloc_n(roster.hosts, size);
-	for (unsigned int i = 0; i < roster.hosts; i++)
-		memcpy(answers + i * size, roster_host(&roster, i)->answer, size);
+	answers = g_malloc_n(ranks.hosts, size);
+	for (unsigned int i = 0; i < ranks.hosts; i++)
+		memcpy(answers + i * size, ranks_host(&ranks, i)->answer, size);
 	return answers;
 }
 
 static bool ask_ranks(enum load_message type, GError **error)
 {
-	for (unsigned int i = 0; i < roster.ranks; i++)
-		roster_ask(&roster, roster.members[i], type, NULL, 0);
-	return roster_gather(&roster, error);
+	for (unsigned int i = 0; i < ranks.count; i++)
+		ranks_ask(&ranks, ranks.members[i], type, NULL, 0);
+	return ranks_gather(&ranks, error);
 }
 
 static bool inspect(struct real_job *job, GError **error)
@@ -43,32 +43,32 @@ static bool inspect(struct real_job *job, GError **error)
 	return job->hosts;
 }
 
-static bool plan_run(struct real_run *run, const struct lead_request *request, GError **error)
+static bool plan_run(struct real_run *run, const struct lead_args *args, GError **error)
 {
 	struct real_job *job = &run->job;
 
-	job->ranks_per_host = roster.ranks_per_host;
-	job->topology = topology_fat_tree(roster.hosts, error);
+	job->ranks_per_host = ranks.ranks_per_host;
+	job->topology = topology_fat_tree(ranks.hosts, error);
 	if (!job->topology || !inspect(job, error))
 		return false;
-	for (unsigned int i = 0; i < roster.hosts; i++)
-		topology_rename_host(job->topology, i, roster_host(&roster, i)->hostname);
-	run->plan = fit_plan(request->scenario, job, request->seed, request->notes, error);
+	for (unsigned int i = 0; i < ranks.hosts; i++)
+		topology_rename_host(job->topology, i, ranks_host(&ranks, i)->hostname);
+	run->plan = fit_plan(args->scenario, job, args->seed, args->notes, error);
 	if (run->plan)
-		planner_print_notes(request->notes);
+		planner_print_notes(args->notes);
 	return run->plan;
 }
 
 /* Returns where each rank listens, or NULL. */
 static union load_address *give_orders(const struct plan *plan, bool own_qps, GError **error)
 {
-	g_autofree bool *listens = g_new0(bool, roster.ranks);
+	g_autofree bool *listens = g_new0(bool, ranks.count);
 	union load_address *addresses;
 
-	for (unsigned int i = 0; i < plan->n_dials; i++)
-		listens[plan->dials[i].to] = true;
-	for (unsigned int i = 0; i < roster.ranks; i++) {
-		const struct storm_host *host = &plan->hosts[i / roster.ranks_per_host];
+	for (unsigned int i = 0; i < plan->n_requests; i++)
+		listens[plan->requests[i].to] = true;
+	for (unsigned int i = 0; i < ranks.count; i++) {
+		const struct storm_host *host = &plan->hosts[i / ranks.ranks_per_host];
 		const struct storm_role role = plan_role(plan, i);
 		struct load_orders orders = {
 			.job = *role.job,
@@ -82,13 +82,13 @@ static union load_address *give_orders(const struct plan *plan, bool own_qps, GE
 		};
 
 		orders.job.ranks_per_host = plan->job.ranks_per_host;
-		roster_ask(&roster, roster.members[i], LOAD_ORDERS, &orders, sizeof(orders));
+		ranks_ask(&ranks, ranks.members[i], LOAD_ORDERS, &orders, sizeof(orders));
 	}
-	if (!roster_gather(&roster, error))
+	if (!ranks_gather(&ranks, error))
 		return NULL;
-	addresses = g_new(union load_address, roster.ranks);
-	for (unsigned int i = 0; i < roster.ranks; i++)
-		addresses[i] = *(const union load_address *)roster.members[i]->answer;
+	addresses = g_new(union load_address, ranks.count);
+	for (unsigned int i = 0; i < ranks.count; i++)
+		addresses[i] = *(const union load_address *)ranks.members[i]->answer;
 	return addresses;
 }
 
@@ -96,34 +96,35 @@ static bool give_script(const struct plan *plan, GError **error)
 {
 	g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 
-	while (hosts->len < roster.hosts)
+	while (hosts->len < ranks.hosts)
 		g_ptr_array_add(hosts, g_array_new(false, false, sizeof(*plan->events)));
 	for (unsigned int i = 0; i < plan->n_events; i++)
 		g_array_append_val(hosts->pdata[plan->events[i].host], plan->events[i]);
-	for (unsigned int i = 0; i < roster.ranks; i++) {
-		const GArray *events = hosts->pdata[i / roster.ranks_per_host];
+	for (unsigned int i = 0; i < ranks.count; i++) {
+		const GArray *events = hosts->pdata[i / ranks.ranks_per_host];
 
-		roster_ask(&roster, roster.members[i], LOAD_SCRIPT, events->data,
-			   events->len * sizeof(*plan->events));
+		ranks_ask(&ranks, ranks.members[i], LOAD_SCRIPT, events->data,
+			  events->len * sizeof(*plan->events));
 	}
-	return roster_gather(&roster, error);
+	return ranks_gather(&ranks, error);
 }
 
-static bool give_dials(const struct plan *plan, const union load_address *addresses, GError **error)
+static bool give_requests(const struct plan *plan, const union load_address *addresses, GError **error)
 {
-	g_autoptr(GArray) own = g_array_new(false, false, sizeof(struct load_dial));
+	g_autoptr(GArray) own = g_array_new(false, false, sizeof(struct load_request));
 
-	for (unsigned int rank = 0, i = 0; rank < roster.ranks; rank++) {
+	for (unsigned int rank = 0, i = 0; rank < ranks.count; rank++) {
 		g_array_set_size(own, 0);
-		for (; i < plan->n_dials && plan->dials[i].from == rank; i++) {
-			struct load_dial dial = { plan->dials[i], i, addresses[plan->dials[i].to] };
+		for (; i < plan->n_requests && plan->requests[i].from == rank; i++) {
+			struct load_request request = { plan->requests[i], i,
+							addresses[plan->requests[i].to] };
 
-			g_array_append_val(own, dial);
+			g_array_append_val(own, request);
 		}
-		roster_ask(&roster, roster.members[rank], LOAD_DIALS, own->data,
-			   own->len * sizeof(struct load_dial));
+		ranks_ask(&ranks, ranks.members[rank], LOAD_REQUESTS, own->data,
+			  own->len * sizeof(struct load_request));
 	}
-	return roster_gather(&roster, error);
+	return ranks_gather(&ranks, error);
 }
 
 static bool prepare(struct real_run *run, bool own_qps, GError **error)
@@ -134,29 +135,29 @@ static bool prepare(struct real_run *run, bool own_qps, GError **error)
 	if (run->paces)
 		addresses = give_orders(run->plan, own_qps, error);
 	return addresses && give_script(run->plan, error) &&
-	       give_dials(run->plan, addresses, error) && inspect(&run->job, error);
+	       give_requests(run->plan, addresses, error) && inspect(&run->job, error);
 }
 
 static bool storm(struct real_run *run, GError **error)
 {
 	g_autofree struct load_host *after = NULL;
 	int64_t began_ns = link_now_ns();
-	char *fates;
+	char *outcomes;
 
 	if (!ask_ranks(LOAD_GO, error))
 		return false;
 	merge_begin(run);
-	fates = (char *)run->outcome->fates;
-	for (unsigned int i = 0; i < roster.ranks; i++)
-		if (roster.members[i]->size)
-			fates = mempcpy(fates, roster.members[i]->answer, roster.members[i]->size);
+	outcomes = (char *)run->raw->outcomes;
+	for (unsigned int i = 0; i < ranks.count; i++)
+		if (ranks.members[i]->size)
+			outcomes = mempcpy(outcomes, ranks.members[i]->answer, ranks.members[i]->size);
 
 	if (!ask_ranks(LOAD_STOP, error))
 		return false;
-	run->outcome->end_ns = link_now_ns() - began_ns;
-	for (unsigned int i = 0; i < roster.ranks; i++)
-		merge_facts(run, roster.members[i]->answer,
-			    roster.members[i]->size / sizeof(struct load_fact));
+	run->raw->end_ns = link_now_ns() - began_ns;
+	for (unsigned int i = 0; i < ranks.count; i++)
+		merge_facts(run, ranks.members[i]->answer,
+			    ranks.members[i]->size / sizeof(struct load_fact));
 
 	after = ask_hosts(LOAD_INSPECT, sizeof(*after), error);
 	if (after)
@@ -167,29 +168,29 @@ static bool storm(struct real_run *run, GError **error)
 /* The run is not freed, since the process ends with it. */
 static void *lead(void *data)
 {
-	const struct lead_request *request = data;
+	const struct lead_args *args = data;
 	struct real_run run = {};
 	GError *error = NULL;
 	int status = STORM_EXIT_OK;
 
-	roster.until_ns = link_now_ns() + request->limit_us * 1000;
-	if (roster_assemble(&roster, &error) && plan_run(&run, request, &error) &&
-	    prepare(&run, !request->no_qp, &error) && storm(&run, &error))
-		status = report_run(&run, request->scenario, request->json);
+	ranks.until_ns = link_now_ns() + args->limit_us * 1000;
+	if (ranks_assemble(&ranks, &error) && plan_run(&run, args, &error) &&
+	    prepare(&run, !args->no_qp, &error) && storm(&run, &error))
+		status = report_run(&run, args->scenario, args->json);
 	if (!error && (fflush(stdout) || ferror(stdout)))
 		error_broken(&error, "cannot write the output: %s", g_strerror(errno));
-	roster_dismiss(&roster, error ? error_report("cmload", error) : status);
+	ranks_dismiss(&ranks, error ? error_report("cmload", error) : status);
 	return NULL;
 }
 
-bool lead_open(unsigned int ranks, const char *interface, struct load_invitation *invitation,
+bool lead_open(unsigned int count, const char *interface, struct load_invitation *invitation,
 	       GError **error)
 {
 	return address_choose(interface, &invitation->lead, error) &&
-	       roster_open(&roster, ranks, invitation, error);
+	       ranks_open(&ranks, count, invitation, error);
 }
 
-void lead_start(struct lead_request *request)
+void lead_start(struct lead_args *args)
 {
-	g_thread_unref(g_thread_new("lead", lead, request));
+	g_thread_unref(g_thread_new("lead", lead, args));
 }

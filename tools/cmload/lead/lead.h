@@ -7,7 +7,7 @@
 #include "input/scenario/scenario.h"
 
 /**
- * struct lead_request - what the user asks
+ * struct lead_args - what the user asks
  * @scenario: after fit_scenario()
  * @notes: from that
  * @seed: for all that is left to chance
@@ -16,7 +16,7 @@
  * @no_qp: connections have no QP of their own
  * @json: print JSON
  */
-struct lead_request {
+struct lead_args {
 	struct scenario *scenario;
 	GPtrArray *notes;
 	int64_t seed;
@@ -29,16 +29,16 @@ struct lead_request {
 /**
  * lead_open - get ready for the ranks' connections
  * @ranks: how many will come
- * @interface: as in struct lead_request
+ * @interface: as in struct lead_args
  * @invitation: filled in
  * @error: set on failure
  *
  * Return: false on failure.
  */
-bool lead_open(unsigned int ranks, const char *interface, struct load_invitation *invitation,
+bool lead_open(unsigned int count, const char *interface, struct load_invitation *invitation,
 	       GError **error);
 
 /* Leads in a thread of its own, which ends by having every rank exit. @request must last. */
-void lead_start(struct lead_request *request);
+void lead_start(struct lead_args *args);
 
 #endif /* CMLOAD_LEAD_LEAD_H */

@@ -18,7 +18,7 @@ static void print_json(const struct real_run *run, const struct result *result,
 	g_autofree char *digest = scenario_digest(scenario);
 	g_autoptr(GString) cause = g_string_new(NULL);
 
-	verdict_say_cause(cause, loss_main(run->plan, run->job.topology, run->outcome));
+	verdict_say_cause(cause, loss_main(run->plan, run->job.topology, run->raw));
 	json_object_set_new(json, "real",
 			    json_pack("{so ss ss ss ss}", "hosts", measured_hosts(run),
 				      "measured", lines, "cause", g_strchug(cause->str),
@@ -56,14 +56,14 @@ static void print_modules(const struct real_run *run)
 int report_run(const struct real_run *run, const struct scenario *scenario, bool json)
 {
 	g_autofree char *lines = measured_lines(run);
-	struct result *result = result_new(run->plan, run->outcome, run->job.topology, 0, NULL);
+	struct result *result = result_new(run->plan, run->raw, run->job.topology, 0, NULL);
 	int status;
 
 	result_forget_simulated(result);
 	if (json) {
 		print_json(run, result, scenario, lines);
 	} else {
-		summary_print(stdout, run->plan, run->job.topology, run->outcome, result);
+		summary_print(stdout, run->plan, run->job.topology, run->raw, result);
 		print_modules(run);
 		if (*lines)
 			printf("\n# Measured on these hosts. Add it to a scenario for cmstorm.\n%s\n",

@@ -7,20 +7,20 @@
 #include <stdio.h>
 
 #include "lead/fit.h"
-#include "model/outcome.h"
+#include "model/raw_result.h"
 
 /**
  * struct real_run - a storm
  * @job: its hosts
  * @plan: what was to happen
- * @outcome: what did
+ * @raw: what did
  * @paces: of each host
  * @accept_ns: for each host, its work on each request that it accepted, as int64_t
  */
 struct real_run {
 	struct real_job job;
 	struct plan *plan;
-	struct outcome *outcome;
+	struct raw_result *raw;
 	struct load_pace *paces;
 	GArray **accept_ns;
 };
@@ -30,7 +30,7 @@ struct real_run {
 /* Gives a planned run an outcome in which nothing has happened. */
 void merge_begin(struct real_run *run);
 
-/* Adds what a rank has recorded. The clients' fates must be in the outcome. */
+/* Adds what a rank has recorded. The clients' outcomes must be in the raw result. */
 void merge_facts(struct real_run *run, struct load_fact *facts, size_t count);
 
 /* Adds the hosts' counters, as they are after the storm. This comes last. */

@@ -4,7 +4,7 @@
 #include "rank/parts.h"
 
 /* Between so many requests, the rank looks at its events. */
-#define DIALS_AT_ONCE 16
+#define REQUESTS_AT_ONCE 16
 /* Before the storm, a path may take this long. */
 #define PREPARE_TIMEOUT_MS 30000
 
@@ -12,11 +12,11 @@ static void launch(void *data);
 
 /**
  * struct client - the rank as a client
- * @dials: its own
- * @fates: of each
+ * @requests: its own
+ * @outcomes: of each
  * @prepared: for each, a conn that needs only rdma_connect(), or NULL
  * @pauses: for each, rings when it is to be requested again
- * @count: of dials
+ * @count: of requests
  * @next: the first that has not been begun; before the start, not been prepared
  * @in_flight: those that have had no answer, or pause
  * @pausing: how many pause
@@ -24,30 +24,30 @@ static void launch(void *data);
  * @launch: begins more of them
  */
 static struct client {
-	struct load_dial *dials;
-	struct storm_fate *fates;
+	struct load_request *requests;
+	struct storm_outcome *outcomes;
 	struct conn **prepared;
-	struct cue *pauses;
+	struct timer *pauses;
 	unsigned int count;
 	unsigned int next;
 	unsigned int in_flight;
 	unsigned int pausing;
 	bool started;
-	struct cue launch;
-} client = { .launch.ring = launch };
+	struct timer launch;
+} client = { .launch.fire = launch };
 
-static void dial(unsigned int own);
+static void request(unsigned int own);
 static void handle(struct conn *conn, const struct rdma_cm_event *event);
 
-/* A rank's dials follow each other in the plan. */
+/* A rank's requests follow each other in the plan. */
 static unsigned int own_index(const struct conn *conn)
 {
-	return conn->request.id.dial - client.dials->index;
+	return conn->data.id.request - client.requests->index;
 }
 
-static struct storm_fate *fate_of(const struct conn *conn)
+static struct storm_outcome *outcome_of(const struct conn *conn)
 {
-	return &client.fates[own_index(conn)];
+	return &client.outcomes[own_index(conn)];
 }
 
 static bool has_unbegun(void)
@@ -57,46 +57,46 @@ static bool has_unbegun(void)
 
 static void answered(struct conn *conn)
 {
-	if (fate_of(conn)->answered_ns != STORM_NEVER)
+	if (outcome_of(conn)->answered_ns != STORM_NEVER)
 		return;
-	fate_of(conn)->answered_ns = cue_now_ns();
-	cue_cancel(&conn->cue);
+	outcome_of(conn)->answered_ns = timer_now_ns();
+	timer_cancel(&conn->timer);
 	client.in_flight--;
 	if (has_unbegun())
-		cue_set(&client.launch, cue_now_ns());
+		timer_set(&client.launch, timer_now_ns());
 }
 
 static void end_pause(void *pause)
 {
 	client.pausing--;
 	client.in_flight--;
-	dial((struct cue *)pause - client.pauses);
+	request((struct timer *)pause - client.pauses);
 }
 
 static void redial(unsigned int own)
 {
-	struct cue *pause = &client.pauses[own];
+	struct timer *pause = &client.pauses[own];
 
 	if (!port.orders.job.redial_pause_ns) {
-		dial(own);
+		request(own);
 		return;
 	}
-	*pause = (struct cue){ .ring = end_pause, .data = pause };
+	*pause = (struct timer){ .fire = end_pause, .data = pause };
 	client.pausing++;
 	client.in_flight++;
-	cue_set(pause, cue_now_ns() + port.orders.job.redial_pause_ns);
+	timer_set(pause, timer_now_ns() + port.orders.job.redial_pause_ns);
 }
 
-static void fail(struct conn *conn, enum storm_outcome outcome, enum storm_cause cause)
+static void fail(struct conn *conn, enum storm_status status, enum storm_cause cause)
 {
-	struct storm_fate *fate = fate_of(conn);
+	struct storm_outcome *outcome = outcome_of(conn);
 	unsigned int own = own_index(conn);
 
 	answered(conn);
-	fate->outcome = outcome;
-	fate->cause = cause;
+	outcome->status = status;
+	outcome->cause = cause;
 	conn_free(conn);
-	if (fate->dials <= port.orders.job.redials)
+	if (outcome->attempts <= port.orders.job.redials)
 		redial(own);
 }
 
@@ -104,29 +104,29 @@ static void fail(struct conn *conn, enum storm_outcome outcome, enum storm_cause
 static void send_rtu(void *data)
 {
 	struct conn *conn = data;
-	struct storm_fate *fate = fate_of(conn);
+	struct storm_outcome *outcome = outcome_of(conn);
 
-	if (conn->request.dial.follow_up == STORM_FOLLOW_DECLINE) {
+	if (conn->data.request.follow_up == STORM_FOLLOW_DECLINE) {
 		rdma_reject(conn->id, NULL, 0);
 		fail(conn, STORM_REJECTED, STORM_CAUSE_NONE);
 	} else if (!conn_ready_qp(conn) || rdma_establish(conn->id)) {
 		fail(conn, STORM_FAILED, STORM_CAUSE_LOCAL);
 	} else {
-		fate->outcome = STORM_HALF_OPEN;
-		fate->cause = STORM_CAUSE_NONE;
-		fate->up_ns = cue_now_ns();
+		outcome->status = STORM_HALF_OPEN;
+		outcome->cause = STORM_CAUSE_NONE;
+		outcome->up_ns = timer_now_ns();
 		conn_established(conn);
 	}
 }
 
 static void resolved_service(struct conn *conn)
 {
-	struct storm_fate *fate = fate_of(conn);
+	struct storm_outcome *outcome = outcome_of(conn);
 
 	answered(conn);
-	fate->outcome = STORM_ESTABLISHED;
-	fate->cause = STORM_CAUSE_NONE;
-	fate->up_ns = fate->answered_ns;
+	outcome->status = STORM_ESTABLISHED;
+	outcome->cause = STORM_CAUSE_NONE;
+	outcome->up_ns = outcome->answered_ns;
 	conn_free(conn);
 }
 
@@ -135,18 +135,18 @@ static void withdraw(void *conn)
 	fail(conn, STORM_FAILED, STORM_CAUSE_DEADLINE);
 }
 
-static void request(struct conn *conn)
+static void send_request(struct conn *conn)
 {
 	struct rdma_conn_param parameters = conn_parameters(conn);
 
-	conn->request.id.attempt = fate_of(conn)->dials;
-	parameters.private_data = &conn->request;
-	parameters.private_data_len = sizeof(conn->request);
+	conn->data.id.attempt = outcome_of(conn)->attempts;
+	parameters.private_data = &conn->data;
+	parameters.private_data_len = sizeof(conn->data);
 	conn_await(conn, true);
 	if (rdma_connect(conn->id, &parameters))
 		fail(conn, STORM_FAILED, STORM_CAUSE_LOCAL);
 	else if (port.orders.job.deadline_ns)
-		conn_delay(conn, cue_now_ns() + port.orders.job.deadline_ns, withdraw);
+		conn_delay(conn, timer_now_ns() + port.orders.job.deadline_ns, withdraw);
 }
 
 static int resolve_timeout_ms(void)
@@ -158,13 +158,14 @@ static int resolve_timeout_ms(void)
 static G_GNUC_NORETURN void cannot_resolve(const struct conn *conn, const char *what, int fault)
 {
 	uplink_fail("cannot resolve the %s %s: %s", what,
-		    address_text(&client.dials[own_index(conn)].peer).text, g_strerror(fault));
+		    address_text(&client.requests[own_index(conn)].peer).text, g_strerror(fault));
 }
 
 static void resolve(unsigned int own)
 {
-	struct load_dial *planned = &client.dials[own];
-	const struct load_request data = { port.token, planned->dial, { .dial = planned->index } };
+	struct load_request *planned = &client.requests[own];
+	const struct load_private_data data = { port.token, planned->request,
+						{ .request = planned->index } };
 	struct conn *conn = conn_new(&data);
 
 	conn->handle = handle;
@@ -184,9 +185,9 @@ static void prepare_next(void)
 
 static void have_path(struct conn *conn)
 {
-	conn_get_qp(conn, conn->request.dial.to);
+	conn_get_qp(conn, conn->data.request.to);
 	if (client.started) {
-		request(conn);
+		send_request(conn);
 		return;
 	}
 	client.prepared[own_index(conn)] = conn;
@@ -197,13 +198,13 @@ static void have_path(struct conn *conn)
 static void handle_resolution(struct conn *conn, const struct rdma_cm_event *event)
 {
 	if (event->event == RDMA_CM_EVENT_ADDR_RESOLVED) {
-		conn->began_ns = cue_now_ns();
+		conn->began_ns = timer_now_ns();
 		if (rdma_resolve_route(conn->id, resolve_timeout_ms()))
 			cannot_resolve(conn, "path to", errno);
 		return;
 	}
 	if (client.started && event->event != RDMA_CM_EVENT_ADDR_ERROR)
-		conn_record(conn, FACT_PATH, cue_now_ns() - conn->began_ns);
+		conn_record(conn, FACT_PATH, timer_now_ns() - conn->began_ns);
 	if (event->event == RDMA_CM_EVENT_ROUTE_RESOLVED)
 		have_path(conn);
 	else if (client.started)
@@ -221,13 +222,13 @@ static void handle(struct conn *conn, const struct rdma_cm_event *event)
 		break;
 	case RDMA_CM_EVENT_CONNECT_RESPONSE:
 		answered(conn);
-		conn_delay(conn, cue_now_ns() + port.orders.rtu_ns, send_rtu);
+		conn_delay(conn, timer_now_ns() + port.orders.rtu_ns, send_rtu);
 		break;
 	case RDMA_CM_EVENT_ESTABLISHED:
 		resolved_service(conn);
 		break;
 	case RDMA_CM_EVENT_REJECTED:
-		fate_of(conn)->rej_reason = event->status;
+		outcome_of(conn)->rej_reason = event->status;
 		fail(conn, STORM_REJECTED, STORM_CAUSE_NONE);
 		break;
 	case RDMA_CM_EVENT_UNREACHABLE:
@@ -243,20 +244,20 @@ static void handle(struct conn *conn, const struct rdma_cm_event *event)
 	}
 }
 
-static void dial(unsigned int own)
+static void request(unsigned int own)
 {
 	struct conn *conn = g_steal_pointer(&client.prepared[own]);
-	struct storm_fate *fate = &client.fates[own];
+	struct storm_outcome *outcome = &client.outcomes[own];
 
-	if (!fate->dials++)
-		fate->dialled_ns = cue_now_ns();
-	fate->withdrawn += fate->cause == STORM_CAUSE_DEADLINE;
-	fate->answered_ns = STORM_NEVER;
-	fate->outcome = STORM_FAILED;
-	fate->cause = STORM_CAUSE_LOCAL;
+	if (!outcome->attempts++)
+		outcome->begun_ns = timer_now_ns();
+	outcome->withdrawn += outcome->cause == STORM_CAUSE_DEADLINE;
+	outcome->answered_ns = STORM_NEVER;
+	outcome->status = STORM_FAILED;
+	outcome->cause = STORM_CAUSE_LOCAL;
 	client.in_flight++;
 	if (conn)
-		request(conn);
+		send_request(conn);
 	else
 		resolve(own);
 }
@@ -266,25 +267,25 @@ static void launch(G_GNUC_UNUSED void *data)
 	unsigned int most = port.orders.job.max_in_flight ?: G_MAXUINT;
 
 	for (int turn = 0; has_unbegun() && client.in_flight < most; turn++) {
-		long long start_ns = client.dials[client.next].dial.start_ns;
+		long long start_ns = client.requests[client.next].request.start_ns;
 
-		if (turn == DIALS_AT_ONCE || start_ns > cue_now_ns()) {
-			cue_set(&client.launch, MAX(start_ns, cue_now_ns()));
+		if (turn == REQUESTS_AT_ONCE || start_ns > timer_now_ns()) {
+			timer_set(&client.launch, MAX(start_ns, timer_now_ns()));
 			return;
 		}
-		dial(client.next++);
+		request(client.next++);
 	}
 }
 
-void client_prepare(struct load_dial *dials, unsigned int count)
+void client_prepare(struct load_request *requests, unsigned int count)
 {
-	client.dials = dials;
+	client.requests = requests;
 	client.count = count;
 	client.prepared = g_new0(struct conn *, count);
-	client.pauses = g_new0(struct cue, count);
-	client.fates = g_new(struct storm_fate, count);
+	client.pauses = g_new0(struct timer, count);
+	client.outcomes = g_new(struct storm_outcome, count);
 	for (unsigned int i = 0; i < count; i++)
-		client.fates[i] = STORM_FATE_UNTRIED;
+		client.outcomes[i] = STORM_OUTCOME_UNTRIED;
 	if (!port.orders.job.query_paths)
 		prepare_next();
 }
@@ -294,20 +295,20 @@ void client_start(void)
 	client.started = true;
 	client.next = 0;
 	if (client.count)
-		cue_set(&client.launch, client.dials->dial.start_ns);
+		timer_set(&client.launch, client.requests->request.start_ns);
 }
 
-/* Dials that have not been begun stay as they are: failed, by the rank's own fault. */
+/* Requests that have not been begun stay as they are: failed, by the rank's own fault. */
 void client_stop(void)
 {
 	for (unsigned int i = 0; i < client.next; i++) {
-		if (client.fates[i].answered_ns == STORM_NEVER && client.fates[i].dials)
-			client.fates[i].answered_ns = cue_now_ns();
-		cue_cancel(&client.pauses[i]);
+		if (client.outcomes[i].answered_ns == STORM_NEVER && client.outcomes[i].attempts)
+			client.outcomes[i].answered_ns = timer_now_ns();
+		timer_cancel(&client.pauses[i]);
 	}
 	client.pausing = 0;
 	client.next = client.count;
-	cue_cancel(&client.launch);
+	timer_cancel(&client.launch);
 }
 
 bool client_has_more(void)
@@ -315,8 +316,8 @@ bool client_has_more(void)
 	return has_unbegun() || client.pausing;
 }
 
-const struct storm_fate *client_fates(unsigned int *count)
+const struct storm_outcome *client_outcomes(unsigned int *count)
 {
 	*count = client.count;
-	return client.fates;
+	return client.outcomes;
 }

@@ -23,16 +23,16 @@ GArray *conn_facts(void)
 
 void conn_record(const struct conn *conn, enum load_fact_kind kind, int64_t ns)
 {
-	const struct load_fact fact = { ns, conn->request.id, kind };
+	const struct load_fact fact = { ns, conn->data.id, kind };
 
 	g_array_append_val(conn_facts(), fact);
 }
 
-struct conn *conn_new(const struct load_request *request)
+struct conn *conn_new(const struct load_private_data *data)
 {
 	struct conn *conn = g_new(struct conn, 1);
 
-	*conn = (struct conn){ .request = *request, .cue.data = conn, .node.data = conn };
+	*conn = (struct conn){ .data = *data, .timer.data = conn, .node.data = conn };
 	g_queue_push_tail_link(&conns, &conn->node);
 	return conn;
 }
@@ -51,7 +51,7 @@ bool conn_any_awaits(void)
 void conn_free(struct conn *conn)
 {
 	conn_await(conn, false);
-	cue_cancel(&conn->cue);
+	timer_cancel(&conn->timer);
 	rdma_destroy_id(conn->id);
 	if (conn->qp)
 		ibv_destroy_qp(conn->qp);
@@ -65,10 +65,10 @@ void conn_free_all(void)
 		conn_free(conns.head->data);
 }
 
-void conn_delay(struct conn *conn, int64_t until_ns, void (*ring)(void *conn))
+void conn_delay(struct conn *conn, int64_t until_ns, void (*fire)(void *conn))
 {
-	conn->cue.ring = ring;
-	cue_set(&conn->cue, until_ns);
+	conn->timer.fire = fire;
+	timer_set(&conn->timer, until_ns);
 }
 
 void conn_get_qp(struct conn *conn, unsigned int peer)
@@ -110,7 +110,7 @@ static void handle_close(struct conn *conn, const struct rdma_cm_event *event)
 {
 	if (conn->awaits)
 		conn_record(conn, event->status == -ETIMEDOUT ? FACT_CLOSE_TIMED_OUT : FACT_CLOSED,
-			    cue_now_ns());
+			    timer_now_ns());
 	/* This sends the DREP, where one is owed. */
 	rdma_disconnect(conn->id);
 	conn_free(conn);

@@ -25,30 +25,30 @@ bool uplink_receive(void);
 /* Tells the lead, which ends the job. */
 G_GNUC_NORETURN void uplink_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* cue.c: the storm's time */
+/* timer.c: the storm's time */
 
 /**
- * struct cue - something to do at a time. Those of one time run in their order.
+ * struct timer - something to do at a time. Those of one time run in their order.
  * @ring: does it
  * @data: passed to @ring
  * @at_ns: when
- * @place: among the cues that are set, or NULL
+ * @place: among the timers that are set, or NULL
  */
-struct cue {
-	void (*ring)(void *data);
+struct timer {
+	void (*fire)(void *data);
 	void *data;
 	int64_t at_ns;
 	GSequenceIter *place;
 };
 
 /* Makes this moment time 0. */
-void cue_start(void);
-int64_t cue_now_ns(void);
-void cue_set(struct cue *cue, int64_t at_ns);
-void cue_cancel(struct cue *cue);
+void timer_start(void);
+int64_t timer_now_ns(void);
+void timer_set(struct timer *timer, int64_t at_ns);
+void timer_cancel(struct timer *timer);
 
 /* Rings those that are due. Returns the time until the next, or G_MAXINT64. */
-int64_t cue_ring_due(void);
+int64_t timer_fire_due(void);
 
 /* port.c: the RDMA port */
 
@@ -96,26 +96,26 @@ struct load_pace probe_pace(void);
  * @qp: its QP, or NULL
  * @qpn: the QP number that the peer is told
  * @handle: takes its events, until it is up
- * @cue: rings with the conn
+ * @timer: rings with the conn
  * @began_ns: when it began what it is doing
  * @awaits: the rank is not done while this is set
  * @up: it can be disconnected
  * @node: among all conns
  */
 struct conn {
-	struct load_request request;
+	struct load_private_data data;
 	struct rdma_cm_id *id;
 	struct ibv_qp *qp;
 	uint32_t qpn;
 	void (*handle)(struct conn *conn, const struct rdma_cm_event *event);
-	struct cue cue;
+	struct timer timer;
 	int64_t began_ns;
 	bool awaits;
 	bool up;
 	GList node;
 };
 
-struct conn *conn_new(const struct load_request *request);
+struct conn *conn_new(const struct load_private_data *data);
 void conn_free(struct conn *conn);
 void conn_free_all(void);
 
@@ -130,7 +130,7 @@ struct rdma_conn_param conn_parameters(const struct conn *conn);
 
 void conn_await(struct conn *conn, bool awaits);
 bool conn_any_awaits(void);
-void conn_delay(struct conn *conn, int64_t until_ns, void (*ring)(void *conn));
+void conn_delay(struct conn *conn, int64_t until_ns, void (*fire)(void *conn));
 void conn_established(struct conn *conn);
 void conn_disconnect_all(void);
 
@@ -144,16 +144,16 @@ GArray *conn_facts(void);
 
 /* client.c: the active side */
 
-/* Takes over @dials. Unless the storm asks for paths, it gets each ready to be requested. */
-void client_prepare(struct load_dial *dials, unsigned int count);
+/* Takes over @requests. Unless the storm asks for paths, it gets each ready to be requested. */
+void client_prepare(struct load_request *requests, unsigned int count);
 void client_start(void);
 void client_stop(void);
 
-/* Whether it has yet to begin some dials, or to make them again. */
+/* Whether it has yet to begin some requests, or to make them again. */
 bool client_has_more(void);
 
-/* One for each dial. */
-const struct storm_fate *client_fates(unsigned int *count);
+/* One for each request. */
+const struct storm_outcome *client_outcomes(unsigned int *count);
 
 /* server.c: the passive side */
 

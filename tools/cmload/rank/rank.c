@@ -10,13 +10,13 @@
  * @events: in order of time
  * @count: of those
  * @next: the first that has not happened
- * @cue: rings at its time
+ * @timer: rings at its time
  */
 static struct script {
 	struct storm_event *events;
 	unsigned int count;
 	unsigned int next;
-	struct cue cue;
+	struct timer timer;
 } script;
 
 /* What the lead has asked for, if that takes time; else LOAD_ALIVE. */
@@ -27,8 +27,8 @@ static void script_ring(G_GNUC_UNUSED void *data)
 	for (; script.next < script.count; script.next++) {
 		const struct storm_event *event = &script.events[script.next];
 
-		if (event->at_ns > cue_now_ns()) {
-			cue_set(&script.cue, event->at_ns);
+		if (event->at_ns > timer_now_ns()) {
+			timer_set(&script.timer, event->at_ns);
 			return;
 		}
 		if (event->action == STORM_STALL) {
@@ -55,10 +55,10 @@ static bool script_has_more(void)
 
 static void start(void)
 {
-	cue_start();
+	timer_start();
 	server_start();
 	client_start();
-	script.cue.ring = script_ring;
+	script.timer.fire = script_ring;
 	script_ring(NULL);
 }
 
@@ -89,9 +89,9 @@ static void obey(void)
 		script.count = uplink.header.size / sizeof(*script.events);
 		script.events = g_steal_pointer(&uplink.body);
 		break;
-	case LOAD_DIALS:
+	case LOAD_REQUESTS:
 		client_prepare(g_steal_pointer(&uplink.body),
-			       uplink.header.size / sizeof(struct load_dial));
+			       uplink.header.size / sizeof(struct load_request));
 		break;
 	case LOAD_GO:
 		start();
@@ -113,8 +113,8 @@ static void answer_if_done(void)
 	    (task == LOAD_GO && script_has_more()))
 		return;
 	if (task == LOAD_GO) {
-		body = client_fates(&count);
-		size = count * sizeof(struct storm_fate);
+		body = client_outcomes(&count);
+		size = count * sizeof(struct storm_outcome);
 	} else if (task == LOAD_STOP) {
 		body = conn_facts()->data;
 		size = conn_facts()->len * sizeof(struct load_fact);
@@ -125,8 +125,8 @@ static void answer_if_done(void)
 
 static void work(void)
 {
-	int64_t to_cue_ns = cue_ring_due(), to_beat_ns = uplink_beat() - link_now_ns();
-	int64_t wait_ns = MAX(MIN(to_cue_ns, to_beat_ns), 0);
+	int64_t to_timer_ns = timer_fire_due(), to_beat_ns = uplink_beat() - link_now_ns();
+	int64_t wait_ns = MAX(MIN(to_timer_ns, to_beat_ns), 0);
 	struct pollfd fds[] = {
 		{ .fd = port.events->fd, .events = POLLIN },
 		{ .fd = server_fd(), .events = POLLIN },

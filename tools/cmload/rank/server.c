@@ -25,9 +25,9 @@ static struct server {
 	struct conn *held;
 	int64_t work_ns;
 	bool running;
-	struct cue stall;
-	struct cue listen;
-} server = { .stall.ring = resume, .listen.ring = begin_listening };
+	struct timer stall;
+	struct timer listen;
+} server = { .stall.fire = resume, .listen.fire = begin_listening };
 
 static const char *why_no_port(int fault)
 {
@@ -68,23 +68,23 @@ void server_start(void)
 {
 	server.running = server.id;
 	if (server.id && port.orders.listen_ns)
-		cue_set(&server.listen, port.orders.listen_ns);
+		timer_set(&server.listen, port.orders.listen_ns);
 }
 
-/* The cue has ended the wait in poll(), and that is all it takes. */
+/* The timer has ended the wait in poll(), and that is all it takes. */
 static void resume(G_GNUC_UNUSED void *data)
 {
 }
 
 void server_stall(int64_t until_ns)
 {
-	cue_set(&server.stall, MAX(until_ns, server.stall.at_ns));
+	timer_set(&server.stall, MAX(until_ns, server.stall.at_ns));
 }
 
 void server_stop(bool exit)
 {
 	server.running = false;
-	cue_cancel(&server.listen);
+	timer_cancel(&server.listen);
 	g_clear_pointer(&server.held, conn_free);
 	if (exit)
 		g_clear_pointer(&server.id, rdma_destroy_id);
@@ -110,13 +110,13 @@ static void answer(void *data)
 {
 	struct conn *conn = data;
 	struct rdma_conn_param parameters = conn_parameters(conn);
-	int64_t began_ns = cue_now_ns();
+	int64_t began_ns = timer_now_ns();
 
 	server.held = NULL;
-	if (conn->request.dial.answer != STORM_ANSWER_ACCEPT) {
+	if (conn->data.request.answer != STORM_ANSWER_ACCEPT) {
 		rdma_reject(conn->id, NULL, 0);
 	} else if (!rdma_accept(conn->id, &parameters)) {
-		conn_record(conn, FACT_ACCEPTED, server.work_ns + cue_now_ns() - began_ns);
+		conn_record(conn, FACT_ACCEPTED, server.work_ns + timer_now_ns() - began_ns);
 		conn_await(conn, !port.orders.job.datagram);
 	}
 	if (!conn->awaits)
@@ -124,7 +124,7 @@ static void answer(void *data)
 }
 
 /* Returns the ID of the next request of this job, or NULL. */
-static struct rdma_cm_id *next_request(struct load_request *request)
+static struct rdma_cm_id *next_request(struct load_private_data *data)
 {
 	struct rdma_cm_event *event;
 	struct rdma_cm_id *id;
@@ -135,10 +135,10 @@ static struct rdma_cm_id *next_request(struct load_request *request)
 		uplink_fail("its port has gone (%s)", rdma_event_str(event->event));
 	id = event->id;
 	/* That of a SIDR REQ lies in the same place. */
-	if (event->param.conn.private_data_len >= sizeof(*request))
-		memcpy(request, event->param.conn.private_data, sizeof(*request));
+	if (event->param.conn.private_data_len >= sizeof(*data))
+		memcpy(data, event->param.conn.private_data, sizeof(*data));
 	rdma_ack_cm_event(event);
-	if (request->token == port.token)
+	if (data->token == port.token)
 		return id;
 	rdma_reject(id, NULL, 0);
 	rdma_destroy_id(id);
@@ -148,26 +148,26 @@ static struct rdma_cm_id *next_request(struct load_request *request)
 /* The scenario's accept time includes the real work. */
 void server_take(void)
 {
-	int64_t began_ns = cue_now_ns();
-	struct load_request request = { .token = ~port.token };
-	struct rdma_cm_id *id = next_request(&request);
+	int64_t began_ns = timer_now_ns();
+	struct load_private_data data = { .token = ~port.token };
+	struct rdma_cm_id *id = next_request(&data);
 	struct conn *conn;
 
 	if (!id)
 		return;
-	conn = conn_new(&request);
+	conn = conn_new(&data);
 	conn->id = id;
 	conn->handle = handle;
 	id->context = conn;
 	conn_record(conn, FACT_TAKEN, 0);
 	if (rdma_migrate_id(id, port.events))
 		uplink_fail("cannot move a CM ID to its channel: %s", g_strerror(errno));
-	if (request.dial.answer == STORM_ANSWER_ACCEPT) {
-		conn_get_qp(conn, request.dial.from);
+	if (data.request.answer == STORM_ANSWER_ACCEPT) {
+		conn_get_qp(conn, data.request.from);
 		/* If the client has gone, rdma_accept() fails too. */
 		conn_ready_qp(conn);
 	}
 	server.held = conn;
-	server.work_ns = cue_now_ns() - began_ns;
-	conn_delay(conn, began_ns + request.dial.accept_ns, answer);
+	server.work_ns = timer_now_ns() - began_ns;
+	conn_delay(conn, began_ns + data.request.accept_ns, answer);
 }

@@ -49,7 +49,7 @@ static const char *name_of(GHashTable *names, const struct cm_address *address,
 }
 
 static void print_connection(const struct cm_trace *trace, GHashTable *names,
-			     const struct connection *connection, const struct judgement *verdict)
+			     const struct connection *connection, const struct judgement *judgement)
 {
 	char active[CM_ADDRESS_TEXT], passive[CM_ADDRESS_TEXT];
 	const char *separator = "";
@@ -59,12 +59,12 @@ static void print_connection(const struct cm_trace *trace, GHashTable *names,
 	       name_of(names, &connection->key.passive, passive));
 	if (service_port(connection->req.service_id) >= 0)
 		printf(" port %d", service_port(connection->req.service_id));
-	else if (verdict->outcome != OUTCOME_EARLIER)
+	else if (judgement->outcome != OUTCOME_EARLIER)
 		printf(" service 0x%" PRIx64, connection->req.service_id);
 	printf(", ID 0x%08" PRIx32 ": %s", connection->key.active_id,
-	       verdict->slow ? "slow" : connection_outcome_names[verdict->outcome]);
-	if (verdict->outcome != OUTCOME_EARLIER)
-		printf(", %.3f s", (double)verdict->duration_us / G_USEC_PER_SEC);
+	       judgement->slow ? "slow" : connection_outcome_names[judgement->outcome]);
+	if (judgement->outcome != OUTCOME_EARLIER)
+		printf(", %.3f s", (double)judgement->duration_us / G_USEC_PER_SEC);
 
 	fputs(connection->sidr ? " (SIDR: " : " (", stdout);
 	for (int i = 0; i < CM_CONNECTION_MESSAGES; i++) {
@@ -75,21 +75,21 @@ static void print_connection(const struct cm_trace *trace, GHashTable *names,
 		printf("%s%" PRIu32 " %s", separator, connection->seen[i].count, name);
 		separator = ", ";
 	}
-	printf(")\n%12s%s%s\n", "", verdict->reason,
+	printf(")\n%12s%s%s\n", "", judgement->reason,
 	       connection->ghost_reps ? "; the listener accepted it more than once" : "");
 }
 
 static void count(struct tally *tally, const struct connection *connection,
-		  const struct judgement *verdict)
+		  const struct judgement *judgement)
 {
-	tally->outcomes[verdict->outcome]++;
-	tally->slow += verdict->slow;
+	tally->outcomes[judgement->outcome]++;
+	tally->slow += judgement->slow;
 	tally->ghosts += connection->ghost_reps > 0;
-	tally->troubled += verdict->sign != NULL;
+	tally->troubled += judgement->sign != NULL;
 	tally->sidr += connection->sidr;
 	tally->sidr_answered += connection->sidr &&
 				(connection->seen[CM_REP].count || connection->seen[CM_REJ].count);
-	ranking_add(tally->ranking, connection, verdict);
+	ranking_add(tally->ranking, connection, judgement);
 }
 
 static void print_summary(const struct cm_trace *trace, const struct tally *tally)
@@ -156,21 +156,21 @@ static bool report(const struct cm_trace *trace, const struct cmstat_options *op
 {
 	struct tally tally = { .ranking = ranking_new(names) };
 	json_auto_t *list = json_array();
-	struct judgement verdict;
+	struct judgement judgement;
 
 	for (guint i = 0; i < trace->connections->len; i++) {
 		const struct connection *connection = trace->connections->pdata[i];
 
-		connection_judge(connection, trace->end_us, options->slow_us, &verdict);
-		count(&tally, connection, &verdict);
-		if (!options->all && (!verdict.sign || (!options->json && tally.listed == MOST_LISTED)))
+		connection_judge(connection, trace->end_us, options->slow_us, &judgement);
+		count(&tally, connection, &judgement);
+		if (!options->all && (!judgement.sign || (!options->json && tally.listed == MOST_LISTED)))
 			continue;
 		tally.listed++;
 		if (options->json)
-			json_array_append_new(list, connection_json(connection, &verdict,
+			json_array_append_new(list, connection_json(connection, &judgement,
 								    start_s(trace, connection)));
 		else
-			print_connection(trace, names, connection, &verdict);
+			print_connection(trace, names, connection, &judgement);
 	}
 	if (options->json)
 		print_json(trace, &tally, list);

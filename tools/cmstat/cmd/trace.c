@@ -26,32 +26,32 @@ struct session {
 };
 
 static bool is_wanted(const struct cmstat_options *options, const struct attempt *attempt,
-		      const struct judgement *verdict, bool teardown)
+		      const struct judgement *judgement, bool teardown)
 {
 	bool bad = teardown ? !attempt->wire->seen[CM_DREP].count :
-			      verdict->sign && verdict->outcome != OUTCOME_ESTABLISHED;
+			      judgement->sign && judgement->outcome != OUTCOME_ESTABLISHED;
 
 	if ((options->pid && attempt->process.pid != options->pid) ||
 	    (options->port && attempt->ends.local.port != options->port &&
 	     attempt->ends.remote.port != options->port))
 		return false;
 	return (!options->failed && !options->slower_than_us) || (options->failed && bad) ||
-	       (options->slower_than_us && verdict->duration_us > options->slower_than_us);
+	       (options->slower_than_us && judgement->duration_us > options->slower_than_us);
 }
 
-static void report(const struct attempt *attempt, const struct judgement *verdict, bool teardown,
+static void report(const struct attempt *attempt, const struct judgement *judgement, bool teardown,
 		   void *data)
 {
 	struct session *session = data;
 
-	if (!is_wanted(session->options, attempt, verdict, teardown))
+	if (!is_wanted(session->options, attempt, judgement, teardown))
 		return;
-	session->failed |= outcome_is_loss(verdict->outcome);
-	trace_summary_add(session->summary, attempt, verdict, teardown);
+	session->failed |= outcome_is_loss(judgement->outcome);
+	trace_summary_add(session->summary, attempt, judgement, teardown);
 	if (session->options->json)
-		attempt_print_json(attempt, verdict, session->start_us);
+		attempt_print_json(attempt, judgement, session->start_us);
 	else
-		attempt_print(attempt, verdict, teardown);
+		attempt_print(attempt, judgement, teardown);
 }
 
 static void take(struct session *session, const struct event *event)

@@ -10,14 +10,14 @@
 
 #define PACKAGED_MODULE "/usr/lib/ib-cm/ib_cm.ko"
 
-/* The path of the first file below @folder whose name matches @pattern, or NULL. */
-static char *find_file(const struct tree *tree, const char *folder, const char *pattern, int depth)
+/* The path of the first file below @directory whose name matches @pattern, or NULL. */
+static char *find_file(const struct tree *tree, const char *directory, const char *pattern, int depth)
 {
-	g_auto(GStrv) names = tree_list(tree, "%s", folder);
+	g_auto(GStrv) names = tree_list(tree, "%s", directory);
 	char *found = NULL;
 
 	for (char **name = names; *name && !found; name++) {
-		g_autofree char *path = g_build_filename(folder, *name, NULL);
+		g_autofree char *path = g_build_filename(directory, *name, NULL);
 
 		if (g_pattern_match_simple(pattern, *name))
 			found = text_printable(path);
@@ -27,10 +27,10 @@ static char *find_file(const struct tree *tree, const char *folder, const char *
 	return found;
 }
 
-static char *find_module(const struct tree *tree, const char *release, const char *folder,
+static char *find_module(const struct tree *tree, const char *release, const char *directory,
 			 const char *pattern)
 {
-	g_autofree char *path = g_build_filename("/lib/modules", release, folder, NULL);
+	g_autofree char *path = g_build_filename("/lib/modules", release, directory, NULL);
 
 	return find_file(tree, path, pattern, 0);
 }
@@ -38,14 +38,14 @@ static char *find_module(const struct tree *tree, const char *release, const cha
 /* A link in weak-updates does not count: the kernel's own module wins over it. */
 static char *find_patched(const struct tree *tree, const char *release)
 {
-	static const char *const folders[] = { "updates/ib-cm", "updates", "extra" };
+	static const char *const directories[] = { "updates/ib-cm", "updates", "extra" };
 	char *found = NULL;
 
-	for (size_t i = 0; !found && i < G_N_ELEMENTS(folders); i++) {
-		g_autofree char *core = find_module(tree, release, folders[i], "ib_core.ko*");
+	for (size_t i = 0; !found && i < G_N_ELEMENTS(directories); i++) {
+		g_autofree char *core = find_module(tree, release, directories[i], "ib_core.ko*");
 
 		/* An ib_cm beside its own ib_core is a vendor's, unless theirs has been put aside. */
-		found = find_module(tree, release, folders[i], core ? "ib_cm.ko*.stock" : "ib_cm.ko*");
+		found = find_module(tree, release, directories[i], core ? "ib_cm.ko*.stock" : "ib_cm.ko*");
 	}
 	return found;
 }

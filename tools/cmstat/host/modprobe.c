@@ -11,7 +11,7 @@
 #define MAX_FILE_BYTES (1 << 20)
 
 /* A file hides those of its name in later directories. */
-static const char *const folders[] = {
+static const char *const directories[] = {
 	"/etc/modprobe.d", "/run/modprobe.d", "/usr/local/lib/modprobe.d",
 	"/usr/lib/modprobe.d", "/lib/modprobe.d",
 };
@@ -155,14 +155,14 @@ void modprobe_read(const struct tree *tree, struct cm_setup *setup)
 	g_autoptr(GTree) files = g_tree_new_full(compare_names, NULL, g_free, g_free);
 	g_autoptr(GPtrArray) paths = g_ptr_array_new();
 
-	for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-		g_auto(GStrv) names = tree_list(tree, "%s", folders[i]);
+	for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
+		g_auto(GStrv) names = tree_list(tree, "%s", directories[i]);
 
 		for (char **name = names; *name; name++)
 			if (**name != '.' && g_str_has_suffix(*name, ".conf") &&
 			    !g_tree_lookup(files, *name))
 				g_tree_insert(files, g_strdup(*name),
-					      g_build_filename(folders[i], *name, NULL));
+					      g_build_filename(directories[i], *name, NULL));
 	}
 	g_tree_foreach(files, list_path, paths);
 	for (guint i = 0; i < paths->len; i++)

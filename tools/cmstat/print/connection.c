@@ -14,12 +14,12 @@ const char *const connection_outcome_names[OUTCOMES] = {
 /**
  * connection_json - describe a connection
  * @connection: what was seen of it
- * @verdict: what became of it
+ * @judgement: what became of it
  * @start_s: when it began
  *
  * Return: a new object.
  */
-json_t *connection_json(const struct connection *connection, const struct judgement *verdict,
+json_t *connection_json(const struct connection *connection, const struct judgement *judgement,
 			double start_s)
 {
 	char active[CM_ADDRESS_TEXT], passive[CM_ADDRESS_TEXT], service[SERVICE_TEXT];
@@ -39,10 +39,10 @@ json_t *connection_json(const struct connection *connection, const struct judgem
 			 "service_id", has_req ? service : NULL,
 			 "port", port < 0 ? json_null() : json_integer(port),
 			 "start_s", start_s,
-			 "duration_s", (double)verdict->duration_us / G_USEC_PER_SEC,
-			 "outcome", connection_outcome_names[verdict->outcome], "slow", verdict->slow,
-			 "cause", verdict->sign, "finding", causes[verdict->cause].id,
-			 "reason", verdict->reason,
+			 "duration_s", (double)judgement->duration_us / G_USEC_PER_SEC,
+			 "outcome", connection_outcome_names[judgement->outcome], "slow", judgement->slow,
+			 "cause", judgement->sign, "finding", causes[judgement->cause].id,
+			 "reason", judgement->reason,
 			 "rej_reason", connection->seen[CM_REJ].count ?
 				       json_integer(connection->rej_reason) : json_null(),
 			 "messages", messages, "ghost_reps", (json_int_t)connection->ghost_reps,

@@ -9,7 +9,7 @@
 
 extern const char *const connection_outcome_names[OUTCOMES];
 
-json_t *connection_json(const struct connection *connection, const struct judgement *verdict,
+json_t *connection_json(const struct connection *connection, const struct judgement *judgement,
 			double start_s);
 
 #endif

@@ -102,29 +102,29 @@ static size_t count_of(const struct listener *listener, const char *sign)
  * ranking_add - charge a connection to its listener
  * @ranking: the ranking
  * @connection: the connection
- * @verdict: what became of it
+ * @judgement: what became of it
  */
 void ranking_add(struct ranking *ranking, const struct connection *connection,
-		 const struct judgement *verdict)
+		 const struct judgement *judgement)
 {
 	struct listener *listener = find_listener(ranking, &connection->key.passive);
-	size_t count = count_of(listener, verdict->sign) + 1;
+	size_t count = count_of(listener, judgement->sign) + 1;
 
 	listener->requests++;
-	if (!verdict->sign || !strcmp(verdict->sign, "slow-rtu"))
+	if (!judgement->sign || !strcmp(judgement->sign, "slow-rtu"))
 		return;
 	if (!listener->sign)
 		g_ptr_array_add(ranking->troubled, listener);
 	if (count > count_of(listener, listener->sign)) {
-		listener->sign = verdict->sign;
-		listener->cause = verdict->cause;
+		listener->sign = judgement->sign;
+		listener->cause = judgement->cause;
 	}
-	g_hash_table_insert(listener->signs, (char *)verdict->sign, GSIZE_TO_POINTER(count));
-	if (outcome_is_loss(verdict->outcome))
+	g_hash_table_insert(listener->signs, (char *)judgement->sign, GSIZE_TO_POINTER(count));
+	if (outcome_is_loss(judgement->outcome))
 		listener->lost++;
 	else
 		listener->slow++;
-	listener->waited_us += (double)MAX(verdict->duration_us, 0);
+	listener->waited_us += (double)MAX(judgement->duration_us, 0);
 }
 
 static int by_cost(const void *a, const void *b)

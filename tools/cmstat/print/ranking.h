@@ -12,7 +12,7 @@ struct ranking;
 struct ranking *ranking_new(GHashTable *names);
 void ranking_free(struct ranking *ranking);
 void ranking_add(struct ranking *ranking, const struct connection *connection,
-		 const struct judgement *verdict);
+		 const struct judgement *judgement);
 void ranking_print(struct ranking *ranking);
 json_t *ranking_json(struct ranking *ranking);
 

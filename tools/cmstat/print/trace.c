@@ -53,10 +53,10 @@ static int rej_reason(const struct attempt *attempt)
 /**
  * attempt_print - print a connection's line, and under it the reason for any trouble
  * @attempt: this host's end of it
- * @verdict: what became of it
+ * @judgement: what became of it
  * @teardown: that is of its teardown
  */
-void attempt_print(const struct attempt *attempt, const struct judgement *verdict, bool teardown)
+void attempt_print(const struct attempt *attempt, const struct judgement *judgement, bool teardown)
 {
 	int64_t time_us = teardown ? attempt->wire->seen[CM_DREQ].first_us : attempt->start_us;
 	g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(time_us / G_USEC_PER_SEC);
@@ -73,9 +73,9 @@ void attempt_print(const struct attempt *attempt, const struct judgement *verdic
 	printf(" %s %s", attempt->passive ? "<-" : "->", peer);
 	if (!attempt->ends.local.port && attempt->wire->req.service_id)
 		printf(" service 0x%" PRIx64, attempt->wire->req.service_id);
-	printf(": %s, %s", teardown ? "slow teardown" : verdict->slow ? "slow" :
-			   connection_outcome_names[verdict->outcome],
-	       figure_seconds((double)verdict->duration_us / G_USEC_PER_SEC).text);
+	printf(": %s, %s", teardown ? "slow teardown" : judgement->slow ? "slow" :
+			   connection_outcome_names[judgement->outcome],
+	       figure_seconds((double)judgement->duration_us / G_USEC_PER_SEC).text);
 	for (int phase = 0; !teardown && phase < PHASE_TEARDOWN; phase++) {
 		if (attempt_phase_us(attempt, phase) < 0)
 			continue;
@@ -84,17 +84,17 @@ void attempt_print(const struct attempt *attempt, const struct judgement *verdic
 		listed = true;
 	}
 	puts(listed ? ")" : "");
-	if (verdict->sign)
-		printf("%14s%s\n", "", verdict->reason);
+	if (judgement->sign)
+		printf("%14s%s\n", "", judgement->reason);
 }
 
 /**
  * attempt_print_json - print a connection as a line of JSON
  * @attempt: this host's end of it
- * @verdict: what became of it
+ * @judgement: what became of it
  * @start_us: when the trace began
  */
-void attempt_print_json(const struct attempt *attempt, const struct judgement *verdict, int64_t start_us)
+void attempt_print_json(const struct attempt *attempt, const struct judgement *judgement, int64_t start_us)
 {
 	const struct endpoint *active = attempt->passive ? &attempt->ends.remote : &attempt->ends.local;
 	const struct endpoint *passive = attempt->passive ? &attempt->ends.local : &attempt->ends.remote;
@@ -102,7 +102,7 @@ void attempt_print_json(const struct attempt *attempt, const struct judgement *v
 	json_t *line = cmstat_json_document(), *phases = json_object();
 	char peer[CM_ADDRESS_TEXT];
 
-	json_object_update_new(line, connection_json(attempt->wire ?: &unsent, verdict,
+	json_object_update_new(line, connection_json(attempt->wire ?: &unsent, judgement,
 						     (double)(attempt->start_us - start_us) / G_USEC_PER_SEC));
 	if (passive->port)
 		json_object_set_new(line, "port", json_integer(passive->port));
@@ -141,21 +141,21 @@ struct trace_summary *trace_summary_new(void)
  * trace_summary_add - count a line
  * @summary: the summary
  * @attempt: this host's end of a connection
- * @verdict: what became of it
+ * @judgement: what became of it
  * @teardown: that is of its teardown
  */
 void trace_summary_add(struct trace_summary *summary, const struct attempt *attempt,
-		       const struct judgement *verdict, bool teardown)
+		       const struct judgement *judgement, bool teardown)
 {
-	struct row new = { .peer = "others", attempt->passive, verdict->sign, verdict->cause,
+	struct row new = { .peer = "others", attempt->passive, judgement->sign, judgement->cause,
 			   rej_reason(attempt), 0 };
 	g_autofree char *key = NULL;
 	struct row *row;
 
 	summary->teardowns += teardown;
-	summary->outcomes[verdict->outcome] += !teardown;
-	summary->slow += verdict->slow;
-	if (!verdict->sign)
+	summary->outcomes[judgement->outcome] += !teardown;
+	summary->slow += judgement->slow;
+	if (!judgement->sign)
 		return;
 	if (summary->rows->len < MOST_KEPT_ROWS)
 		cm_address_text(&attempt->ends.remote.address, new.peer);

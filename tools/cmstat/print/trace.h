@@ -9,12 +9,12 @@
 
 struct trace_summary;
 
-void attempt_print(const struct attempt *attempt, const struct judgement *verdict, bool teardown);
-void attempt_print_json(const struct attempt *attempt, const struct judgement *verdict, int64_t start_us);
+void attempt_print(const struct attempt *attempt, const struct judgement *judgement, bool teardown);
+void attempt_print_json(const struct attempt *attempt, const struct judgement *judgement, int64_t start_us);
 
 struct trace_summary *trace_summary_new(void);
 void trace_summary_add(struct trace_summary *summary, const struct attempt *attempt,
-		       const struct judgement *verdict, bool teardown);
+		       const struct judgement *judgement, bool teardown);
 void trace_summary_finish(struct trace_summary *summary, FILE *out);
 
 #endif

@@ -13,14 +13,14 @@ static double seconds(int64_t us)
 	return (double)us / G_USEC_PER_SEC;
 }
 
-static G_GNUC_PRINTF(5, 6) void rule(struct judgement *verdict, enum connection_outcome outcome,
+static G_GNUC_PRINTF(5, 6) void rule(struct judgement *judgement, enum connection_outcome outcome,
 				     const char *sign, enum cause cause, const char *format, ...)
 {
 	va_list args;
 
-	*verdict = (struct judgement){ outcome, sign, cause, .duration_us = verdict->duration_us };
+	*judgement = (struct judgement){ outcome, sign, cause, .duration_us = judgement->duration_us };
 	va_start(args, format);
-	g_vsnprintf(verdict->reason, sizeof(verdict->reason), format, args);
+	g_vsnprintf(judgement->reason, sizeof(judgement->reason), format, args);
 	va_end(args);
 }
 
@@ -29,37 +29,37 @@ static bool has_failed(const struct attempt *attempt)
 	return attempt->result != CMA_NO_EVENT && attempt->result != CMA_ESTABLISHED;
 }
 
-static void judge_result(const struct attempt *attempt, struct judgement *verdict)
+static void judge_result(const struct attempt *attempt, struct judgement *judgement)
 {
 	const char *why = g_strerror(-attempt->status);
 
 	switch (attempt->result) {
 	case CMA_ADDR_ERROR:
-		rule(verdict, OUTCOME_FAILED, "address-error",
+		rule(judgement, OUTCOME_FAILED, "address-error",
 		     attempt->status == -ENODEV ? CAUSE_NO_RDMA_DEVICE : CAUSE_ADDRESS, "ADDR_ERROR: %s", why);
 		break;
 	case CMA_ROUTE_ERROR:
-		rule(verdict, OUTCOME_FAILED, "route-error",
+		rule(judgement, OUTCOME_FAILED, "route-error",
 		     attempt->status == -ETIMEDOUT ? CAUSE_PATH : CAUSE_ROUTE, "ROUTE_ERROR: %s", why);
 		break;
 	case CMA_REJECTED:
-		rule(verdict, OUTCOME_REJECTED, "rejected", rej_cause(attempt->status), "REJ %d: %s",
+		rule(judgement, OUTCOME_REJECTED, "rejected", rej_cause(attempt->status), "REJ %d: %s",
 		     attempt->status, cm_rej_reason(attempt->status));
 		break;
 	case CMA_UNREACHABLE:
-		rule(verdict, OUTCOME_FAILED, "no-answer", CAUSE_NO_ANSWER, "UNREACHABLE: %s",
+		rule(judgement, OUTCOME_FAILED, "no-answer", CAUSE_NO_ANSWER, "UNREACHABLE: %s",
 		     attempt->status < 0 ? why : "the peer has refused it");
 		break;
 	case CMA_ESTABLISHED:
-		rule(verdict, OUTCOME_ESTABLISHED, NULL, CAUSE_NONE, "up, says rdma_cm");
+		rule(judgement, OUTCOME_ESTABLISHED, NULL, CAUSE_NONE, "up, says rdma_cm");
 		break;
 	case CMA_DEVICE_REMOVAL:
-		rule(verdict, OUTCOME_FAILED, "device-removed", CAUSE_CONNECT_ERROR, "its adapter was removed");
+		rule(judgement, OUTCOME_FAILED, "device-removed", CAUSE_CONNECT_ERROR, "its adapter was removed");
 		break;
 	default:
-		rule(verdict, OUTCOME_FAILED, "connect-error", CAUSE_CONNECT_ERROR, "CONNECT_ERROR: %s", why);
+		rule(judgement, OUTCOME_FAILED, "connect-error", CAUSE_CONNECT_ERROR, "CONNECT_ERROR: %s", why);
 	}
-	verdict->duration_us = attempt->result_us - attempt->start_us;
+	judgement->duration_us = attempt->result_us - attempt->start_us;
 }
 
 static bool was_not_offered(const struct attempt *attempt, const struct moment *moment)
@@ -78,36 +78,36 @@ static bool is_behind_callbacks(const struct attempt *attempt, const struct mome
 	       (callbacks->shared || callbacks->port == attempt->ends.local.port);
 }
 
-static void explain_refusals(const struct attempt *attempt, struct judgement *verdict)
+static void explain_refusals(const struct attempt *attempt, struct judgement *judgement)
 {
-	rule(verdict, verdict->outcome, "backlog-full",
+	rule(judgement, judgement->outcome, "backlog-full",
 	     attempt->process.kernel ? CAUSE_LISTENER_REFUSES : CAUSE_BACKLOG,
 	     "its listener had no room for it, %u time%s", attempt->refusals, plural(attempt->refusals));
 }
 
 /* Says why this host has not answered a REQ. Returns false if that cannot be told. */
 static bool explain_silence(const struct attempt *attempt, const struct moment *moment,
-			    struct judgement *verdict)
+			    struct judgement *judgement)
 {
 	const struct callbacks *callbacks = moment->callbacks;
 	g_autofree char *blocker = process_text(&callbacks->process);
-	enum connection_outcome outcome = verdict->outcome;
+	enum connection_outcome outcome = judgement->outcome;
 
 	if (attempt->in_callback)
-		rule(verdict, outcome, "listener-blocked", CAUSE_PROCESS_STUCK,
+		rule(judgement, outcome, "listener-blocked", CAUSE_PROCESS_STUCK,
 		     "its listener's callback has not returned for %.1f s",
 		     seconds(moment->now_us - attempt->offered_us));
 	else if (attempt->refused)
-		explain_refusals(attempt, verdict);
+		explain_refusals(attempt, judgement);
 	else if (attempt->offered_us)
-		rule(verdict, outcome, "not-accepted", CAUSE_PROCESS_STUCK,
+		rule(judgement, outcome, "not-accepted", CAUSE_PROCESS_STUCK,
 		     "its listener was told %.1f s ago, and has not answered",
 		     seconds(moment->now_us - attempt->offered_us));
 	else if (is_behind_callbacks(attempt, moment))
-		rule(verdict, outcome, "queue-blocked", CAUSE_PROCESS_STUCK,
+		rule(judgement, outcome, "queue-blocked", CAUSE_PROCESS_STUCK,
 		     "it waits behind the callback of %s, on port %" PRIu32, blocker, callbacks->port);
 	else if (was_not_offered(attempt, moment) && !attempt->wire->seen[CM_MRA].count)
-		rule(verdict, outcome, "dropped", CAUSE_DROPPED,
+		rule(judgement, outcome, "dropped", CAUSE_DROPPED,
 		     "no listener was offered it, and nothing was sent back");
 	else
 		return false;
@@ -115,95 +115,95 @@ static bool explain_silence(const struct attempt *attempt, const struct moment *
 }
 
 static void explain_wait(const struct attempt *attempt, const struct moment *moment,
-			 struct judgement *verdict)
+			 struct judgement *judgement)
 {
 	static const struct sightings none[CM_CONNECTION_MESSAGES];
 	const struct sightings *seen = attempt->wire ? attempt->wire->seen : none;
 
 	if (attempt->passive && !seen[CM_REP].count) {
-		if (!explain_silence(attempt, moment, verdict))
-			rule(verdict, verdict->outcome, seen[CM_MRA].count ? "never-accepted" : "no-answer",
+		if (!explain_silence(attempt, moment, judgement))
+			rule(judgement, judgement->outcome, seen[CM_MRA].count ? "never-accepted" : "no-answer",
 			     seen[CM_MRA].count ? CAUSE_HOST_SLOW_WITH_MRAS : CAUSE_HOST_SLOW,
 			     "this host has not answered %u REQ%s", seen[CM_REQ].count,
 			     plural(seen[CM_REQ].count));
 		return;
 	}
 	if (!attempt->passive && seen[CM_REP].count && attempt->event == CMA_CONNECT_RESPONSE)
-		rule(verdict, verdict->outcome, "not-confirmed", CAUSE_PROCESS_STUCK,
+		rule(judgement, judgement->outcome, "not-confirmed", CAUSE_PROCESS_STUCK,
 		     "the REP came %.1f s ago, and the program has not confirmed it",
 		     seconds(moment->now_us - seen[CM_REP].first_us));
-	else if (verdict->outcome == OUTCOME_UNFINISHED && seen[CM_REP].count)
-		rule(verdict, OUTCOME_UNFINISHED, "waiting", CAUSE_REQUEST_STUCK, "no RTU yet for %u REP%s",
+	else if (judgement->outcome == OUTCOME_UNFINISHED && seen[CM_REP].count)
+		rule(judgement, OUTCOME_UNFINISHED, "waiting", CAUSE_REQUEST_STUCK, "no RTU yet for %u REP%s",
 		     seen[CM_REP].count, plural(seen[CM_REP].count));
-	else if (verdict->outcome == OUTCOME_UNFINISHED && seen[CM_REQ].count)
-		rule(verdict, OUTCOME_UNFINISHED, "waiting", CAUSE_REQUEST_STUCK,
+	else if (judgement->outcome == OUTCOME_UNFINISHED && seen[CM_REQ].count)
+		rule(judgement, OUTCOME_UNFINISHED, "waiting", CAUSE_REQUEST_STUCK,
 		     "no answer yet to %u REQ%s%s", seen[CM_REQ].count, plural(seen[CM_REQ].count),
 		     seen[CM_MRA].count ? ", but the listener's host is alive (MRA)" : "");
 }
 
 /* A request to this host has come up. */
 static void explain_delay(const struct attempt *attempt, const struct moment *moment,
-			  struct judgement *verdict)
+			  struct judgement *judgement)
 {
 	if (attempt_phase_us(attempt, PHASE_REP) < moment->slow_us)
 		return;
 	if (attempt->refusals)
-		explain_refusals(attempt, verdict);
-	else if (verdict->cause == CAUSE_PEERS_SILENT)
-		verdict->cause = CAUSE_HOST_SLOW;
-	verdict->slow = true;
+		explain_refusals(attempt, judgement);
+	else if (judgement->cause == CAUSE_PEERS_SILENT)
+		judgement->cause = CAUSE_HOST_SLOW;
+	judgement->slow = true;
 }
 
 /* A request to this host has ended in a REJ, with no REP. */
 static void explain_rej(const struct attempt *attempt, const struct moment *moment,
-			struct judgement *verdict)
+			struct judgement *judgement)
 {
-	if (verdict->cause == CAUSE_DEADLINE && verdict->duration_us >= moment->slow_us)
-		explain_silence(attempt, moment, verdict);
-	else if (verdict->cause == CAUSE_HOST_REJECTS && was_not_offered(attempt, moment))
-		rule(verdict, OUTCOME_REJECTED, "rejected", CAUSE_REJ_BY_RDMA_CM,
+	if (judgement->cause == CAUSE_DEADLINE && judgement->duration_us >= moment->slow_us)
+		explain_silence(attempt, moment, judgement);
+	else if (judgement->cause == CAUSE_HOST_REJECTS && was_not_offered(attempt, moment))
+		rule(judgement, OUTCOME_REJECTED, "rejected", CAUSE_REJ_BY_RDMA_CM,
 		     "REJ %d from rdma_cm itself: no listener was offered it", REJ_CONSUMER);
 }
 
 /* A program may hold an ID whose route is resolved, and never connect it. */
 static enum ruling judge_unsent(const struct attempt *attempt, const struct moment *moment,
-				struct judgement *verdict)
+				struct judgement *judgement)
 {
 	bool resolving = attempt->resolve_us && attempt->event == CMA_NO_EVENT;
 
 	if (!moment->last)
 		return RULING_NOT_YET;
-	verdict->outcome = OUTCOME_UNFINISHED;
-	verdict->duration_us = moment->now_us - attempt->start_us;
-	if (!moment->callbacks->seen || verdict->duration_us < moment->slow_us ||
+	judgement->outcome = OUTCOME_UNFINISHED;
+	judgement->duration_us = moment->now_us - attempt->start_us;
+	if (!moment->callbacks->seen || judgement->duration_us < moment->slow_us ||
 	    !(resolving || attempt->in_callback || attempt->refused))
 		return RULING_NONE;
 	if (resolving)
-		rule(verdict, OUTCOME_UNFINISHED, "waiting", CAUSE_ADDRESS, "its address is not resolved yet");
+		rule(judgement, OUTCOME_UNFINISHED, "waiting", CAUSE_ADDRESS, "its address is not resolved yet");
 	else
-		explain_wait(attempt, moment, verdict);
+		explain_wait(attempt, moment, judgement);
 	return RULING_MADE;
 }
 
 /* Without an answer, a connection is over only when the kernel says so, or both ends are silent. */
 static enum ruling judge_unanswered(const struct attempt *attempt, const struct moment *moment,
-				    struct judgement *verdict)
+				    struct judgement *judgement)
 {
 	bool over = has_failed(attempt) || connection_is_silent(attempt->wire, moment->now_us);
 
 	if (!over && !moment->last)
 		return RULING_NOT_YET;
 	if (over) {
-		connection_judge(attempt->wire, moment->now_us + MUCH_LATER_US, moment->slow_us, verdict);
-		verdict->duration_us += attempt->wire->req.time_us - attempt->start_us;
+		connection_judge(attempt->wire, moment->now_us + MUCH_LATER_US, moment->slow_us, judgement);
+		judgement->duration_us += attempt->wire->req.time_us - attempt->start_us;
 	} else {
-		rule(verdict, OUTCOME_UNFINISHED, NULL, CAUSE_NONE, "the trace ends first");
-		verdict->duration_us = moment->now_us - attempt->start_us;
+		rule(judgement, OUTCOME_UNFINISHED, NULL, CAUSE_NONE, "the trace ends first");
+		judgement->duration_us = moment->now_us - attempt->start_us;
 	}
 	if (has_failed(attempt))
-		verdict->duration_us = attempt->result_us - attempt->start_us;
-	if (over || verdict->duration_us >= moment->slow_us)
-		explain_wait(attempt, moment, verdict);
+		judgement->duration_us = attempt->result_us - attempt->start_us;
+	if (over || judgement->duration_us >= moment->slow_us)
+		explain_wait(attempt, moment, judgement);
 	return RULING_MADE;
 }
 
@@ -211,35 +211,35 @@ static enum ruling judge_unanswered(const struct attempt *attempt, const struct 
  * attempt_judge - say what has become of a connection's setup
  * @attempt: this host's end of it
  * @moment: when
- * @verdict: the answer, after RULING_MADE
+ * @judgement: the answer, after RULING_MADE
  *
  * Return: the ruling. Where events may be lost, only what was seen counts, and no silence.
  */
 enum ruling attempt_judge(const struct attempt *attempt, const struct moment *moment,
-			  struct judgement *verdict)
+			  struct judgement *judgement)
 {
 	const struct connection *wire = attempt->wire;
 	bool blind = attempt->start_us <= moment->lost_until_us;
 	enum ruling ruling;
 
-	*verdict = (struct judgement){ .outcome = OUTCOME_UNFINISHED };
+	*judgement = (struct judgement){ .outcome = OUTCOME_UNFINISHED };
 	if (wire)
-		connection_judge(wire, moment->now_us, moment->slow_us, verdict);
-	if (verdict->outcome == OUTCOME_EARLIER)
+		connection_judge(wire, moment->now_us, moment->slow_us, judgement);
+	if (judgement->outcome == OUTCOME_EARLIER)
 		return RULING_NONE;
-	if (wire && (verdict->outcome == OUTCOME_ESTABLISHED || wire->seen[CM_REJ].count)) {
-		verdict->duration_us += wire->req.time_us - attempt->start_us;
-		if (attempt->passive && verdict->outcome == OUTCOME_ESTABLISHED)
-			explain_delay(attempt, moment, verdict);
+	if (wire && (judgement->outcome == OUTCOME_ESTABLISHED || wire->seen[CM_REJ].count)) {
+		judgement->duration_us += wire->req.time_us - attempt->start_us;
+		if (attempt->passive && judgement->outcome == OUTCOME_ESTABLISHED)
+			explain_delay(attempt, moment, judgement);
 		else if (attempt->passive && !blind && !wire->sidr && !wire->seen[CM_REP].count)
-			explain_rej(attempt, moment, verdict);
+			explain_rej(attempt, moment, judgement);
 		return RULING_MADE;
 	}
 	if (attempt->result != CMA_NO_EVENT && (!wire || blind || attempt->result != CMA_UNREACHABLE)) {
-		judge_result(attempt, verdict);
+		judge_result(attempt, judgement);
 		return RULING_MADE;
 	}
-	ruling = (wire ? judge_unanswered : judge_unsent)(attempt, moment, verdict);
+	ruling = (wire ? judge_unanswered : judge_unsent)(attempt, moment, judgement);
 	return ruling == RULING_MADE && blind ? RULING_LOST : ruling;
 }
 
@@ -247,29 +247,29 @@ enum ruling attempt_judge(const struct attempt *attempt, const struct moment *mo
  * attempt_judge_teardown - say whether a connection's teardown was slow
  * @attempt: this host's end of it, which has had a DREQ
  * @moment: when
- * @verdict: the answer, after RULING_MADE
+ * @judgement: the answer, after RULING_MADE
  *
  * Return: the ruling.
  */
 enum ruling attempt_judge_teardown(const struct attempt *attempt, const struct moment *moment,
-				   struct judgement *verdict)
+				   struct judgement *judgement)
 {
 	const struct connection *wire = attempt->wire;
 	bool answered = wire->seen[CM_DREP].count;
 
 	if (!answered && !moment->last && !connection_is_silent(wire, moment->now_us))
 		return RULING_NOT_YET;
-	*verdict = (struct judgement){
+	*judgement = (struct judgement){
 		.outcome = wire->seen[CM_REQ].count ? OUTCOME_ESTABLISHED : OUTCOME_EARLIER,
 		.duration_us = attempt_phase_us(attempt, PHASE_TEARDOWN),
 	};
-	connection_judge_teardown(wire, verdict);
-	if (!verdict->sign)
+	connection_judge_teardown(wire, judgement);
+	if (!judgement->sign)
 		return RULING_NONE;
 	if (wire->dreqs[!attempt->passive] > 1)
-		verdict->cause = answered ? CAUSE_TEARDOWN_SLOW : CAUSE_TEARDOWN_STUCK;
+		judgement->cause = answered ? CAUSE_TEARDOWN_SLOW : CAUSE_TEARDOWN_STUCK;
 	else
-		verdict->cause = answered && verdict->duration_us < moment->slow_us ? CAUSE_MADS_LOST :
+		judgement->cause = answered && judgement->duration_us < moment->slow_us ? CAUSE_MADS_LOST :
 										      CAUSE_PROCESS_STUCK;
 	return !answered && wire->seen[CM_DREQ].first_us <= moment->lost_until_us ? RULING_LOST : RULING_MADE;
 }

@@ -124,9 +124,9 @@ enum ruling {
 };
 
 enum ruling attempt_judge(const struct attempt *attempt, const struct moment *moment,
-			  struct judgement *verdict);
+			  struct judgement *judgement);
 enum ruling attempt_judge_teardown(const struct attempt *attempt, const struct moment *moment,
-				   struct judgement *verdict);
+				   struct judgement *judgement);
 int64_t attempt_phase_us(const struct attempt *attempt, enum phase phase);
 
 #endif

@@ -337,17 +337,18 @@ void follower_event(struct follower *follower, const struct event *event)
 static void review(struct follower *follower, struct followed *one, const struct moment *moment)
 {
 	bool teardown = one->stage == STAGE_TEARDOWN;
-	struct judgement verdict;
+	struct judgement judgement;
 	enum ruling ruling = (teardown ? attempt_judge_teardown : attempt_judge)(&one->attempt, moment,
-										 &verdict);
+										 &judgement);
 
 	one->due_us = moment->now_us + LOOK_AGAIN_US;
 	if (ruling == RULING_NOT_YET)
 		return;
 	if (ruling == RULING_MADE)
-		follower->report(&one->attempt, &verdict, teardown, follower->data);
+		follower->report(&one->attempt, &judgement, teardown, follower->data);
 	follower->untold += ruling == RULING_LOST;
-	one->up = !teardown && (verdict.outcome == OUTCOME_ESTABLISHED || verdict.outcome == OUTCOME_EARLIER);
+	one->up = !teardown && (judgement.outcome == OUTCOME_ESTABLISHED ||
+				judgement.outcome == OUTCOME_EARLIER);
 	move(follower, one, STAGE_REST);
 	touch(follower, one, 0);
 }

@@ -6,7 +6,7 @@
 #include "trace/attempt.h"
 #include "trace/wire.h"
 
-typedef void follower_report_fn(const struct attempt *attempt, const struct judgement *verdict,
+typedef void follower_report_fn(const struct attempt *attempt, const struct judgement *judgement,
 				bool teardown, void *data);
 
 struct follower;

@@ -2,7 +2,7 @@
 /*
  * Usage: late_rank SECONDS
  * An all-to-all that rank 0 joins late. Every rank sends to every other itself,
- * since MPI_Alltoall() would relay, and then only a few would dial rank 0.
+ * since MPI_Alltoall() would relay, and then only a few would connect to rank 0.
  */
 #include <mpi.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* What became of a plan: the raw figures from which a result is made. */
-#ifndef CMSTORM_RESULT_OUTCOME_H
-#define CMSTORM_RESULT_OUTCOME_H
+#ifndef CMSTORM_MODEL_RAW_RESULT_H
+#define CMSTORM_MODEL_RAW_RESULT_H
 
 #include <glib.h>
 #include <stdint.h>
@@ -11,8 +11,8 @@
 #include "topology/topology.h"
 
 /**
- * struct outcome - all that a storm left
- * @fates: one for each of the plan's dials
+ * struct raw_result - all that a storm left
+ * @outcomes: one for each of the plan's requests
  * @hosts: one for each of its hosts
  * @samples: struct storm_sample, in order of time
  * @log: the lines that the hosts' ib_cm logged, as "host 3: text"
@@ -25,8 +25,8 @@
  * @packet_life: the packet lifetime's exponent, from the SA
  * @end_ns: when the last host fell quiet
  */
-struct outcome {
-	struct storm_fate *fates;
+struct raw_result {
+	struct storm_outcome *outcomes;
 	struct storm_host_stats *hosts;
 	GArray *samples;
 	GPtrArray *log;
@@ -40,7 +40,7 @@ struct outcome {
 	long long end_ns;
 };
 
-/* @outcome may be NULL. */
-void outcome_free(struct outcome *outcome);
+/* @raw may be NULL. */
+void raw_result_free(struct raw_result *raw);
 
-#endif /* CMSTORM_RESULT_OUTCOME_H */
+#endif /* CMSTORM_MODEL_RAW_RESULT_H */

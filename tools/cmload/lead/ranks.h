@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* The job's ranks, as the lead sees them: a link to each, and who is on which host. */
-#ifndef CMLOAD_LEAD_ROSTER_H
-#define CMLOAD_LEAD_ROSTER_H
+#ifndef CMLOAD_LEAD_RANKS_H
+#define CMLOAD_LEAD_RANKS_H
 
 #include "job/link.h"
 
@@ -24,8 +24,8 @@ struct member {
 };
 
 /**
- * struct roster - all ranks
- * @members: by the launcher's number; after roster_assemble(), by the scenario's
+ * struct ranks - all ranks
+ * @members: by the launcher's number; after ranks_assemble(), by the scenario's
  * @ranks: how many
  * @hosts: how many hosts they are on
  * @ranks_per_host: the same on all
@@ -35,9 +35,9 @@ struct member {
  * @listener: the socket for their connections
  * @epoll: watches that and all links
  */
-struct roster {
+struct ranks {
 	struct member **members;
-	unsigned int ranks;
+	unsigned int count;
 	unsigned int hosts;
 	unsigned int ranks_per_host;
 	int64_t until_ns;
@@ -48,25 +48,25 @@ struct roster {
 };
 
 /* Listens at the invitation's address, and fills in its port and the token. */
-bool roster_open(struct roster *roster, unsigned int ranks, struct load_invitation *invitation,
-		 GError **error);
+bool ranks_open(struct ranks *ranks, unsigned int count, struct load_invitation *invitation,
+		GError **error);
 
 /* Waits for every rank, and numbers them host by host, however the launcher has dealt them. */
-bool roster_assemble(struct roster *roster, GError **error);
+bool ranks_assemble(struct ranks *ranks, GError **error);
 
 /* A host's first rank. */
-static inline struct member *roster_host(const struct roster *roster, unsigned int host)
+static inline struct member *ranks_host(const struct ranks *ranks, unsigned int host)
 {
-	return roster->members[(size_t)host * roster->ranks_per_host];
+	return ranks->members[(size_t)host * ranks->ranks_per_host];
 }
 
-void roster_ask(struct roster *roster, struct member *member, enum load_message type,
-		const void *body, size_t size);
+void ranks_ask(struct ranks *ranks, struct member *member, enum load_message type,
+	       const void *body, size_t size);
 
 /* Waits for all answers. It fails if any rank dies, falls silent or fails, or if time is up. */
-bool roster_gather(struct roster *roster, GError **error);
+bool ranks_gather(struct ranks *ranks, GError **error);
 
 /* Has every rank exit with @status, and so this process too. */
-void roster_dismiss(struct roster *roster, int status);
+void ranks_dismiss(struct ranks *ranks, int status);
 
-#endif /* CMLOAD_LEAD_ROSTER_H */
+#endif /* CMLOAD_LEAD_RANKS_H */

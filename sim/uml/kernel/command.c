@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Only a process can load a module. init reads an errand from /proc/cmstorm,
- * runs it, and writes the errno back. See ../init/init.c for the errands.
+ * Only a process can load a module. init reads a command from /proc/cmstorm,
+ * runs it, and writes the errno back. See ../init/init.c for the commands.
  */
 #include <linux/completion.h>
 #include <linux/proc_fs.h>
@@ -13,7 +13,7 @@ static DECLARE_COMPLETION(done);
 static char text[STORM_OPTIONS_SIZE + 128];
 static int result;
 
-static ssize_t errand_read(struct file *file, char __user *buffer, size_t size, loff_t *position)
+static ssize_t command_read(struct file *file, char __user *buffer, size_t size, loff_t *position)
 {
 	loff_t start = 0;
 
@@ -21,8 +21,8 @@ static ssize_t errand_read(struct file *file, char __user *buffer, size_t size, 
 	return simple_read_from_buffer(buffer, size, &start, text, strlen(text));
 }
 
-static ssize_t errand_write(struct file *file, const char __user *buffer, size_t size,
-			    loff_t *position)
+static ssize_t command_write(struct file *file, const char __user *buffer, size_t size,
+			     loff_t *position)
 {
 	if (size != sizeof(result) || copy_from_user(&result, buffer, size))
 		return -EINVAL;
@@ -30,13 +30,13 @@ static ssize_t errand_write(struct file *file, const char __user *buffer, size_t
 	return size;
 }
 
-static const struct proc_ops errand_ops = {
-	.proc_read = errand_read,
-	.proc_write = errand_write,
+static const struct proc_ops command_ops = {
+	.proc_read = command_read,
+	.proc_write = command_write,
 };
 
 /* Returns 0 or a negative errno, once init has done it. */
-int errand(const char *format, ...)
+int command_run(const char *format, ...)
 {
 	va_list args;
 
@@ -48,7 +48,7 @@ int errand(const char *format, ...)
 	return -result;
 }
 
-int errand_init(void)
+int command_init(void)
 {
-	return proc_create("cmstorm", 0600, NULL, &errand_ops) ? 0 : -ENOMEM;
+	return proc_create("cmstorm", 0600, NULL, &command_ops) ? 0 : -ENOMEM;
 }
