@@ -90,7 +90,7 @@ static unsigned long cm_request_silent_at(const struct cm_request *request, int 
 	return request->heard + tries * (request->period + request->period / 8);
 }
 
-static void cm_request_wake_at(struct cm_request *request, unsigned long due)
+static __cold void cm_request_wake_at(struct cm_request *request, unsigned long due)
 {
 	mod_delayed_work(request->listener->wq, &request->work, max_t(long, due - jiffies, 0));
 }
@@ -102,7 +102,7 @@ static bool cm_request_has_own_tries(const struct cm_request *request)
 	       list_empty(&request->turn);
 }
 
-static void cm_request_set_timer(struct cm_request *request)
+static __cold void cm_request_set_timer(struct cm_request *request)
 {
 	cm_request_wake_at(request, cm_request_has_own_tries(request) ?
 				    cm_request_try_ends(request) :
@@ -156,8 +156,7 @@ static struct cm_request *cm_listener_next(struct cm_listener *listener)
 	return NULL;
 }
 
-/* Starts the next callback if one is due. Every change to the listener ends with this. */
-static void cm_listener_dispatch(struct cm_listener *listener)
+static void __cm_listener_dispatch(struct cm_listener *listener)
 {
 	struct cm_request *request, *latest;
 
@@ -188,7 +187,14 @@ static void cm_listener_dispatch(struct cm_listener *listener)
 	}
 }
 
-static struct cm_listener *cm_listener_create(struct workqueue_struct *wq)
+/* Starts the next callback if one is due. Every change to the listener ends with this. */
+static void cm_listener_dispatch(struct cm_listener *listener)
+{
+	if (listener->n_waiting > listener->running)
+		__cm_listener_dispatch(listener);
+}
+
+static __cold struct cm_listener *cm_listener_create(struct workqueue_struct *wq)
 {
 	struct cm_listener *listener = kzalloc(sizeof(*listener), GFP_ATOMIC | __GFP_NOWARN);
 
@@ -346,7 +352,7 @@ enum cm_turn cm_request_turn(struct cm_request *request)
 		cm_request_leave(request);
 	}
 	/* It may have been set again while it waited for the lock. */
-	if (turn != CM_TURN_WAIT)
+	if (turn != CM_TURN_WAIT && delayed_work_pending(&request->work))
 		cancel_delayed_work(&request->work);
 	cm_listener_dispatch(listener);
 	spin_unlock_irq(&listener->lock);
@@ -354,7 +360,7 @@ enum cm_turn cm_request_turn(struct cm_request *request)
 }
 
 /* -ENOMEM from a consumer that has no other request is no full backlog, and may last. */
-static enum cm_offer cm_request_refused(struct cm_request *request)
+static __cold enum cm_offer cm_request_refused(struct cm_request *request)
 {
 	struct cm_listener *listener = request->listener;
 
@@ -459,7 +465,7 @@ static u8 cm_request_short_mra(struct cm_request *request)
  *
  * Return: the value of the MRA that it gets, or 0.
  */
-u8 cm_request_repeated(struct cm_request *request, u8 consumer_exp)
+__cold u8 cm_request_repeated(struct cm_request *request, u8 consumer_exp)
 {
 	struct cm_listener *listener = request->listener;
 	unsigned long gap;

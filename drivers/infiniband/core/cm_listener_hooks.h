@@ -140,7 +140,7 @@ static bool cm_queue_request(struct cm_id_private *cm_id_priv, struct cm_work *w
  * A new REQ has the communication ID or QPN of an old one. If the consumer does not have
  * the old one, whose sender is evidently gone, this drops it and the caller's reference.
  */
-static bool cm_replace_request(struct cm_id_private *old, const struct cm_work *work)
+static __cold bool cm_replace_request(struct cm_id_private *old, const struct cm_work *work)
 {
 	bool replaced;
 

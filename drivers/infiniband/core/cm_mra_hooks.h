@@ -133,7 +133,7 @@ static u8 cm_consumer_mra(const struct cm_id_private *cm_id_priv)
 }
 
 /* It goes to the ID's address. On RoCE, making one from the duplicate can sleep for a second. */
-static void cm_send_auto_mra(struct cm_id_private *cm_id_priv, u8 timeout_exp)
+static __cold void cm_send_auto_mra(struct cm_id_private *cm_id_priv, u8 timeout_exp)
 {
 	struct ib_mad_send_buf *msg = cm_alloc_msg(cm_id_priv);
 	struct cm_port *port = cm_id_priv->av.port;
@@ -168,7 +168,7 @@ static bool cm_is_same_req(const struct cm_id_private *cm_id_priv, const struct 
 }
 
 /* A duplicate REQ or REP has found its ID. Returns true if it needs nothing more. */
-static bool cm_answer_duplicate(struct cm_id_private *cm_id_priv, const struct cm_work *work)
+static __cold bool cm_answer_duplicate(struct cm_id_private *cm_id_priv, const struct cm_work *work)
 {
 	bool is_req = work->cm_event.event == IB_CM_REQ_RECEIVED, owed;
 	u8 exp;

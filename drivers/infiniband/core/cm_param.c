@@ -12,7 +12,7 @@
 
 int cm_param_offsets[CM_PARAMS];
 
-static int cm_param_set(const char *text, const struct kernel_param *kp)
+static __cold int cm_param_set(const char *text, const struct kernel_param *kp)
 {
 	enum cm_param_id id = (int *)kp->arg - cm_param_offsets;
 	const struct cm_param *param = &cm_params[id];
@@ -34,7 +34,7 @@ static int cm_param_set(const char *text, const struct kernel_param *kp)
 	return 0;
 }
 
-static int cm_param_get(char *buf, const struct kernel_param *kp)
+static __cold int cm_param_get(char *buf, const struct kernel_param *kp)
 {
 	enum cm_param_id id = (int *)kp->arg - cm_param_offsets;
 

@@ -21,7 +21,7 @@
 static struct cm_services failover_services = CM_SERVICES_DEFAULT;
 static DEFINE_SEQLOCK(failover_lock);
 
-static int cm_service_set(const char *text, const struct kernel_param *kp)
+static __cold int cm_service_set(const char *text, const struct kernel_param *kp)
 {
 	struct cm_services list;
 
@@ -37,7 +37,7 @@ static int cm_service_set(const char *text, const struct kernel_param *kp)
 }
 
 /* The core runs this and cm_service_set() one at a time. */
-static int cm_service_get(char *buf, const struct kernel_param *kp)
+static __cold int cm_service_get(char *buf, const struct kernel_param *kp)
 {
 	const struct cm_services *list = &failover_services;
 	int i, length = 0;

@@ -56,6 +56,10 @@ static void cm_view_tries(struct seq_file *file, const struct cm_id_private *cm_
 			   jiffies_to_msecs(jiffies - wait->sent_at),
 			   wait->sent + (wait->posted ? 1 + READ_ONCE(wait->msg->retries) : 0),
 			   wait->mras);
+	else if (msg && cm_id_priv->first_post && cm_awaits_answer(cm_id_priv))
+		seq_printf(file, " age_ms=%u tries=%d mras=0",
+			   jiffies_to_msecs(jiffies - cm_id_priv->sent_at),
+			   1 + READ_ONCE(msg->retries));
 	else if (msg)
 		seq_printf(file, " tries=%d", 1 + READ_ONCE(msg->retries));
 }

@@ -24,7 +24,6 @@
 #include <rdma/ib_mad.h>
 
 #include "cm_msgs.h"
-#include "cm_param.h"
 #include "cm_wait.h"
 
 /* Time enough for a port to take 10,000 MADs or more */
@@ -46,34 +45,28 @@ static bool cm_wait_is_req(const struct ib_mad_send_buf *msg)
 
 /**
  * cm_wait_create - take over the retries of a REQ or REP
- * @msg: ready to be posted, which the caller does next
+ * @msg: in its first post, which cm_wait_prepare() has allowed, or just back from it
+ * @retries: the consumer's
  * @failover: its connection is of a failover service
- * @now: jiffies
+ * @sent_at: when that post was made, in jiffies
  *
- * Return: the wait, for kfree(); or NULL if the MAD layer is to repeat @msg alone.
+ * Return: the wait, for kfree(); or NULL if there is no memory.
  */
-struct cm_wait *cm_wait_create(struct ib_mad_send_buf *msg, bool failover, unsigned long now)
+__cold struct cm_wait *cm_wait_create(struct ib_mad_send_buf *msg, u8 retries, bool failover,
+				      unsigned long sent_at)
 {
-	struct cm_wait *wait;
+	struct cm_wait *wait = kzalloc(sizeof(*wait), GFP_ATOMIC | __GFP_NOWARN);
 
-	if (!cm_param_read(CM_PARAM_MRA_LEASE))
-		return NULL;
-	wait = kzalloc(sizeof(*wait), GFP_ATOMIC | __GFP_NOWARN);
 	if (!wait)
 		return NULL;
 	wait->msg = msg;
-	wait->sent_at = now;
-	wait->next_post = now;
+	wait->sent_at = sent_at;
+	wait->next_post = sent_at;
 	wait->try_ms = msg->timeout_ms;
-	wait->retries = msg->retries;
+	wait->retries = retries;
+	wait->posted = retries + 1;
 	wait->failover = failover && cm_wait_is_req(msg);
-	/* Who asks for fewer retries wants to give up soon, and gets no jitter. */
-	if (wait->retries == IBA_CM_MAX_RETRIES) {
-		wait->spread = CM_SPREAD_RANDOM;
-		wait->tries_left = wait->retries;
-		msg->retries = 0;
-	}
-	wait->posted = msg->retries + 1;
+	wait->spread = retries == IBA_CM_MAX_RETRIES ? CM_SPREAD_RANDOM : CM_SPREAD_DONE;
 	return wait;
 }
 
@@ -95,7 +88,7 @@ static bool cm_wait_is_short(const struct cm_wait *wait, u8 exp)
  *
  * Return: true if the caller is to cancel the current post.
  */
-bool cm_wait_mra(struct cm_wait *wait, struct cm_mra_msg *mra, u32 timeout_ms, unsigned long now)
+__cold bool cm_wait_mra(struct cm_wait *wait, struct cm_mra_msg *mra, u32 timeout_ms, unsigned long now)
 {
 	if (IBA_GET(CM_MRA_MESSAGE_MRAED, mra) !=
 	    (cm_wait_is_req(wait->msg) ? CM_MSG_RESPONSE_REQ : CM_MSG_RESPONSE_REP))
@@ -160,7 +153,7 @@ static int cm_wait_jitter_ms(const struct cm_wait *wait)
  *
  * Return: the step. The message is ready for CM_WAIT_POST. CM_WAIT_PAUSE lasts until @next_post.
  */
-enum cm_wait_step cm_wait_next(struct cm_wait *wait, unsigned long now)
+__cold enum cm_wait_step cm_wait_next(struct cm_wait *wait, unsigned long now)
 {
 	u32 timeout_ms = wait->mra_ms && !wait->failover ? wait->mra_ms : wait->try_ms;
 	u32 tries = 1, left_ms;

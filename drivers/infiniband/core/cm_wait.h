@@ -3,9 +3,11 @@
 #define CM_WAIT_H
 
 #include <linux/workqueue.h>
+#include <rdma/ib_mad.h>
+
+#include "cm_param.h"
 
 struct cm_mra_msg;
-struct ib_mad_send_buf;
 
 /* The wait for the answer to a REQ or REP, guarded by its ID's lock. Times are in jiffies. */
 struct cm_wait {
@@ -32,7 +34,19 @@ enum cm_wait_step {
 	CM_WAIT_GIVE_UP,
 };
 
-struct cm_wait *cm_wait_create(struct ib_mad_send_buf *msg, bool failover, unsigned long now);
+/* Readies a REQ or REP for its first post. Returns false if no wait is to take it over. */
+static inline bool cm_wait_prepare(struct ib_mad_send_buf *msg)
+{
+	if (!cm_param_read(CM_PARAM_MRA_LEASE))
+		return false;
+	/* Who asks for fewer retries wants to give up soon, and gets no jitter. */
+	if (msg->retries == IBA_CM_MAX_RETRIES)
+		msg->retries = 0;
+	return true;
+}
+
+struct cm_wait *cm_wait_create(struct ib_mad_send_buf *msg, u8 retries, bool failover,
+			       unsigned long sent_at);
 bool cm_wait_mra(struct cm_wait *wait, struct cm_mra_msg *mra, u32 timeout_ms, unsigned long now);
 enum cm_wait_step cm_wait_next(struct cm_wait *wait, unsigned long now);
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * Posts a REQ or REP again and again as cm_wait.c says, with no new allocation. To
- * the rest of cm.c that is one send, which ends in cm_process_send_error().
+ * Posts a REQ or REP again and again as cm_wait.c says. To the rest of cm.c that is
+ * one send, which ends in cm_process_send_error(). Most are answered at once, so the
+ * wait is made only at the first timeout or MRA. Nothing is allocated after that.
  * This needs the private types of cm.c, which includes it.
  */
 
@@ -18,7 +19,8 @@ static void cm_stop_waiting(struct cm_id_private *cm_id_priv)
 {
 	struct cm_wait *wait = cm_id_priv->wait;
 
-	if (!wait)
+	cm_id_priv->first_post = false;
+	if (likely(!wait))
 		return;
 	cm_id_priv->wait = NULL;
 	if (wait->paused)
@@ -27,16 +29,30 @@ static void cm_stop_waiting(struct cm_id_private *cm_id_priv)
 		kfree(wait);
 }
 
+/* cm_remove_one() flushes the timers' workqueue before it unregisters the agent. */
+static bool cm_may_post(const struct cm_id_private *cm_id_priv)
+{
+	return cm_awaits_answer(cm_id_priv) && !READ_ONCE(cm_id_priv->av.port->cm_dev->going_down);
+}
+
+static bool cm_post_again(struct ib_mad_send_buf *msg, struct cm_port *port)
+{
+	const struct ib_mad_hdr *hdr = msg->mad;
+	int counter = be16_to_cpu(hdr->attr_id) - CM_ATTR_ID_OFFSET;
+
+	if (ib_post_send_mad(msg, NULL))
+		return false;
+	atomic_long_inc(&port->counters[CM_XMIT_RETRIES][counter]);
+	return true;
+}
+
 /* Returns false if the wait is over. */
 static bool cm_keep_waiting(struct cm_wait *wait, struct cm_port *port)
 {
-	const struct ib_mad_hdr *hdr = wait->msg->mad;
-	int counter = be16_to_cpu(hdr->attr_id) - CM_ATTR_ID_OFFSET;
 	unsigned long now = jiffies;
 	enum cm_wait_step step = cm_wait_next(wait, now);
 
-	if (step == CM_WAIT_POST && !ib_post_send_mad(wait->msg, NULL)) {
-		atomic_long_inc(&port->counters[CM_XMIT_RETRIES][counter]);
+	if (step == CM_WAIT_POST && cm_post_again(wait->msg, port)) {
 		wait->paused = false;
 		return true;
 	}
@@ -50,7 +66,7 @@ static bool cm_keep_waiting(struct cm_wait *wait, struct cm_port *port)
 	return step != CM_WAIT_GIVE_UP;
 }
 
-static void cm_wait_timer(struct work_struct *work)
+static __cold void cm_wait_timer(struct work_struct *work)
 {
 	struct cm_wait *wait = container_of(work, struct cm_wait, timer.work);
 	struct cm_id_private *cm_id_priv = wait->msg->context[0];
@@ -60,9 +76,7 @@ static void cm_wait_timer(struct work_struct *work)
 	/* It may have been set again while it waited for the lock. */
 	cancel_delayed_work(&wait->timer);
 	if (cm_id_priv->wait == wait) {
-		/* cm_remove_one() flushes this workqueue before it unregisters the agent. */
-		if (cm_awaits_answer(cm_id_priv) &&
-		    !READ_ONCE(cm_id_priv->av.port->cm_dev->going_down)) {
+		if (cm_may_post(cm_id_priv)) {
 			if (cm_keep_waiting(wait, cm_id_priv->av.port)) {
 				spin_unlock_irq(&cm_id_priv->lock);
 				return;
@@ -76,26 +90,55 @@ static void cm_wait_timer(struct work_struct *work)
 	kfree(wait);
 }
 
-static int cm_post_and_wait(struct cm_id_private *cm_id_priv, struct ib_mad_send_buf *msg)
+/* Returns NULL if the MAD layer is to keep the message, as it does without mra_lease. */
+static struct cm_wait *cm_get_wait(struct cm_id_private *cm_id_priv)
 {
-	int ret;
-
-	cm_stop_waiting(cm_id_priv);
-	cm_id_priv->wait = cm_wait_create(msg, cm_id_priv->failover, jiffies);
-	if (cm_id_priv->wait)
-		INIT_DELAYED_WORK(&cm_id_priv->wait->timer, cm_wait_timer);
-	ret = ib_post_send_mad(msg, NULL);
-	if (ret)
-		cm_stop_waiting(cm_id_priv);
-	return ret;
+	if (!cm_id_priv->first_post || !cm_awaits_answer(cm_id_priv))
+		return cm_id_priv->wait;
+	cm_id_priv->wait = cm_wait_create(cm_id_priv->msg, cm_id_priv->max_cm_retries,
+					  cm_id_priv->failover, cm_id_priv->sent_at);
+	if (!cm_id_priv->wait)
+		return NULL;
+	INIT_DELAYED_WORK(&cm_id_priv->wait->timer, cm_wait_timer);
+	cm_id_priv->first_post = false;
+	return cm_id_priv->wait;
 }
 
-/* The MAD layer has handed a message back. Returns true if the timer has taken it. */
+static int cm_post_and_wait(struct cm_id_private *cm_id_priv, struct ib_mad_send_buf *msg)
+{
+	cm_stop_waiting(cm_id_priv);
+	cm_id_priv->sent_at = jiffies;
+	cm_id_priv->first_post = cm_wait_prepare(msg);
+	return ib_post_send_mad(msg, NULL);
+}
+
+/* With no memory for a wait, the MAD layer gets the other tries. A post that fails costs one. */
+static __cold bool cm_post_other_tries(struct cm_id_private *cm_id_priv)
+{
+	struct ib_mad_send_buf *msg = cm_id_priv->msg;
+	int tries = cm_id_priv->max_cm_retries - msg->retries;
+
+	cm_id_priv->first_post = false;
+	while (tries-- > 0 && cm_may_post(cm_id_priv)) {
+		msg->retries = tries;
+		if (cm_post_again(msg, cm_id_priv->av.port))
+			return true;
+	}
+	return false;
+}
+
+/* The MAD layer has handed a message back. Returns true if its send goes on. */
 static bool cm_post_ended(struct cm_id_private *cm_id_priv, const struct ib_mad_send_buf *msg,
 			  enum ib_wc_status status)
 {
-	struct cm_wait *wait = cm_id_priv->wait;
+	struct cm_wait *wait;
 
+	if (cm_id_priv->first_post && msg == cm_id_priv->msg) {
+		if (status == IB_WC_RESP_TIMEOUT_ERR && !cm_get_wait(cm_id_priv))
+			return cm_post_other_tries(cm_id_priv);
+		cm_id_priv->first_post = false;
+	}
+	wait = cm_id_priv->wait;
 	if (!wait || wait->msg != msg)
 		return false;
 	if (status != IB_WC_RESP_TIMEOUT_ERR && !wait->granted) {

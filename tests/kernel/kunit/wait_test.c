@@ -72,7 +72,8 @@ static unsigned int run(struct kunit *test, struct exchange *exchange)
 	struct cm_wait *wait;
 
 	IBA_SET(CM_REQ_REMOTE_CM_RESPONSE_TIMEOUT, (struct cm_req_msg *)&mad, SHORT);
-	wait = cm_wait_create(&msg, exchange->failover, now);
+	KUNIT_ASSERT_TRUE(test, cm_wait_prepare(&msg));
+	wait = cm_wait_create(&msg, exchange->retries, exchange->failover, now);
 	KUNIT_ASSERT_NOT_NULL(test, wait);
 	for (; step != CM_WAIT_GIVE_UP; step = cm_wait_next(wait, now))
 		now = step == CM_WAIT_POST ? post(exchange, wait, now) : wait->next_post;
@@ -158,7 +159,7 @@ static void without_mra_lease_the_message_is_left_alone(struct kunit *test)
 	struct ib_mad_send_buf msg = { .timeout_ms = TRY_MS, .retries = 15 };
 
 	set_param(test, "mra_lease", "N");
-	KUNIT_EXPECT_NULL(test, cm_wait_create(&msg, false, START));
+	KUNIT_EXPECT_FALSE(test, cm_wait_prepare(&msg));
 	KUNIT_EXPECT_EQ(test, msg.retries, 15);
 }
 
