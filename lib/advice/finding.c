@@ -50,11 +50,13 @@ struct finding *finding_add(struct diagnosis *diagnosis, enum cause cause,
 	return finding;
 }
 
-static G_GNUC_PRINTF(1, 0) char *sentence(const char *format, va_list args)
+/* Frees @text. */
+static char *sentence(char *text)
 {
-	g_autofree char *text = g_strdup_vprintf(format, args);
+	char *printable = text_printable(text);
 
-	return text_printable(text);
+	g_free(text);
+	return printable;
 }
 
 /**
@@ -64,11 +66,7 @@ static G_GNUC_PRINTF(1, 0) char *sentence(const char *format, va_list args)
  */
 void finding_evidence(struct finding *finding, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	g_ptr_array_add(finding->evidence, sentence(format, args));
-	va_end(args);
+	g_ptr_array_add(finding->evidence, sentence(FORMATTED(format)));
 }
 
 /**
@@ -79,12 +77,8 @@ void finding_evidence(struct finding *finding, const char *format, ...)
 void finding_advice(struct finding *finding, const char *format, ...)
 {
 	g_autofree char *before = finding->advice;
-	g_autofree char *more = NULL;
-	va_list args;
+	g_autofree char *more = sentence(FORMATTED(format));
 
-	va_start(args, format);
-	more = sentence(format, args);
-	va_end(args);
 	finding->advice = before ? g_strjoin(" ", before, more, NULL) : g_strdup(more);
 }
 
@@ -95,11 +89,7 @@ void finding_advice(struct finding *finding, const char *format, ...)
  */
 void finding_cost(struct finding *finding, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	finding->cost = sentence(format, args);
-	va_end(args);
+	finding->cost = sentence(FORMATTED(format));
 }
 
 /**
@@ -110,11 +100,7 @@ void finding_cost(struct finding *finding, const char *format, ...)
  */
 void finding_line(struct finding *finding, const char *where, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	fix_lines_add(finding->lines, where, sentence(format, args));
-	va_end(args);
+	fix_lines_add(finding->lines, where, sentence(FORMATTED(format)));
 }
 
 /**

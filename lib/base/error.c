@@ -3,34 +3,25 @@
 
 #include "base/error.h"
 
-static G_GNUC_PRINTF(3, 0) void set(GError **error, enum storm_exit code, const char *format,
-				    va_list args)
+/* Frees @message. Returns false. */
+static bool set(GError **error, enum storm_exit code, char *message)
 {
-	g_autofree char *message = g_strdup_vprintf(format, args);
 	/* A piece of a line can end in the middle of a character. */
 	g_autofree char *valid = g_utf8_make_valid(message, -1);
 
 	g_set_error_literal(error, STORM_ERROR, code, valid);
+	g_free(message);
+	return false;
 }
 
 bool error_refuse(GError **error, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	set(error, STORM_EXIT_INPUT, format, args);
-	va_end(args);
-	return false;
+	return set(error, STORM_EXIT_INPUT, FORMATTED(format));
 }
 
 bool error_broken(GError **error, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	set(error, STORM_EXIT_BROKEN, format, args);
-	va_end(args);
-	return false;
+	return set(error, STORM_EXIT_BROKEN, FORMATTED(format));
 }
 
 int error_report(const char *program, GError *error)

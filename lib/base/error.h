@@ -15,6 +15,16 @@ enum storm_exit {
 	STORM_EXIT_BROKEN,
 };
 
+/* In a function whose parameters end in @format and "...": the text that they give, for g_free(). */
+#define FORMATTED(format) ({ \
+	va_list args_; \
+	char *text_; \
+	va_start(args_, format); \
+	text_ = g_strdup_vprintf(format, args_); \
+	va_end(args_); \
+	text_; \
+})
+
 /* Sets @error to bad input. Returns false. */
 bool error_refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/error.h"
+
 #define COLUMN_GAP 3
 
 struct figure figure_count(double count)
@@ -68,11 +70,7 @@ void table_free(struct table *table)
 
 void table_add(struct table *table, const char *format, ...)
 {
-	va_list args;
-
-	va_start(args, format);
-	g_ptr_array_add(table->cells, g_strdup_vprintf(format, args));
-	va_end(args);
+	g_ptr_array_add(table->cells, FORMATTED(format));
 }
 
 void table_add_texts(struct table *table, ...)

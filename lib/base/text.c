@@ -15,17 +15,11 @@
 
 bool text_fail(const struct text *text, unsigned int line, GError **error, const char *format, ...)
 {
-	g_autofree char *cause = NULL;
-	va_list args;
+	g_autofree char *cause = FORMATTED(format);
 
-	va_start(args, format);
-	cause = g_strdup_vprintf(format, args);
-	va_end(args);
 	if (line)
-		error_refuse(error, "%s:%u: %s", text->name, line, cause);
-	else
-		error_refuse(error, "%s: %s", text->name, cause);
-	return false;
+		return error_refuse(error, "%s:%u: %s", text->name, line, cause);
+	return error_refuse(error, "%s: %s", text->name, cause);
 }
 
 static bool starts(const char *at, const char *character)

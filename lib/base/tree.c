@@ -17,12 +17,13 @@
 /* sysfs gives no more than a page. */
 #define MAX_LINE_BYTES 4096
 
-static G_GNUC_PRINTF(2, 0) char *full_path(const struct tree *tree, const char *format,
-					   va_list args)
+/* Frees @path. */
+static char *full_path(const struct tree *tree, char *path)
 {
-	g_autofree char *path = g_strdup_vprintf(format, args);
+	char *full = g_strconcat(tree->root, path, NULL);
 
-	return g_strconcat(tree->root, path, NULL);
+	g_free(path);
+	return full;
 }
 
 /**
@@ -34,12 +35,8 @@ static G_GNUC_PRINTF(2, 0) char *full_path(const struct tree *tree, const char *
  */
 bool tree_has(const struct tree *tree, const char *format, ...)
 {
-	g_autofree char *path = NULL;
-	va_list args;
+	g_autofree char *path = full_path(tree, FORMATTED(format));
 
-	va_start(args, format);
-	path = full_path(tree, format, args);
-	va_end(args);
 	return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
@@ -53,15 +50,10 @@ bool tree_has(const struct tree *tree, const char *format, ...)
 GStrv tree_list(const struct tree *tree, const char *format, ...)
 {
 	GPtrArray *names = g_ptr_array_new();
-	g_autofree char *path = NULL;
-	g_autoptr(GDir) dir = NULL;
+	g_autofree char *path = full_path(tree, FORMATTED(format));
+	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
 	const char *name;
-	va_list args;
 
-	va_start(args, format);
-	path = full_path(tree, format, args);
-	va_end(args);
-	dir = g_dir_open(path, 0, NULL);
 	while (dir && (name = g_dir_read_name(dir)))
 		g_ptr_array_add(names, g_strdup(name));
 	g_ptr_array_sort(names, text_by_name);
@@ -99,12 +91,8 @@ static char *read_line(const char *path, GError **error)
  */
 char *tree_line(const struct tree *tree, const char *format, ...)
 {
-	g_autofree char *path = NULL;
-	va_list args;
+	g_autofree char *path = full_path(tree, FORMATTED(format));
 
-	va_start(args, format);
-	path = full_path(tree, format, args);
-	va_end(args);
 	return read_line(path, NULL);
 }
 
@@ -120,15 +108,10 @@ char *tree_line(const struct tree *tree, const char *format, ...)
 int64_t tree_number(struct tree *tree, int64_t min, int64_t max, const char *format, ...)
 {
 	GError **error = tree->error ? NULL : &tree->error;
-	g_autofree char *path = NULL;
-	g_autofree char *line = NULL;
+	g_autofree char *path = full_path(tree, FORMATTED(format));
+	g_autofree char *line = read_line(path, error);
 	gint64 number;
-	va_list args;
 
-	va_start(args, format);
-	path = full_path(tree, format, args);
-	va_end(args);
-	line = read_line(path, error);
 	if (!line)
 		return TREE_ABSENT;
 	if (max == 1 && !line[1] && strchr("YyNn", *line))

@@ -61,12 +61,8 @@ bool uplink_receive(void)
 
 void uplink_fail(const char *format, ...)
 {
-	va_list args;
-	char *text;
+	g_autofree char *text = FORMATTED(format);
 
-	va_start(args, format);
-	text = g_strdup_vprintf(format, args);
-	va_end(args);
 	link_send(&uplink, LOAD_FAILED, text, strlen(text) + 1);
 	for (;;) {
 		poll(&(struct pollfd){ .fd = uplink.fd, .events = POLLIN }, 1, 1000);
