@@ -223,6 +223,16 @@ static inline uint64_t excess(uint64_t value, uint64_t over)
 	return value > over ? value - over : 0;
 }
 
+/* A port's messages of all kinds. */
+static inline uint64_t cm_port_total(const struct cm_port *port, enum cm_group group)
+{
+	uint64_t count = 0;
+
+	for (int message = 0; message < CM_MESSAGES; message++)
+		count += port->count[group][message];
+	return count;
+}
+
 struct cm_host *cm_host_new(void);
 struct cm_port *cm_host_add_port(struct cm_host *host, const char *device, unsigned int number);
 void cm_port_count_once(struct cm_port *port);

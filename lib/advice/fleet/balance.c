@@ -21,13 +21,15 @@ static void add_host(struct cm_port *sum, const struct cm_host *host)
 	}
 }
 
-static uint64_t total(const struct cm_port *sum, enum cm_group group)
+static const struct cm_port *add_up(struct fleet *fleet)
 {
-	uint64_t count = 0;
+	for (guint i = 0; i < fleet->members->len; i++) {
+		struct member *member = fleet->members->pdata[i];
 
-	for (int message = 0; message < CM_MESSAGES; message++)
-		count += sum->count[group][message];
-	return count;
+		add_host(&member->sum, member->diagnosis.host);
+		add_host(&fleet->sum, member->diagnosis.host);
+	}
+	return &fleet->sum;
 }
 
 static uint64_t repeats_of(const struct cm_port *sum)
@@ -38,68 +40,39 @@ static uint64_t repeats_of(const struct cm_port *sum)
 }
 
 /**
- * member_sum - add up a host's ports
- * @member: the host
- *
- * Return: a port that has only counts.
- */
-struct cm_port member_sum(const struct member *member)
-{
-	struct cm_port sum = {};
-
-	add_host(&sum, member->diagnosis.host);
-	return sum;
-}
-
-/**
- * fleet_sum - add up all hosts' ports
- * @fleet: the hosts
- *
- * Return: a port that has only counts.
- */
-struct cm_port fleet_sum(const struct fleet *fleet)
-{
-	struct cm_port sum = {};
-
-	for (guint i = 0; i < fleet->members->len; i++)
-		add_host(&sum, ((struct member *)fleet->members->pdata[i])->diagnosis.host);
-	return sum;
-}
-
-/**
  * fleet_balance - set what all hosts sent against what they received
- * @fleet: the hosts
+ * @fleet: the hosts; it and each of them get their sum
  *
  * Return: what does not add up.
  */
-struct balance fleet_balance(const struct fleet *fleet)
+struct balance fleet_balance(struct fleet *fleet)
 {
-	const struct cm_port sum = fleet_sum(fleet);
-	const uint64_t *sent = sum.count[CM_SENT], *received = sum.count[CM_RECEIVED];
-	const uint64_t *retries = sum.count[CM_RETRIES], *duplicates = sum.count[CM_DUPLICATES];
+	const struct cm_port *sum = add_up(fleet);
+	const uint64_t *sent = sum->count[CM_SENT], *received = sum->count[CM_RECEIVED];
+	const uint64_t *retries = sum->count[CM_RETRIES], *duplicates = sum->count[CM_DUPLICATES];
 	uint64_t missing = 0, to_outside, from_outside;
 	struct balance balance = {};
 
 	/* A connection to a host elsewhere leaves a REQ and an RTU over; one from there, its answers. */
-	to_outside = excess(first_sent(&sum, CM_RTU), first_sent(&sum, CM_REP));
+	to_outside = excess(first_sent(sum, CM_RTU), first_sent(sum, CM_REP));
 	from_outside = excess(received[CM_REQ], 2 * sent[CM_REQ]) ?:
-		       excess(first_received(&sum, CM_RTU), 2 * sent[CM_RTU]);
+		       excess(first_received(sum, CM_RTU), 2 * sent[CM_RTU]);
 	for (int message = 0; message < CM_MESSAGES; message++)
 		if (!from_outside || message == CM_REQ || message == CM_RTU)
 			missing += excess(sent[message], received[message]);
 	missing = excess(missing, 2 * to_outside + excess(received[CM_DREP], sent[CM_DREP]) +
-			 excess(first_sent(&sum, CM_REP), first_sent(&sum, CM_REQ)));
+			 excess(first_sent(sum, CM_REP), first_sent(sum, CM_REQ)));
 
 	balance.outside = to_outside || from_outside;
-	balance.lost = MIN(missing, total(&sum, CM_RETRIES) + port_tally(&sum).lost);
+	balance.lost = MIN(missing, cm_port_total(sum, CM_RETRIES) + port_tally(sum).lost);
 	balance.lost_in_setup = MIN(excess(missing, excess(sent[CM_DREQ], received[CM_DREQ])),
 				    retries[CM_REQ] + retries[CM_REP] + retries[CM_SIDR_REQ] +
-				    port_tally(&sum).lost);
+				    port_tally(sum).lost);
 	balance.lost_rejs = MIN(balance.lost, excess(sent[CM_REJ], received[CM_REJ]));
 	balance.only_requests_lost = sent[CM_REP] && 100 * excess(sent[CM_REP], received[CM_REP]) <=
 						     excess(sent[CM_REQ], received[CM_REQ]);
-	balance.sent = total(&sum, CM_SENT);
-	balance.retries = repeats_of(&sum);
+	balance.sent = cm_port_total(sum, CM_SENT);
+	balance.retries = repeats_of(sum);
 
 	/* Where most requests have no sender here, nor need their duplicates have one. */
 	if (received[CM_REQ] + received[CM_SIDR_REQ] <= 2 * (sent[CM_REQ] + sent[CM_SIDR_REQ]))
@@ -109,21 +82,17 @@ struct balance fleet_balance(const struct fleet *fleet)
 }
 
 /* A receive queue overflows only once it has been filled. */
-static bool may_have_overflowed(const struct cm_host *host)
+static bool may_have_overflowed(const struct member *member)
 {
-	struct cm_port sum = {};
+	const struct cm_host *host = member->diagnosis.host;
 
-	add_host(&sum, host);
-	return host && total(&sum, CM_RECEIVED) >= (uint64_t)recv_queue_size(host);
+	return host && cm_port_total(&member->sum, CM_RECEIVED) >= (uint64_t)recv_queue_size(host);
 }
 
 /* Duplicates may mean that the queue is slow already, and a longer one would be slower. */
-static bool has_duplicates(const struct cm_host *host)
+static bool has_duplicates(const struct member *member)
 {
-	struct cm_port sum = {};
-
-	add_host(&sum, host);
-	return sum.count[CM_DUPLICATES][CM_REQ] || sum.count[CM_DUPLICATES][CM_REP];
+	return member->sum.count[CM_DUPLICATES][CM_REQ] || member->sum.count[CM_DUPLICATES][CM_REP];
 }
 
 static void cite_lost(struct finding *finding, const struct balance *balance)
@@ -140,7 +109,7 @@ static void blame_ring(struct member *member, const struct balance *balance)
 	cite_lost(finding, balance);
 	finding_evidence(finding,
 			 "Nearly all were requests, and only this host received enough to fill a queue.");
-	if (!has_duplicates(member->diagnosis.host))
+	if (!has_duplicates(member))
 		advise_recv_queue(finding, member->diagnosis.host, "this host");
 }
 
@@ -154,14 +123,14 @@ static struct member *find_loser(const struct fleet *fleet, const struct balance
 	double most = 0, second = 0, its_sent = 0;
 
 	for (guint i = 0; i < fleet->members->len; i++) {
-		const struct cm_port sum = member_sum(fleet->members->pdata[i]);
-		double repeats = (double)excess(repeats_of(&sum), sum.count[CM_RECEIVED][CM_MRA]);
+		struct member *member = fleet->members->pdata[i];
+		double repeats = (double)excess(repeats_of(&member->sum), member->sum.count[CM_RECEIVED][CM_MRA]);
 
 		second = MAX(second, MIN(repeats, most));
 		if (repeats > most) {
 			most = repeats;
-			its_sent = (double)total(&sum, CM_SENT);
-			worst = fleet->members->pdata[i];
+			its_sent = (double)cm_port_total(&member->sum, CM_SENT);
+			worst = member;
 		}
 	}
 	if (most < LEAST_REPEATS || most < STANDS_OUT * second || 2 * (double)balance->lost < most ||
@@ -182,10 +151,10 @@ static void report_lost(struct fleet *fleet, const struct balance *balance)
 	for (guint i = 0; i < fleet->members->len; i++) {
 		struct member *member = fleet->members->pdata[i];
 
-		if (may_have_overflowed(member->diagnosis.host)) {
+		if (may_have_overflowed(member)) {
 			g_ptr_array_add(names, member->name);
 			suspect = member;
-			slow |= has_duplicates(member->diagnosis.host);
+			slow |= has_duplicates(member);
 		}
 	}
 	if (suspect && names->len == 1 && balance->only_requests_lost && !balance->outside) {

@@ -22,6 +22,7 @@ enum standing {
  * @interrupted: it is missing, or its counters began anew, so it may have lost messages
  * @blame: the sum of its findings'
  * @standing: the verdict on it
+ * @sum: the counts of all its ports
  */
 struct member {
 	char *name;
@@ -31,16 +32,19 @@ struct member {
 	bool interrupted;
 	double blame;
 	enum standing standing;
+	struct cm_port sum;
 };
 
 /**
  * struct fleet - the hosts of a job
  * @members: struct member; once judged, the most blamed come first
  * @diagnosis: the findings that are of no one host
+ * @sum: the counts of all hosts
  */
 struct fleet {
 	GPtrArray *members;
 	struct diagnosis diagnosis;
+	struct cm_port sum;
 };
 
 /**
@@ -66,9 +70,7 @@ struct balance {
 };
 
 /* balance.c */
-struct cm_port fleet_sum(const struct fleet *fleet);
-struct cm_port member_sum(const struct member *member);
-struct balance fleet_balance(const struct fleet *fleet);
+struct balance fleet_balance(struct fleet *fleet);
 void fleet_check_balance(struct fleet *fleet, const struct balance *balance);
 
 /* judge.c */

@@ -263,16 +263,15 @@ static enum standing find_standing(struct member *member, bool culprit)
  */
 static void blame_sole_rejecter(struct fleet *fleet)
 {
-	const struct cm_port all = fleet_sum(fleet);
-	uint64_t rejs = all.count[CM_SENT][CM_REJ];
+	uint64_t rejs = fleet->sum.count[CM_SENT][CM_REJ];
 
 	for (guint i = 0; rejs > 1 && i < fleet->members->len; i++) {
-		const struct cm_port own = member_sum(member_at(fleet, i));
+		const struct cm_port *own = &member_at(fleet, i)->sum;
 		struct finding *crossed = find_cause(member_at(fleet, i), CAUSE_CROSSED), *finding;
 
-		if (!crossed || own.count[CM_SENT][CM_REJ] < rejs ||
-		    2 * rejs < first_received(&own, CM_REQ) ||
-		    first_sent(&all, CM_REP) <= first_sent(&own, CM_REP) + first_sent(&own, CM_RTU))
+		if (!crossed || own->count[CM_SENT][CM_REJ] < rejs ||
+		    2 * rejs < first_received(own, CM_REQ) ||
+		    first_sent(&fleet->sum, CM_REP) <= first_sent(own, CM_REP) + first_sent(own, CM_RTU))
 			continue;
 		finding = finding_add(&member_at(fleet, i)->diagnosis, CAUSE_HOST_REJECTS, crossed->port);
 		finding->blame = (double)(BLAME_FOR_LOSS * rejs);
@@ -285,23 +284,11 @@ static void excuse_ports(struct fleet *fleet)
 {
 	for (guint i = 0; i < fleet->members->len; i++) {
 		struct finding *down = find_cause(member_at(fleet, i), CAUSE_PORT_DOWN);
-		const struct cm_port own = member_sum(member_at(fleet, i));
+		const struct cm_port *own = &member_at(fleet, i)->sum;
 
-		if (down && cm_port_made_connections(&own))
+		if (down && cm_port_made_connections(own))
 			down->role = ROLE_NONE;
 	}
-}
-
-static bool has_sidr(const struct fleet *fleet)
-{
-	for (guint i = 0; i < fleet->members->len; i++) {
-		const struct cm_host *host = member_at(fleet, i)->diagnosis.host;
-
-		for (guint port = 0; host && port < host->ports->len; port++)
-			if (((struct cm_port *)host->ports->pdata[port])->count[CM_RECEIVED][CM_SIDR_REP])
-				return true;
-	}
-	return false;
 }
 
 static enum cause find_doubt(const struct fleet *fleet, bool trouble, bool outage)
@@ -312,7 +299,7 @@ static enum cause find_doubt(const struct fleet *fleet, bool trouble, bool outag
 		return outage ? CAUSE_CULPRIT_UNSEEN : CAUSE_UNEXPLAINED;
 	if (any_has(fleet, CAUSE_CROSSED))
 		return CAUSE_ONLY_CROSSED;
-	return has_sidr(fleet) ? CAUSE_SIDR_UNSEEN : CAUSE_NONE;
+	return fleet->sum.count[CM_RECEIVED][CM_SIDR_REP] ? CAUSE_SIDR_UNSEEN : CAUSE_NONE;
 }
 
 /**
@@ -329,8 +316,7 @@ void fleet_judge(struct fleet *fleet)
 		.duplicates = (double)balance.doubled,
 		.rejections = (double)(BLAME_FOR_LOSS * (balance.lost_rejs + stale)),
 	};
-	const struct cm_port sum = fleet_sum(fleet);
-	bool trouble = false, lossy = port_tally(&sum).lost, outage;
+	bool trouble = false, lossy = port_tally(&fleet->sum).lost, outage;
 	guint worst;
 	enum cause doubt;
 

@@ -9,15 +9,6 @@
 
 #define LINES_PER_HEADING 20
 
-static double group_rate(const struct cm_port *port, enum cm_group group, double interval_s)
-{
-	uint64_t total = 0;
-
-	for (int message = 0; message < CM_MESSAGES; message++)
-		total += port->count[group][message];
-	return (double)total / interval_s;
-}
-
 static void print_heading(void)
 {
 	printf("%-21s %-28s %-28s %s\n", "", " --------- sent/s ----------",
@@ -37,7 +28,7 @@ static void print_port(const struct cm_port *port, const char *time, double inte
 
 		printf(" %7.1f %6.1f %6.1f %6.1f", (double)count[CM_REQ] / interval_s,
 		       (double)count[CM_REP] / interval_s, (double)count[CM_MRA] / interval_s,
-		       group_rate(port, directions[i] + 1, interval_s));
+		       (double)cm_port_total(port, directions[i] + 1) / interval_s);
 	}
 	if (port->has_pending)
 		printf(" %7" PRIu64 " %7.1f\n", port->pending[PENDING_CURRENT],
