@@ -67,39 +67,34 @@ static json_t *port_json(const struct cm_port *port, double interval_s)
 	return json;
 }
 
-static void print_json(const struct cm_host *host, double interval_s)
-{
-	json_t *document = cmstat_json_document(), *ports = json_array();
-
-	for (guint i = 0; i < host->ports->len; i++) {
-		const struct cm_port *port = host->ports->pdata[i];
-
-		if (port->has_counters)
-			json_array_append_new(ports, port_json(port, interval_s));
-	}
-	json_object_update_new(document, json_pack("{sf sf so}",
-						   "time_s", (double)g_get_real_time() / 1e6,
-						   "interval_s", interval_s, "ports", ports));
-	cmstat_print_json(document, true);
-}
-
-static void print_lines(const struct cm_host *host, double interval_s, unsigned int *lines)
+/* @lines counts those since the last heading. */
+static void print_sample(const struct cm_host *host, const struct cm_host *before, double interval_s,
+			 bool json, unsigned int *lines)
 {
 	g_autoptr(GDateTime) now = g_date_time_new_now_local();
 	g_autofree char *time = g_date_time_format(now, "%T");
+	json_auto_t *ports = json_array();
 
-	if (!*lines || *lines >= LINES_PER_HEADING) {
+	if (!json && (!*lines || *lines >= LINES_PER_HEADING)) {
 		print_heading();
 		*lines = 0;
 	}
 	for (guint i = 0; i < host->ports->len; i++) {
-		const struct cm_port *port = host->ports->pdata[i];
+		struct cm_port rise = *(const struct cm_port *)host->ports->pdata[i];
 
-		if (port->has_counters) {
-			print_port(port, time, interval_s);
-			++*lines;
-		}
+		if (!rise.has_counters)
+			continue;
+		since_subtract_port(&rise, before);
+		if (json)
+			json_array_append_new(ports, port_json(&rise, interval_s));
+		else
+			print_port(&rise, time, interval_s);
+		++*lines;
 	}
+	if (json)
+		cmstat_print_json(json_pack("{si sf sf sO}", "version", CMSTAT_JSON_VERSION,
+					    "time_s", (double)g_get_real_time() / 1e6,
+					    "interval_s", interval_s, "ports", ports), true);
 }
 
 /**
@@ -119,7 +114,7 @@ enum cmstat_exit cmstat_watch(const struct cmstat_options *options, GError **err
 		g_clear_pointer(&before, cm_host_free);
 
 	for (int64_t sample = 0; before && (!options->count || sample < options->count); sample++) {
-		struct cm_host *host, *rise;
+		struct cm_host *host;
 		double interval_s;
 		int64_t now_us;
 
@@ -129,12 +124,8 @@ enum cmstat_exit cmstat_watch(const struct cmstat_options *options, GError **err
 		interval_s = (double)(now_us - then_us) / G_USEC_PER_SEC;
 		then_us = now_us;
 
-		rise = host ? since_copy(host, before) : NULL;
-		if (rise && options->json)
-			print_json(rise, interval_s);
-		else if (rise)
-			print_lines(rise, interval_s, &lines);
-		cm_host_free(rise);
+		if (host)
+			print_sample(host, before, interval_s, options->json, &lines);
 		cm_host_free(before);
 		before = host;
 		if (fflush(stdout))

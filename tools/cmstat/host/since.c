@@ -4,24 +4,6 @@
 #include "host/since.h"
 
 /**
- * since_port - find a port's earlier state
- * @before: the host's earlier state
- * @port: the port
- *
- * Return: that state, or NULL.
- */
-const struct cm_port *since_port(const struct cm_host *before, const struct cm_port *port)
-{
-	for (guint i = 0; i < before->ports->len; i++) {
-		const struct cm_port *earlier = before->ports->pdata[i];
-
-		if (earlier->number == port->number && !strcmp(earlier->name, port->name))
-			return earlier;
-	}
-	return NULL;
-}
-
-/**
  * since_same_boot - whether two states may be of one host, with no boot between them
  * @host: the later
  * @before: the earlier
@@ -31,6 +13,17 @@ const struct cm_port *since_port(const struct cm_host *before, const struct cm_p
 bool since_same_boot(const struct cm_host *host, const struct cm_host *before)
 {
 	return !before->boot_id || !host->boot_id || !strcmp(before->boot_id, host->boot_id);
+}
+
+static const struct cm_port *find_port(const struct cm_host *host, const struct cm_port *port)
+{
+	for (guint i = 0; i < host->ports->len; i++) {
+		const struct cm_port *other = host->ports->pdata[i];
+
+		if (other->number == port->number && !strcmp(other->name, port->name))
+			return other;
+	}
+	return NULL;
 }
 
 /* A counter that fell shows that the module or the driver began anew from 0. */
@@ -44,8 +37,17 @@ static bool has_restarted(const struct cm_port *port, const struct cm_port *befo
 	       port->has_counters != before->has_counters;
 }
 
-static bool subtract_port(struct cm_port *port, const struct cm_port *before)
+/**
+ * since_subtract_port - leave only what a port has counted since an earlier state
+ * @port: the port. Levels and maxima stay as they are.
+ * @earlier: that state of its host
+ *
+ * Return: false if its counters began anew meanwhile, or have gone.
+ */
+bool since_subtract_port(struct cm_port *port, const struct cm_host *earlier)
 {
+	const struct cm_port *before = find_port(earlier, port);
+
 	if (before && before->link_downed >= 0 && port->link_downed >= before->link_downed)
 		port->link_downed -= before->link_downed;
 	else
@@ -91,38 +93,11 @@ bool since_subtract(struct cm_host *host, const struct cm_host *before)
 {
 	bool continuous = true;
 
-	for (guint i = 0; i < host->ports->len; i++) {
-		struct cm_port *port = host->ports->pdata[i];
-
-		continuous &= subtract_port(port, since_port(before, port));
-	}
+	for (guint i = 0; i < host->ports->len; i++)
+		continuous &= since_subtract_port(host->ports->pdata[i], before);
 	for (guint i = 0; host->smc_fallbacks && i < host->smc_fallbacks->len; i++)
 		subtract_fallback(&g_array_index(host->smc_fallbacks, struct smc_fallback, i),
 				  before->smc_fallbacks);
 	cm_ids_keep(host->connections, is_news, before->connections);
 	return continuous;
-}
-
-/**
- * since_copy - as since_subtract(), but leave the host as it is
- * @host: the host
- * @before: its earlier state
- *
- * Return: a new host that has only the ports and their counters.
- */
-struct cm_host *since_copy(const struct cm_host *host, const struct cm_host *before)
-{
-	struct cm_host *rise = cm_host_new();
-
-	for (guint i = 0; i < host->ports->len; i++) {
-		const struct cm_port *port = host->ports->pdata[i];
-		struct cm_port *copy = cm_host_add_port(rise, port->device, port->number);
-
-		copy->has_counters = port->has_counters;
-		copy->has_pending = port->has_pending;
-		memcpy(copy->count, port->count, sizeof(port->count));
-		memcpy(copy->pending, port->pending, sizeof(port->pending));
-	}
-	since_subtract(rise, before);
-	return rise;
 }

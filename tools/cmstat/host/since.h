@@ -5,9 +5,8 @@
 
 #include "model/host.h"
 
-const struct cm_port *since_port(const struct cm_host *before, const struct cm_port *port);
 bool since_same_boot(const struct cm_host *host, const struct cm_host *before);
 bool since_subtract(struct cm_host *host, const struct cm_host *before);
-struct cm_host *since_copy(const struct cm_host *host, const struct cm_host *before);
+bool since_subtract_port(struct cm_port *port, const struct cm_host *earlier);
 
 #endif /* CMSTAT_SINCE_H */
