@@ -110,14 +110,15 @@ static json_t *ids_json(const GPtrArray *ids, const struct field *fields)
 }
 
 /**
- * snapshot_add_ids - describe a host's listeners and connections
- * @document: gets a list of each
+ * snapshot_ids - describe a host's listeners and connections
  * @host: the host
+ *
+ * Return: a new object, with a list of each.
  */
-void snapshot_add_ids(json_t *document, const struct cm_host *host)
+json_t *snapshot_ids(const struct cm_host *host)
 {
-	json_object_set_new(document, "listeners", ids_json(host->listeners, listener_fields));
-	json_object_set_new(document, "connections", ids_json(host->connections, connection_fields));
+	return json_pack("{so so}", "listeners", ids_json(host->listeners, listener_fields),
+			 "connections", ids_json(host->connections, connection_fields));
 }
 
 /**
@@ -147,6 +148,6 @@ json_t *snapshot_take(const struct cm_host *host)
 	if (host->setup.known)
 		json_object_set_new(snapshot, "setup", setup_json(host));
 	if (host->setup.known && host->setup.live)
-		snapshot_add_ids(snapshot, host);
+		json_object_update_new(snapshot, snapshot_ids(host));
 	return snapshot;
 }

@@ -14,7 +14,7 @@
 /* Where a job's directory of snapshots has those from before the job. */
 #define SNAPSHOTS_BEFORE "before"
 
-void snapshot_add_ids(json_t *document, const struct cm_host *host);
+json_t *snapshot_ids(const struct cm_host *host);
 json_t *snapshot_take(const struct cm_host *host);
 struct cm_host *snapshot_parse(const char *name, unsigned int line, const char *text,
 			       GError **error);

@@ -126,7 +126,7 @@ static void print_summary(const struct cm_trace *trace, const struct tally *tall
 
 static void print_json(const struct cm_trace *trace, const struct tally *tally, json_t *list)
 {
-	json_t *document = cmstat_json_document(), *messages = json_object(), *summary;
+	json_t *messages = json_object(), *summary;
 
 	summary = json_pack("{si sI sI sI sI}", "total", trace->connections->len,
 			    "slow", (json_int_t)tally->slow, "ghost", (json_int_t)tally->ghosts,
@@ -138,16 +138,14 @@ static void print_json(const struct cm_trace *trace, const struct tally *tally, 
 	for (int i = 0; i < CM_CONNECTION_MESSAGES; i++)
 		json_object_set_new(messages, cm_message_names[i],
 				    json_integer((json_int_t)trace->messages[i]));
-	json_object_update_new(document,
-			       json_pack("{sI sI sI sI ss? so so so sO}",
-					 "frames", (json_int_t)trace->frames,
-					 "cut", (json_int_t)trace->cut,
-					 "copies", (json_int_t)trace->copies,
-					 "unmatched", (json_int_t)trace->unmatched,
-					 "damage", trace->damage, "messages", messages,
-					 "summary", summary, "listeners", ranking_json(tally->ranking),
-					 "connections", list));
-	cmstat_print_json(document, false);
+	cmstat_print_json(json_pack("{sI sI sI sI ss? so so so sO}",
+				    "frames", (json_int_t)trace->frames,
+				    "cut", (json_int_t)trace->cut,
+				    "copies", (json_int_t)trace->copies,
+				    "unmatched", (json_int_t)trace->unmatched,
+				    "damage", trace->damage, "messages", messages,
+				    "summary", summary, "listeners", ranking_json(tally->ranking),
+				    "connections", list), false);
 }
 
 /* Returns whether any connection was in trouble. */

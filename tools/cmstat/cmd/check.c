@@ -52,10 +52,7 @@ enum cmstat_exit cmstat_check(const struct cmstat_options *options, GError **err
 	}
 	diagnose(&diagnosis);
 	if (options->json) {
-		json_t *document = cmstat_json_document();
-
-		diagnosis_add_json(&diagnosis, document);
-		cmstat_print_json(document, false);
+		cmstat_print_json(diagnosis_json(&diagnosis), false);
 	} else if (options->prometheus) {
 		excuse_idleness(findings);
 		prometheus_print_findings(&diagnosis);

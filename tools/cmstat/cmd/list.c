@@ -110,7 +110,6 @@ static void print_list(const struct cm_host *host, bool all)
 enum cmstat_exit cmstat_list(const struct cmstat_options *options, GError **error)
 {
 	struct cm_host *host = cm_host_read("", error);
-	json_t *document;
 
 	if (!host || !cm_host_require_ports(host, error) || !ids_read(host, true, error)) {
 		cm_host_free(host);
@@ -118,13 +117,10 @@ enum cmstat_exit cmstat_list(const struct cmstat_options *options, GError **erro
 	}
 	cm_ids_keep(host->listeners, is_wanted, options);
 	cm_ids_keep(host->connections, is_wanted, options);
-	if (options->json) {
-		document = cmstat_json_document();
-		snapshot_add_ids(document, host);
-		cmstat_print_json(document, false);
-	} else {
+	if (options->json)
+		cmstat_print_json(snapshot_ids(host), false);
+	else
 		print_list(host, options->all);
-	}
 	cm_host_free(host);
 	return CMSTAT_HEALTHY;
 }

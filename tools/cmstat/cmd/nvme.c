@@ -162,25 +162,8 @@ static void print_text(const struct budget *budget, int64_t queues_asked)
 
 static void print_json(const struct budget *budget)
 {
-	json_t *document = cmstat_json_document(), *choices = json_array();
-	const struct {
-		const char *key;
-		int64_t value;
-	} numbers[] = {
-		{ "subsystems", budget->subsystems },
-		{ "queues", budget->shape.queues },
-		{ "queue_size", budget->shape.queue_size },
-		{ "max_mr", budget->regions.max_mr },
-		{ "mr_other_use", used_by_others(&budget->regions) },
-		{ "mr_needed", needed(budget, budget->shape) },
-		{ "max_subsystems", budget->room / nvme_regions(budget->shape) },
-	};
+	json_t *choices = json_array();
 
-	json_object_update_new(document,
-			       json_pack("{sb ss?}", "fits", fits(budget),
-					 "device", budget->device));
-	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-		json_object_set_new(document, numbers[i].key, json_integer(numbers[i].value));
 	for (int i = 0; i < budget->choice_count; i++) {
 		struct nvme_shape shape = budget->choices[i];
 		g_autofree char *words = connect_options(shape);
@@ -191,8 +174,16 @@ static void print_json(const struct budget *budget)
 						"mr_needed", (json_int_t)needed(budget, shape),
 						"options", words));
 	}
-	json_object_set_new(document, "choices", choices);
-	cmstat_print_json(document, false);
+	cmstat_print_json(json_pack("{sb ss? sI sI sI sI sI sI sI so}", "fits", fits(budget),
+				    "device", budget->device,
+				    "subsystems", (json_int_t)budget->subsystems,
+				    "queues", (json_int_t)budget->shape.queues,
+				    "queue_size", (json_int_t)budget->shape.queue_size,
+				    "max_mr", (json_int_t)budget->regions.max_mr,
+				    "mr_other_use", (json_int_t)used_by_others(&budget->regions),
+				    "mr_needed", (json_int_t)needed(budget, budget->shape),
+				    "max_subsystems", (json_int_t)(budget->room / nvme_regions(budget->shape)),
+				    "choices", choices), false);
 }
 
 /**

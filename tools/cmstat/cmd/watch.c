@@ -92,8 +92,7 @@ static void print_sample(const struct cm_host *host, const struct cm_host *befor
 		++*lines;
 	}
 	if (json)
-		cmstat_print_json(json_pack("{si sf sf sO}", "version", CMSTAT_JSON_VERSION,
-					    "time_s", (double)g_get_real_time() / 1e6,
+		cmstat_print_json(json_pack("{sf sf sO}", "time_s", (double)g_get_real_time() / 1e6,
 					    "interval_s", interval_s, "ports", ports), true);
 }
 

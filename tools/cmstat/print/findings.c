@@ -148,19 +148,16 @@ json_t *findings_json(const struct diagnosis *diagnosis, enum finding_weight wei
 }
 
 /**
- * diagnosis_add_json - describe the findings and the verdict
- * @diagnosis: the work of all checks
- * @object: gets the keys
+ * diagnosis_json - describe the findings and the verdict
+ * @diagnosis: the work of all checks on a host
+ *
+ * Return: a new object.
  */
-void diagnosis_add_json(const struct diagnosis *diagnosis, json_t *object)
+json_t *diagnosis_json(const struct diagnosis *diagnosis)
 {
-	const struct cm_host *host = diagnosis->host;
-
-	json_object_update_new(object,
-			       json_pack("{ss ss? so so so}",
-					 "verdict", verdict_names[diagnosis_verdict(diagnosis)],
-					 "module", host ? cm_module_names[host->module] : NULL,
-					 "findings", findings_json(diagnosis, FINDING_PROBLEM),
-					 "unknown", findings_json(diagnosis, FINDING_UNKNOWN),
-					 "notes", findings_json(diagnosis, FINDING_NOTE)));
+	return json_pack("{ss ss so so so}", "verdict", verdict_names[diagnosis_verdict(diagnosis)],
+			 "module", cm_module_names[diagnosis->host->module],
+			 "findings", findings_json(diagnosis, FINDING_PROBLEM),
+			 "unknown", findings_json(diagnosis, FINDING_UNKNOWN),
+			 "notes", findings_json(diagnosis, FINDING_NOTE));
 }

@@ -325,17 +325,13 @@ static json_t *setups_json(const struct fleet *fleet)
  */
 json_t *fleet_json(const struct fleet *fleet)
 {
-	json_t *document = cmstat_json_document();
-
-	json_object_update_new(document,
-			       json_pack("{ss si so so so so so so}",
-					 "verdict", verdict_names[fleet_verdict(fleet)],
-					 "hosts", fleet->members->len,
-					 "findings", all_findings_json(&fleet->diagnosis),
-					 "culprits", members_json(fleet, STANDING_CULPRIT),
-					 "victims", members_json(fleet, STANDING_VICTIM),
-					 "unknown", members_json(fleet, STANDING_UNKNOWN),
-					 "others", members_json(fleet, STANDING_OTHER),
-					 "setups", setups_json(fleet)));
-	return document;
+	return json_pack("{ss si so so so so so so}",
+			 "verdict", verdict_names[fleet_verdict(fleet)],
+			 "hosts", fleet->members->len,
+			 "findings", all_findings_json(&fleet->diagnosis),
+			 "culprits", members_json(fleet, STANDING_CULPRIT),
+			 "victims", members_json(fleet, STANDING_VICTIM),
+			 "unknown", members_json(fleet, STANDING_UNKNOWN),
+			 "others", members_json(fleet, STANDING_OTHER),
+			 "setups", setups_json(fleet));
 }

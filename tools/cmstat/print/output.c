@@ -22,22 +22,14 @@ void cmstat_print_wrapped(const char *lead, const char *text)
 }
 
 /**
- * cmstat_json_document - begin a command's JSON output
- *
- * Return: a new object that holds the format's version.
- */
-json_t *cmstat_json_document(void)
-{
-	return json_pack("{si}", "version", CMSTAT_JSON_VERSION);
-}
-
-/**
- * cmstat_print_json - print a document and release it
- * @document: from cmstat_json_document()
+ * cmstat_print_json - print an object, with the format's version as its first key
+ * @object: which this releases
  * @one_line: for a stream of documents
  */
-void cmstat_print_json(json_t *document, bool one_line)
+void cmstat_print_json(json_t *object, bool one_line)
 {
+	json_auto_t *document = json_pack("{si}", "version", CMSTAT_JSON_VERSION);
+
+	json_object_update_new(document, object);
 	json_print(stdout, document, one_line);
-	json_decref(document);
 }

@@ -16,8 +16,7 @@
 
 /* output.c */
 void cmstat_print_wrapped(const char *lead, const char *text);
-json_t *cmstat_json_document(void);
-void cmstat_print_json(json_t *document, bool one_line);
+void cmstat_print_json(json_t *object, bool one_line);
 
 /* findings.c */
 extern const char *const verdict_names[], *const finding_role_names[];
@@ -25,7 +24,7 @@ void finding_print_body(const struct finding *finding);
 void finding_print(const struct finding *finding);
 void diagnosis_print(const struct diagnosis *diagnosis);
 json_t *findings_json(const struct diagnosis *diagnosis, enum finding_weight weight);
-void diagnosis_add_json(const struct diagnosis *diagnosis, json_t *object);
+json_t *diagnosis_json(const struct diagnosis *diagnosis);
 
 /* fleet.c */
 void fleet_print(const struct fleet *fleet);

@@ -99,7 +99,7 @@ void attempt_print_json(const struct attempt *attempt, const struct judgement *j
 	const struct endpoint *active = attempt->passive ? &attempt->ends.remote : &attempt->ends.local;
 	const struct endpoint *passive = attempt->passive ? &attempt->ends.local : &attempt->ends.remote;
 	const struct connection unsent = { .key = { active->address, passive->address, 0 } };
-	json_t *line = cmstat_json_document(), *phases = json_object();
+	json_t *line = json_object(), *phases = json_object();
 	char peer[CM_ADDRESS_TEXT];
 
 	json_object_update_new(line, connection_json(attempt->wire ?: &unsent, judgement,
