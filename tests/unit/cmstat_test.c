@@ -47,8 +47,8 @@ static void advised_shapes_are_the_largest_that_fit(void **state G_GNUC_UNUSED)
 	const struct nvme_shape wanted = { 10, 128 };
 
 	for (int64_t regions = 0; regions < nvme_regions(wanted); regions++) {
-		struct nvme_shape shorter = nvme_shorter_queues(wanted, regions);
-		struct nvme_shape fewer = nvme_fewer_queues(wanted, regions);
+		struct nvme_shape shorter = nvme_fit(wanted, regions, NVME_MIN_QUEUE_SIZE);
+		struct nvme_shape fewer = nvme_fit(wanted, regions, wanted.queue_size);
 
 		assert_int_equal(shorter.queues > 0, regions >= 16 + 32);
 		assert_int_equal(fewer.queues > 0, regions >= 128 + 32);

@@ -15,33 +15,19 @@ int64_t nvme_regions(struct nvme_shape shape)
 }
 
 /**
- * nvme_shorter_queues - fit a subsystem, keeping as many queues as can be kept
+ * nvme_fit - fit a subsystem, keeping as many queues as can be kept
  * @shape: what is wanted
  * @regions: what one subsystem may take
+ * @least_size: no queue gets shorter than this
  *
  * Return: a shape that is no larger in either respect.
  */
-struct nvme_shape nvme_shorter_queues(struct nvme_shape shape, int64_t regions)
+struct nvme_shape nvme_fit(struct nvme_shape shape, int64_t regions, int64_t least_size)
 {
 	int64_t room = MAX(regions - NVME_ADMIN_QUEUE_SIZE, 0);
 
-	shape.queues = MIN(shape.queues, room / NVME_MIN_QUEUE_SIZE);
+	shape.queues = MIN(shape.queues, room / least_size);
 	if (shape.queues)
 		shape.queue_size = MIN(shape.queue_size, room / shape.queues);
-	return shape;
-}
-
-/**
- * nvme_fewer_queues - fit a subsystem, keeping the size of its queues
- * @shape: what is wanted
- * @regions: what one subsystem may take
- *
- * Return: a shape with no more queues.
- */
-struct nvme_shape nvme_fewer_queues(struct nvme_shape shape, int64_t regions)
-{
-	int64_t room = MAX(regions - NVME_ADMIN_QUEUE_SIZE, 0);
-
-	shape.queues = MIN(shape.queues, room / shape.queue_size);
 	return shape;
 }

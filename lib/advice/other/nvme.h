@@ -18,7 +18,6 @@ struct nvme_shape {
 };
 
 int64_t nvme_regions(struct nvme_shape shape);
-struct nvme_shape nvme_shorter_queues(struct nvme_shape shape, int64_t regions);
-struct nvme_shape nvme_fewer_queues(struct nvme_shape shape, int64_t regions);
+struct nvme_shape nvme_fit(struct nvme_shape shape, int64_t regions, int64_t least_size);
 
 #endif

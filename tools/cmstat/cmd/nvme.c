@@ -114,8 +114,8 @@ static void solve(struct budget *budget)
 	bool spares = !budget->device && !fits(budget) &&
 		      needed(budget, least) + SPARE_REGIONS <= budget->room;
 	int64_t share = (budget->room - (spares ? SPARE_REGIONS : 0)) / budget->subsystems;
-	struct nvme_shape shorter = nvme_shorter_queues(budget->shape, share);
-	struct nvme_shape fewer = nvme_fewer_queues(budget->shape, share);
+	struct nvme_shape shorter = nvme_fit(budget->shape, share, NVME_MIN_QUEUE_SIZE);
+	struct nvme_shape fewer = nvme_fit(budget->shape, share, budget->shape.queue_size);
 
 	if (shorter.queues)
 		budget->choices[budget->choice_count++] = shorter;
