@@ -12,17 +12,18 @@
  */
 enum cmstat_exit cmstat_fleet(const struct cmstat_options *options, GError **error)
 {
-	struct fleet *fleet = fleet_load(options->file, options->since, error);
+	g_autoptr(GPtrArray) findings = findings_new();
+	struct fleet fleet = { .diagnosis.findings = findings };
 	enum cmstat_exit status;
 
-	if (!fleet)
+	if (!fleet_load(&fleet, options->file, options->since, error))
 		return CMSTAT_CANNOT_TELL;
-	fleet_judge(fleet);
+	fleet_judge(&fleet);
 	if (options->json)
-		cmstat_print_json(fleet_json(fleet), false);
+		cmstat_print_json(fleet_json(&fleet), false);
 	else
-		fleet_print(fleet);
-	status = fleet_verdict(fleet);
-	fleet_free(fleet);
+		fleet_print(&fleet);
+	status = fleet_verdict(&fleet);
+	g_ptr_array_unref(fleet.members);
 	return status;
 }

@@ -112,46 +112,31 @@ static void match(GPtrArray *members, const GPtrArray *earlier)
 
 /**
  * fleet_load - read a job's snapshots
+ * @fleet: gets its members, with the earlier counts taken off
  * @path: as for members_load()
  * @since: the same from before the job. NULL takes its directory "before", if it has one.
  * @error: why there is nothing to judge
  *
- * Return: the fleet, with the earlier counts taken off; or NULL.
+ * Return: false on bad input.
  */
-struct fleet *fleet_load(const char *path, const char *since, GError **error)
+bool fleet_load(struct fleet *fleet, const char *path, const char *since, GError **error)
 {
 	g_autofree char *inside = g_build_filename(path, SNAPSHOTS_BEFORE, NULL);
 	g_autoptr(GPtrArray) members = members_load(path, error);
 	g_autoptr(GPtrArray) earlier = NULL;
 	bool given = since;
-	struct fleet *fleet;
 
 	if (!since && g_file_test(inside, G_FILE_TEST_IS_DIR))
 		since = inside;
 	if (members)
 		earlier = since ? members_load(since, error) : g_ptr_array_new();
 	if (!earlier)
-		return NULL;
+		return false;
 	match(members, earlier);
-	if (!members->len || (given && !earlier->len)) {
-		error_refuse(error, "%s has no snapshot; each host writes one with \"cmstat --json\"",
-			     members->len ? since : path);
-		return NULL;
-	}
-	fleet = g_new0(struct fleet, 1);
+	if (!members->len || (given && !earlier->len))
+		return error_refuse(error, "%s has no snapshot; each host writes one with \"cmstat --json\"",
+				    members->len ? since : path);
 	fleet->members = g_steal_pointer(&members);
 	fleet->diagnosis.since = earlier->len;
-	fleet->diagnosis.findings = findings_new();
-	return fleet;
-}
-
-/**
- * fleet_free - release a fleet
- * @fleet: the fleet
- */
-void fleet_free(struct fleet *fleet)
-{
-	g_ptr_array_unref(fleet->diagnosis.findings);
-	g_ptr_array_unref(fleet->members);
-	g_free(fleet);
+	return true;
 }

@@ -10,8 +10,7 @@ struct member *members_add(GPtrArray *members, const char *source);
 GPtrArray *members_load(const char *path, GError **error);
 
 /* load.c */
-struct fleet *fleet_load(const char *path, const char *since, GError **error);
-void fleet_free(struct fleet *fleet);
+bool fleet_load(struct fleet *fleet, const char *path, const char *since, GError **error);
 
 /* names.c */
 bool names_load(GHashTable *names, const char *path, GError **error);

@@ -245,11 +245,6 @@ static void read_file(GPtrArray *members, const char *path)
 	text_free(text);
 }
 
-static int by_name(const void *a, const void *b)
-{
-	return strverscmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Where some files are called .json, the others are something else. */
 static bool read_directory(GPtrArray *members, const char *path, GError **error)
 {
@@ -268,7 +263,7 @@ static bool read_directory(GPtrArray *members, const char *path, GError **error)
 			g_ptr_array_add(find_suffix(name) ? named : others, g_steal_pointer(&file));
 	}
 	files = named->len ? named : others;
-	g_ptr_array_sort(files, by_name);
+	g_ptr_array_sort(files, text_by_name);
 	for (guint i = 0; i < files->len; i++)
 		read_file(members, files->pdata[i]);
 	return true;
