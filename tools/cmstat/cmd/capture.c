@@ -31,7 +31,7 @@ struct tally {
 	uint64_t listed;
 	uint64_t sidr;
 	uint64_t sidr_answered;
-	struct ranking *ranking;
+	GHashTable *ranking;
 };
 
 static double start_s(const struct cm_trace *trace, const struct connection *connection)
@@ -89,7 +89,6 @@ static void count(struct tally *tally, const struct connection *connection,
 	tally->sidr += connection->sidr;
 	tally->sidr_answered += connection->sidr &&
 				(connection->seen[CM_REP].count || connection->seen[CM_REJ].count);
-	ranking_add(tally->ranking, connection, judgement);
 }
 
 static void print_summary(const struct cm_trace *trace, const struct tally *tally)
@@ -152,7 +151,7 @@ static void print_json(const struct cm_trace *trace, const struct tally *tally, 
 static bool report(const struct cm_trace *trace, const struct cmstat_options *options,
 		   GHashTable *names)
 {
-	struct tally tally = { .ranking = ranking_new(names) };
+	struct tally tally = { .ranking = ranking_new() };
 	json_auto_t *list = json_array();
 	struct judgement judgement;
 
@@ -161,6 +160,7 @@ static bool report(const struct cm_trace *trace, const struct cmstat_options *op
 
 		connection_judge(connection, trace->end_us, options->slow_us, &judgement);
 		count(&tally, connection, &judgement);
+		ranking_add(tally.ranking, names, connection, &judgement);
 		if (!options->all && (!judgement.sign || (!options->json && tally.listed == MOST_LISTED)))
 			continue;
 		tally.listed++;
@@ -174,7 +174,7 @@ static bool report(const struct cm_trace *trace, const struct cmstat_options *op
 		print_json(trace, &tally, list);
 	else
 		print_summary(trace, &tally);
-	ranking_free(tally.ranking);
+	g_hash_table_unref(tally.ranking);
 	return tally.troubled;
 }
 

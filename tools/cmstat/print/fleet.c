@@ -191,9 +191,7 @@ static void print_culprits(const struct fleet *fleet)
 	struct table *table = table_new(3, 3);
 	g_autoptr(GString) out = g_string_new(NULL);
 
-	table_add(table, "Culprit");
-	table_add(table, "ib_cm");
-	table_add(table, "Cause");
+	table_add_texts(table, "Culprit", "ib_cm", "Cause", NULL);
 	for (guint i = 0; i < fleet->members->len && shown < MOST_CULPRITS; i++) {
 		const struct member *member = fleet->members->pdata[i];
 

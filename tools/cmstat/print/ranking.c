@@ -33,13 +33,6 @@ struct listener {
 	enum cause cause;
 };
 
-/* @troubled has those of @by_address that have a cause. */
-struct ranking {
-	GHashTable *names;
-	GHashTable *by_address;
-	GPtrArray *troubled;
-};
-
 static void free_listener(void *data)
 {
 	struct listener *listener = data;
@@ -50,46 +43,27 @@ static void free_listener(void *data)
 
 /**
  * ranking_new - begin a ranking
- * @names: hosts' names by their addresses as text; it must outlive the result
  *
- * Return: the ranking, for ranking_free().
+ * Return: a table of the listeners by their addresses, for g_hash_table_unref().
  */
-struct ranking *ranking_new(GHashTable *names)
+GHashTable *ranking_new(void)
 {
-	struct ranking *ranking = g_new(struct ranking, 1);
-
-	*ranking = (struct ranking){
-		.names = names,
-		.by_address = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_listener),
-		.troubled = g_ptr_array_new(),
-	};
-	return ranking;
+	return g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_listener);
 }
 
-/**
- * ranking_free - release a ranking
- * @ranking: the ranking
- */
-void ranking_free(struct ranking *ranking)
-{
-	g_ptr_array_unref(ranking->troubled);
-	g_hash_table_unref(ranking->by_address);
-	g_free(ranking);
-}
-
-static struct listener *find_listener(struct ranking *ranking, const struct cm_address *address)
+static struct listener *find_listener(GHashTable *ranking, GHashTable *names,
+				      const struct cm_address *address)
 {
 	char text[CM_ADDRESS_TEXT];
-	struct listener *listener = g_hash_table_lookup(ranking->by_address,
-							cm_address_text(address, text));
+	struct listener *listener = g_hash_table_lookup(ranking, cm_address_text(address, text));
 
 	if (listener)
 		return listener;
 	listener = g_new0(struct listener, 1);
 	memcpy(listener->address, text, sizeof(text));
-	listener->name = g_hash_table_lookup(ranking->names, text);
+	listener->name = g_hash_table_lookup(names, text);
 	listener->signs = g_hash_table_new(g_str_hash, g_str_equal);
-	g_hash_table_insert(ranking->by_address, listener->address, listener);
+	g_hash_table_insert(ranking, listener->address, listener);
 	return listener;
 }
 
@@ -101,20 +75,19 @@ static size_t count_of(const struct listener *listener, const char *sign)
 /**
  * ranking_add - charge a connection to its listener
  * @ranking: the ranking
+ * @names: hosts' names by their addresses as text; it must outlive @ranking
  * @connection: the connection
  * @judgement: what became of it
  */
-void ranking_add(struct ranking *ranking, const struct connection *connection,
+void ranking_add(GHashTable *ranking, GHashTable *names, const struct connection *connection,
 		 const struct judgement *judgement)
 {
-	struct listener *listener = find_listener(ranking, &connection->key.passive);
+	struct listener *listener = find_listener(ranking, names, &connection->key.passive);
 	size_t count = count_of(listener, judgement->sign) + 1;
 
 	listener->requests++;
 	if (!judgement->sign || !strcmp(judgement->sign, "slow-rtu"))
 		return;
-	if (!listener->sign)
-		g_ptr_array_add(ranking->troubled, listener);
 	if (count > count_of(listener, listener->sign)) {
 		listener->sign = judgement->sign;
 		listener->cause = judgement->cause;
@@ -138,6 +111,19 @@ static int by_cost(const void *a, const void *b)
 	return strverscmp(one->address, other->address);
 }
 
+/* The listeners that have cost anything, worst first. */
+static GPtrArray *list_troubled(GHashTable *ranking)
+{
+	g_autoptr(GList) all = g_hash_table_get_values(ranking);
+	GPtrArray *troubled = g_ptr_array_new();
+
+	for (const GList *each = all; each; each = each->next)
+		if (((const struct listener *)each->data)->sign)
+			g_ptr_array_add(troubled, each->data);
+	g_ptr_array_sort(troubled, by_cost);
+	return troubled;
+}
+
 static void add_row(struct table *table, const struct listener *listener)
 {
 	table_add(table, listener->name ? "%s (%s)" : "%s", listener->name ?: listener->address,
@@ -153,22 +139,17 @@ static void add_row(struct table *table, const struct listener *listener)
  * ranking_print - print the worst listeners, if any has cost anything
  * @ranking: the ranking
  */
-void ranking_print(struct ranking *ranking)
+void ranking_print(GHashTable *ranking)
 {
-	static const char *const headings[] = {
-		"Listener", "Main cause", "Requests", "Lost", "Slow", "Waited in all",
-	};
 	g_autoptr(GString) out = g_string_new("\n");
-	GPtrArray *troubled = ranking->troubled;
+	g_autoptr(GPtrArray) troubled = list_troubled(ranking);
 	const struct listener *worst;
 	struct table *table;
 
 	if (!troubled->len)
 		return;
-	g_ptr_array_sort(troubled, by_cost);
-	table = table_new(G_N_ELEMENTS(headings), 2);
-	for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
-		table_add(table, "%s", headings[i]);
+	table = table_new(6, 2);
+	table_add_texts(table, "Listener", "Main cause", "Requests", "Lost", "Slow", "Waited in all", NULL);
 	for (guint i = 0; i < MIN(troubled->len, MOST_ROWS); i++)
 		add_row(table, troubled->pdata[i]);
 	table_to_text(table, "", out);
@@ -190,13 +171,13 @@ void ranking_print(struct ranking *ranking)
  *
  * Return: a new array, worst first.
  */
-json_t *ranking_json(struct ranking *ranking)
+json_t *ranking_json(GHashTable *ranking)
 {
+	g_autoptr(GPtrArray) troubled = list_troubled(ranking);
 	json_t *list = json_array();
 
-	g_ptr_array_sort(ranking->troubled, by_cost);
-	for (guint i = 0; i < ranking->troubled->len; i++) {
-		const struct listener *one = ranking->troubled->pdata[i];
+	for (guint i = 0; i < troubled->len; i++) {
+		const struct listener *one = troubled->pdata[i];
 
 		json_array_append_new(list, json_pack("{ss ss? ss ss sI sI sI sf}", "address", one->address,
 						      "hostname", one->name, "cause", one->sign,

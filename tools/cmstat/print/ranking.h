@@ -7,13 +7,10 @@
 
 #include "advice/capture.h"
 
-struct ranking;
-
-struct ranking *ranking_new(GHashTable *names);
-void ranking_free(struct ranking *ranking);
-void ranking_add(struct ranking *ranking, const struct connection *connection,
+GHashTable *ranking_new(void);
+void ranking_add(GHashTable *ranking, GHashTable *names, const struct connection *connection,
 		 const struct judgement *judgement);
-void ranking_print(struct ranking *ranking);
-json_t *ranking_json(struct ranking *ranking);
+void ranking_print(GHashTable *ranking);
+json_t *ranking_json(GHashTable *ranking);
 
 #endif /* CMSTORM_CAPTURE_RANKING_H */
