@@ -90,8 +90,7 @@ static void read_command(GPtrArray *options, const char *command, const char *pa
 			marked || !g_str_equal(words->pdata[0], "options");
 }
 
-static void read_file(const struct tree *tree, const char *path, GPtrArray *options,
-		      GPtrArray *unread)
+static void read_file(const struct tree *tree, const char *path, struct cm_setup *setup)
 {
 	g_autofree char *local = g_strconcat(tree->root, path, NULL);
 	g_autoptr(GString) command = g_string_new(NULL);
@@ -101,7 +100,7 @@ static void read_file(const struct tree *tree, const char *path, GPtrArray *opti
 	int first = 0;
 
 	if (!text) {
-		g_ptr_array_add(unread, text_printable(error->message));
+		g_ptr_array_add(setup->unread, text_printable(error->message));
 		return;
 	}
 	lines = text->lines;
@@ -111,7 +110,7 @@ static void read_file(const struct tree *tree, const char *path, GPtrArray *opti
 		g_string_append_len(command, lines[i], (gssize)strlen(lines[i]) - continued);
 		if (continued && lines[i + 1])
 			continue;
-		read_command(options, command->str, path, first + 1, text->marked && !first);
+		read_command(setup->options, command->str, path, first + 1, text->marked && !first);
 		g_string_truncate(command, 0);
 		first = i + 1;
 	}
@@ -134,17 +133,6 @@ static void read_command_line(const struct tree *tree, GPtrArray *options)
 	}
 }
 
-static int compare_names(const void *a, const void *b, void *unused G_GNUC_UNUSED)
-{
-	return strcmp(a, b);
-}
-
-static gboolean list_path(void *name G_GNUC_UNUSED, void *path, void *paths)
-{
-	g_ptr_array_add(paths, path);
-	return FALSE;
-}
-
 /**
  * modprobe_read - find the options that a host gives ib_cm and rdma_cm
  * @tree: the host
@@ -152,20 +140,19 @@ static gboolean list_path(void *name G_GNUC_UNUSED, void *path, void *paths)
  */
 void modprobe_read(const struct tree *tree, struct cm_setup *setup)
 {
-	g_autoptr(GTree) files = g_tree_new_full(compare_names, NULL, g_free, g_free);
-	g_autoptr(GPtrArray) paths = g_ptr_array_new();
+	g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	g_autoptr(GList) order = NULL;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
+	for (size_t i = G_N_ELEMENTS(directories); i--;) {
 		g_auto(GStrv) names = tree_list(tree, "%s", directories[i]);
 
 		for (char **name = names; *name; name++)
-			if (**name != '.' && g_str_has_suffix(*name, ".conf") &&
-			    !g_tree_lookup(files, *name))
-				g_tree_insert(files, g_strdup(*name),
-					      g_build_filename(directories[i], *name, NULL));
+			if (**name != '.' && g_str_has_suffix(*name, ".conf"))
+				g_hash_table_insert(paths, g_strdup(*name),
+						    g_build_filename(directories[i], *name, NULL));
 	}
-	g_tree_foreach(files, list_path, paths);
-	for (guint i = 0; i < paths->len; i++)
-		read_file(tree, paths->pdata[i], setup->options, setup->unread);
+	order = g_list_sort(g_hash_table_get_keys(paths), (GCompareFunc)strcmp);
+	for (const GList *name = order; name; name = name->next)
+		read_file(tree, g_hash_table_lookup(paths, name->data), setup);
 	read_command_line(tree, setup->options);
 }
