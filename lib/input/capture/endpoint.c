@@ -49,22 +49,22 @@ struct cm_address cm_address_of_gid(const uint8_t gid[16])
 /**
  * endpoint_of_socket - read a socket's address
  * @end: gets it
- * @socket_address: at least as large as a struct sockaddr_in6
+ * @socket_address: a struct sockaddr, which need not be aligned
  *
  * Return: false if it is of neither IPv4 nor IPv6.
  */
 bool endpoint_of_socket(struct endpoint *end, const void *socket_address)
 {
-	union {
-		struct sockaddr_in v4;
-		struct sockaddr_in6 v6;
-	} in;
+	const uint8_t *bytes = socket_address;
+	sa_family_t family;
 
-	memcpy(&in, socket_address, sizeof(in));
-	end->address = in.v4.sin_family == AF_INET ? cm_address_of_ipv4(&in.v4.sin_addr) :
-						     cm_address_of_gid(in.v6.sin6_addr.s6_addr);
-	end->port = big_endian((const uint8_t *)&in.v4.sin_port, 2);
-	return in.v4.sin_family == AF_INET || in.v4.sin_family == AF_INET6;
+	memcpy(&family, bytes, sizeof(family));
+	if (family != AF_INET && family != AF_INET6)
+		return false;
+	end->address = family == AF_INET ? cm_address_of_ipv4(bytes + offsetof(struct sockaddr_in, sin_addr)) :
+					   cm_address_of_gid(bytes + offsetof(struct sockaddr_in6, sin6_addr));
+	end->port = big_endian(bytes + offsetof(struct sockaddr_in, sin_port), 2);
+	return true;
 }
 
 /**

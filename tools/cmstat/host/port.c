@@ -9,7 +9,7 @@
 #include "host/netlink.h"
 #include "host/regions.h"
 #include "host/survey.h"
-#include "input/sysfs/host.h"
+#include "input/capture/endpoint.h"
 
 #define PORT_FILE "/sys/class/infiniband/%s/ports/%u/"
 
@@ -34,11 +34,11 @@ static bool read_gid(const struct tree *tree, const struct cm_port *port, const 
 	return line && inet_pton(AF_INET6, line, gid) == 1 && !IN6_IS_ADDR_UNSPECIFIED(gid);
 }
 
-static void add_address(struct cm_port *port, int family, const void *bytes)
+static void add_address(struct cm_port *port, struct cm_address address)
 {
-	char text[INET6_ADDRSTRLEN];
+	char text[CM_ADDRESS_TEXT];
 
-	inet_ntop(family, bytes, text, sizeof(text));
+	cm_address_text(&address, text);
 	if (!g_ptr_array_find_with_equal_func(port->addresses, text, g_str_equal, NULL))
 		g_ptr_array_add(port->addresses, g_strdup(text));
 }
@@ -53,17 +53,14 @@ static void add_ipoib_addresses(const struct tree *tree, struct cm_port *port, c
 		g_string_append_printf(tail, ":%02x", guid[i]);
 	getifaddrs(&list);
 	for (const struct ifaddrs *each = list; each; each = each->ifa_next) {
-		int family = each->ifa_addr ? each->ifa_addr->sa_family : AF_UNSPEC;
 		g_autofree char *hardware = NULL;
+		struct endpoint end;
 
-		if (family == AF_INET || family == AF_INET6)
-			hardware = tree_line(tree, "/sys/class/net/%s/address", each->ifa_name);
-		if (!hardware || !g_str_has_suffix(hardware, tail->str))
+		if (!each->ifa_addr || !endpoint_of_socket(&end, each->ifa_addr))
 			continue;
-		if (family == AF_INET)
-			add_address(port, family, &((struct sockaddr_in *)each->ifa_addr)->sin_addr);
-		else
-			add_address(port, family, &((struct sockaddr_in6 *)each->ifa_addr)->sin6_addr);
+		hardware = tree_line(tree, "/sys/class/net/%s/address", each->ifa_name);
+		if (hardware && g_str_has_suffix(hardware, tail->str))
+			add_address(port, end.address);
 	}
 	freeifaddrs(list);
 }
@@ -89,14 +86,9 @@ static void read_roce(struct tree *tree, struct cm_port *port)
 	char *name = tree_line(tree, "/sys/class/infiniband/%s/parent", port->device);
 	struct in6_addr gid;
 
-	for (char **index = gids; *index; index++) {
-		if (!read_gid(tree, port, *index, &gid))
-			continue;
-		if (IN6_IS_ADDR_V4MAPPED(&gid))
-			add_address(port, AF_INET, &gid.s6_addr32[3]);
-		else
-			add_address(port, AF_INET6, &gid);
-	}
+	for (char **index = gids; *index; index++)
+		if (read_gid(tree, port, *index, &gid))
+			add_address(port, cm_address_of_gid(gid.s6_addr));
 
 	port->soft = tree_has(tree, "/sys/class/infiniband/%s/parent", port->device);
 	for (int i = 0; !name && i < GIDS_TO_TRY; i++)
