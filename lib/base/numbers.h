@@ -6,10 +6,13 @@
 #include <glib.h>
 #include <stdint.h>
 
+/* -1, 0 or 1, as @a is less than @b, equal or greater. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* A GCompareFunc for int64_t, and for structures that begin with one. */
 static inline int by_int64(const void *a, const void *b)
 {
-	return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 /* Of some int64_t, which it sorts, by nearest rank; 0 of none. @percent is from 1 to 100. */

@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "model/result.h"
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* To the microsecond. */
 static double seconds(long long ns)
@@ -46,11 +45,6 @@ static void count_rejection(struct result *result, unsigned int code)
 	*(code < REJ_CODES && named[code] ? named[code] : &result->rej_reasons.other) += 1;
 }
 
-static int by_time(const void *a, const void *b)
-{
-	return COMPARE(*(const long long *)a, *(const long long *)b);
-}
-
 /* The least of the sorted times that @percent of them keep to. */
 static double percentile(const GArray *times_ns, unsigned int percent)
 {
@@ -86,7 +80,7 @@ static void count_connections(struct result *result, const struct plan *plan,
 			last_up_ns = MAX(last_up_ns, outcome->up_ns);
 		}
 	}
-	g_array_sort(connect_ns, by_time);
+	g_array_sort(connect_ns, by_int64);
 	result->waits = waits_sum_up(waits);
 	result->time_s = seconds(last_answer_ns);
 	result->all_connected_s = result_lost(result) ? NAN : seconds(last_up_ns);

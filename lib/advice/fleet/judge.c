@@ -7,6 +7,7 @@
 #include "advice/host/advise.h"
 #include "advice/host/counts.h"
 #include "advice/fleet/fleet.h"
+#include "base/numbers.h"
 
 /* A victim of one slow host has a small part of the repeats that this host has. */
 #define SHARE_OF_THE_WORST 0.6
@@ -142,16 +143,14 @@ static int by_blame(const void *a, const void *b)
 {
 	const struct member *one = *(struct member *const *)a, *other = *(struct member *const *)b;
 
-	if (one->blame != other->blame)
-		return one->blame < other->blame ? 1 : -1;
-	return strverscmp(one->name, other->name);
+	return COMPARE(other->blame, one->blame) ?: strverscmp(one->name, other->name);
 }
 
 static int by_own_blame(const void *a, const void *b)
 {
 	const struct finding *one = *(struct finding *const *)a, *other = *(struct finding *const *)b;
 
-	return (one->blame < other->blame) - (one->blame > other->blame);
+	return COMPARE(other->blame, one->blame);
 }
 
 static bool any_has(const struct fleet *fleet, enum cause cause)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/hostlist.h"
+#include "base/numbers.h"
 #include "input/scenario/hostset.h"
 #include "input/scenario/pattern.h"
 #include "input/scenario/planner.h"
@@ -347,8 +348,7 @@ static int by_client(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
 	const struct storm_request *x = a, *y = b;
 
-	return (x->from > y->from) - (x->from < y->from) ?:
-	       (x->start_ns > y->start_ns) - (x->start_ns < y->start_ns);
+	return COMPARE(x->from, y->from) ?: COMPARE(x->start_ns, y->start_ns);
 }
 
 static enum storm_answer choose_answer(const struct host_settings *listener, double draw)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
 
+#include "base/numbers.h"
 #include "input/scenario/hostset.h"
 #include "input/scenario/modparam.h"
 #include "input/scenario/script.h"
@@ -248,13 +249,6 @@ static bool plan_line(const struct scenario *scenario, const struct entry *line,
 	return targets;
 }
 
-static int by_time(const void *a, const void *b)
-{
-	const struct storm_event *x = a, *y = b;
-
-	return (x->at_ns > y->at_ns) - (x->at_ns < y->at_ns);
-}
-
 bool script_plan(const struct scenario *scenario, const struct topology *topology, struct plan *plan,
 		 GPtrArray *notes, GError **error)
 {
@@ -272,7 +266,8 @@ bool script_plan(const struct scenario *scenario, const struct topology *topolog
 			return false;
 		}
 	}
-	g_array_sort(events, by_time);
+	G_STATIC_ASSERT(!offsetof(struct storm_event, at_ns));
+	g_array_sort(events, by_int64);
 	plan->n_events = events->len;
 	plan->events = g_array_steal(events, NULL);
 	return true;

@@ -2,26 +2,22 @@
 /* Puts together what rdma_cm, the queue pairs and the patched module say of each ID. */
 #include <string.h>
 
+#include "base/numbers.h"
 #include "host/ids.h"
 
 /* A snapshot of stock asks for the queue pairs of only so many connections: the newest. */
 #define SURVEY_QUERIES 4096
-
-static int compare(int64_t one, int64_t other)
-{
-	return (one > other) - (one < other);
-}
 
 /* Listeners that differ only in their device follow each other, and the oldest request comes first. */
 static int in_order(const void *a, const void *b)
 {
 	const struct cm_id *one = *(struct cm_id *const *)a, *other = *(struct cm_id *const *)b;
 
-	return compare(one->state, other->state) ?: compare(other->age_ms, one->age_ms) ?:
-	       compare(one->port, other->port) ?:
-	       compare((int64_t)one->service_id, (int64_t)other->service_id) ?:
+	return COMPARE(one->state, other->state) ?: COMPARE(other->age_ms, one->age_ms) ?:
+	       COMPARE(one->port, other->port) ?:
+	       COMPARE(one->service_id, other->service_id) ?:
 	       g_strcmp0(one->address, other->address) ?:
-	       compare(one->process.pid, other->process.pid) ?: g_strcmp0(one->device, other->device);
+	       COMPARE(one->process.pid, other->process.pid) ?: g_strcmp0(one->device, other->device);
 }
 
 static bool is_listening(const struct cm_id *id, const void *data G_GNUC_UNUSED)
@@ -149,21 +145,16 @@ static bool is_of_note(const struct cm_id *listener, const void *data G_GNUC_UNU
 	return listener->process.kernel || listener->unanswered;
 }
 
-static bool has_room(const struct cm_id *id, const void *data)
-{
-	int *const *room = data;
-
-	return (*room)[id->state]-- > 0;
-}
-
 /* Keeps the first @most in each state, so that many of one kind hide no other. */
-static void cut(GPtrArray *ids, int most)
+static void keep_first(GPtrArray *ids, unsigned int most)
 {
-	int left[ID_STATES], *room = left;
+	unsigned int left[ID_STATES] = {};
 
-	for (int state = 0; state < ID_STATES; state++)
-		left[state] = most;
-	cm_ids_keep(ids, has_room, &room);
+	for (guint i = 0; i < ids->len; i++)
+		left[((struct cm_id *)ids->pdata[i])->state]++;
+	for (guint i = ids->len; i--;)
+		if (left[((struct cm_id *)ids->pdata[i])->state]-- > most)
+			g_ptr_array_remove_index(ids, i);
 }
 
 /* Stock gives no age, so it takes a second look. */
@@ -171,7 +162,7 @@ static void look_again(struct cm_host *host)
 {
 	g_autoptr(GPtrArray) earlier = host->connections;
 
-	cut(earlier, SURVEY_QUERIES);
+	keep_first(earlier, SURVEY_QUERIES);
 	host->connections = cm_ids_new();
 	g_usleep(STUCK_MS * G_TIME_SPAN_MILLISECOND);
 	ids_read(host, false, NULL);
@@ -191,6 +182,6 @@ void ids_read_stuck(struct cm_host *host)
 	if (!host->exact_ids && host->connections->len)
 		look_again(host);
 	cm_ids_keep(host->listeners, is_of_note, NULL);
-	cut(host->listeners, SNAPSHOT_MOST_IDS);
-	cut(host->connections, SNAPSHOT_MOST_IDS);
+	keep_first(host->listeners, SNAPSHOT_MOST_IDS);
+	keep_first(host->connections, SNAPSHOT_MOST_IDS);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/table.h"
 #include "print/print.h"
 #include "print/ranking.h"
@@ -104,11 +105,8 @@ static int by_cost(const void *a, const void *b)
 {
 	const struct listener *one = *(struct listener *const *)a, *other = *(struct listener *const *)b;
 
-	if (one->lost != other->lost)
-		return one->lost < other->lost ? 1 : -1;
-	if (one->waited_us != other->waited_us)
-		return one->waited_us < other->waited_us ? 1 : -1;
-	return strverscmp(one->address, other->address);
+	return COMPARE(other->lost, one->lost) ?: COMPARE(other->waited_us, one->waited_us) ?:
+	       strverscmp(one->address, other->address);
 }
 
 /* The listeners that have cost anything, worst first. */
