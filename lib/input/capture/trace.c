@@ -63,20 +63,6 @@ void cm_trace_forget(struct cm_trace *trace, struct connection *connection)
 }
 
 /**
- * cm_trace_new - begin a capture
- *
- * Return: one with no frame.
- */
-struct cm_trace *cm_trace_new(void)
-{
-	struct cm_trace *trace = cm_trace_new_live();
-
-	trace->connections = g_ptr_array_new_with_free_func(free_connection);
-	trace->copies_seen = copies_new();
-	return trace;
-}
-
-/**
  * cm_trace_free - release a capture
  * @trace: the capture
  */
@@ -84,7 +70,8 @@ void cm_trace_free(struct cm_trace *trace)
 {
 	g_hash_table_unref(trace->by_key);
 	g_clear_pointer(&trace->connections, g_ptr_array_unref);
-	g_clear_pointer(&trace->copies_seen, copies_free);
+	g_clear_pointer(&trace->times, g_hash_table_unref);
+	g_clear_pointer(&trace->first_psns, g_hash_table_unref);
 	g_free(trace->damage);
 	g_free(trace);
 }
@@ -239,8 +226,7 @@ static struct connection *follow(struct cm_trace *trace, const struct cm_packet 
 	struct connection *connection = lookup(trace, packet, from_active);
 	uint32_t passive_id = from_active ? packet->remote_id : packet->local_id;
 
-	if (trace->copies_seen &&
-	    copies_has(trace->copies_seen, packet, copy_window_us(connection, packet))) {
+	if (trace->times && cm_trace_has_seen(trace, packet, copy_window_us(connection, packet))) {
 		trace->copies++;
 		return connection;
 	}
@@ -378,7 +364,10 @@ struct cm_trace *cm_trace_read(const char *path, GError **error)
 
 	if (!pcap)
 		return NULL;
-	trace = cm_trace_new();
+	trace = cm_trace_new_live();
+	trace->connections = g_ptr_array_new_with_free_func(free_connection);
+	trace->times = g_hash_table_new(NULL, NULL);
+	trace->first_psns = g_hash_table_new(NULL, NULL);
 	while ((status = pcap_next_ex(pcap, &header, &frame)) == 1) {
 		int64_t seconds = CLAMP((int64_t)header->ts.tv_sec, 0, MAX_SECONDS);
 

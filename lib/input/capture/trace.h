@@ -71,7 +71,8 @@ struct connection {
  * struct cm_trace - a capture
  * @connections: struct connection, in the order of their first messages; NULL if it is live
  * @by_key: the latest of them for each key
- * @copies_seen: what finds the messages that were captured twice
+ * @times: when each packet was first seen, by its digest; NULL if it is live
+ * @first_psns: each sender's, plus 1, likewise
  * @frames: all frames
  * @messages: the CM messages among them, by kind
  * @cut: frames for QP 1 that were captured too short
@@ -84,7 +85,8 @@ struct connection {
 struct cm_trace {
 	GPtrArray *connections;
 	GHashTable *by_key;
-	struct copies *copies_seen;
+	GHashTable *times;
+	GHashTable *first_psns;
 	uint64_t frames;
 	uint64_t messages[CM_MESSAGES];
 	uint64_t cut;
@@ -95,11 +97,8 @@ struct cm_trace {
 	char *damage;
 };
 
-struct copies *copies_new(void);
-void copies_free(struct copies *copies);
-bool copies_has(struct copies *copies, const struct cm_packet *packet, int64_t window_us);
+bool cm_trace_has_seen(struct cm_trace *trace, const struct cm_packet *packet, int64_t window_us);
 
-struct cm_trace *cm_trace_new(void);
 struct cm_trace *cm_trace_new_live(void);
 void cm_trace_forget(struct cm_trace *trace, struct connection *connection);
 void cm_trace_free(struct cm_trace *trace);
