@@ -21,7 +21,7 @@
 #define ETH_P_MELLANOX_MIRROR 0x8949
 #define ETH_P_ARISTA 0xd28b
 
-enum { NEXT_UNKNOWN = 0, NEXT_BTH = 0x10000, NEXT_ANY_IP };
+enum { NEXT_UNKNOWN = 0, NEXT_BTH = 0x10000, NEXT_ANY_IP, NEXT_LRH, NEXT_ERF, NEXT_SLL, NEXT_SLL2 };
 
 #define VXLAN_PORT 4789
 #define LINUX_VXLAN_PORT 8472
@@ -40,6 +40,7 @@ enum { NEXT_UNKNOWN = 0, NEXT_BTH = 0x10000, NEXT_ANY_IP };
 static const struct tag {
 	unsigned int type, bytes, next;
 } tags[] = {
+	{ NEXT_SLL, SLL_BYTES, 0 },
 	{ ETH_P_TEB, ETH_HLEN, 0 },
 	{ ETH_P_8021Q, 4, 0 },
 	{ ETH_P_8021AD, 4, 0 },
@@ -160,6 +161,22 @@ static unsigned int peel_mpls(struct cursor *cursor)
 	return *cursor->at >> 4 ? NEXT_ANY_IP : peel_tag(cursor, 4, ETH_P_TEB);
 }
 
+static unsigned int peel_erf(struct cursor *cursor)
+{
+	const uint8_t *erf = take(cursor, ERF_BYTES), *more;
+
+	if (!erf)
+		return NEXT_UNKNOWN;
+	for (more = erf + 8; *more & ERF_MORE;) {
+		more = take(cursor, ERF_EXTENSION_BYTES);
+		if (!more)
+			return NEXT_UNKNOWN;
+	}
+	if ((erf[8] & ~ERF_MORE) == ERF_TYPE_ETHERNET)
+		return peel_tag(cursor, ERF_ETHERNET_PAD, ETH_P_TEB);
+	return (erf[8] & ~ERF_MORE) == ERF_TYPE_INFINIBAND ? NEXT_LRH : NEXT_UNKNOWN;
+}
+
 static unsigned int peel_header(unsigned int type, struct cursor *cursor, struct cm_packet *packet)
 {
 	const uint8_t *header;
@@ -168,6 +185,13 @@ static unsigned int peel_header(unsigned int type, struct cursor *cursor, struct
 		if (tags[i].type == type)
 			return peel_tag(cursor, tags[i].bytes, tags[i].next);
 	switch (type) {
+	case NEXT_ERF:
+		return peel_erf(cursor);
+	case NEXT_LRH:
+		return peel_infiniband(cursor, packet) ? NEXT_BTH : NEXT_UNKNOWN;
+	case NEXT_SLL2:
+		header = take(cursor, SLL2_BYTES);
+		return header ? big_endian(header, 2) : NEXT_UNKNOWN;
 	case ETH_P_IP:
 	case ETH_P_IPV6:
 	case NEXT_ANY_IP:
@@ -187,71 +211,20 @@ static unsigned int peel_header(unsigned int type, struct cursor *cursor, struct
 	}
 }
 
-static bool peel_from(unsigned int type, struct cursor *cursor, struct cm_packet *packet)
+static unsigned int first_header(int link_type)
 {
-	while (type != NEXT_UNKNOWN && type != NEXT_BTH)
-		type = peel_header(type, cursor, packet);
-	return type == NEXT_BTH;
-}
+	static const unsigned int headers[] = {
+		[DLT_ERF] = NEXT_ERF,
+		[DLT_INFINIBAND] = NEXT_LRH,
+		[DLT_EN10MB] = ETH_P_TEB,
+		[DLT_LINUX_SLL] = NEXT_SLL,
+		[DLT_LINUX_SLL2] = NEXT_SLL2,
+		[DLT_RAW] = NEXT_ANY_IP,
+		[DLT_IPV4] = NEXT_ANY_IP,
+		[DLT_IPV6] = NEXT_ANY_IP,
+	};
 
-static bool peel_ethernet(struct cursor *cursor, struct cm_packet *packet)
-{
-	return peel_from(ETH_P_TEB, cursor, packet);
-}
-
-static bool peel_raw(struct cursor *cursor, struct cm_packet *packet)
-{
-	return peel_from(NEXT_ANY_IP, cursor, packet);
-}
-
-static bool peel_cooked(struct cursor *cursor, struct cm_packet *packet)
-{
-	return peel_from(peel_tag(cursor, SLL_BYTES, 0), cursor, packet);
-}
-
-static bool peel_cooked2(struct cursor *cursor, struct cm_packet *packet)
-{
-	const uint8_t *header = take(cursor, SLL2_BYTES);
-
-	return header && peel_from(big_endian(header, 2), cursor, packet);
-}
-
-static bool peel_erf(struct cursor *cursor, struct cm_packet *packet)
-{
-	const uint8_t *erf = take(cursor, ERF_BYTES), *more;
-
-	if (!erf)
-		return false;
-	for (more = erf + 8; *more & ERF_MORE;) {
-		more = take(cursor, ERF_EXTENSION_BYTES);
-		if (!more)
-			return false;
-	}
-	if ((erf[8] & ~ERF_MORE) == ERF_TYPE_ETHERNET)
-		return take(cursor, ERF_ETHERNET_PAD) && peel_ethernet(cursor, packet);
-	return (erf[8] & ~ERF_MORE) == ERF_TYPE_INFINIBAND && peel_infiniband(cursor, packet);
-}
-
-static const struct link {
-	int type;
-	bool (*peel)(struct cursor *cursor, struct cm_packet *packet);
-} links[] = {
-	{ DLT_ERF, peel_erf },
-	{ DLT_INFINIBAND, peel_infiniband },
-	{ DLT_EN10MB, peel_ethernet },
-	{ DLT_LINUX_SLL, peel_cooked },
-	{ DLT_LINUX_SLL2, peel_cooked2 },
-	{ DLT_RAW, peel_raw },
-	{ DLT_IPV4, peel_raw },
-	{ DLT_IPV6, peel_raw },
-};
-
-static const struct link *find_link(int type)
-{
-	for (size_t i = 0; i < G_N_ELEMENTS(links); i++)
-		if (links[i].type == type)
-			return &links[i];
-	return NULL;
+	return (size_t)link_type < G_N_ELEMENTS(headers) ? headers[link_type] : NEXT_UNKNOWN;
 }
 
 /**
@@ -262,7 +235,7 @@ static const struct link *find_link(int type)
  */
 bool cm_link_type_known(int link_type)
 {
-	return find_link(link_type);
+	return first_header(link_type) != NEXT_UNKNOWN;
 }
 
 /**
@@ -275,7 +248,9 @@ bool cm_link_type_known(int link_type)
  */
 bool frame_peel(int link_type, struct cursor *cursor, struct cm_packet *packet)
 {
-	const struct link *link = find_link(link_type);
+	unsigned int type = first_header(link_type);
 
-	return link && link->peel(cursor, packet);
+	while (type != NEXT_UNKNOWN && type != NEXT_BTH)
+		type = peel_header(type, cursor, packet);
+	return type == NEXT_BTH;
 }
