@@ -9,59 +9,30 @@
 #define MAX_LINE_BYTES 8192
 #define COMMENT_MARKS "#;"
 
-struct reader {
-	struct scenario *scenario;
-	struct section *section;
-	char *origin;
-	GError *error;
-};
-
-static void read_heading(struct reader *reader, char *line)
-{
-	char *end = strrchr(line, ']');
-
-	if (!end || end[1]) {
-		error_refuse(&reader->error, "\"%s\" is not a heading such as [fabric]", line);
-		return;
-	}
-	*end = '\0';
-	reader->section = scenario_open_section(reader->scenario, line + 1, reader->origin,
-						&reader->error);
-}
-
-static void refuse_line(struct reader *reader, const char *line)
-{
-	g_autofree char *start = g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), 60));
-
-	error_refuse(&reader->error, "\"%s\" is not KEY = VALUE, nor a [section]", start);
-}
-
-static void read_entry(struct reader *reader, char *line)
+/* @section is the one that is open, or NULL before the first heading. */
+static bool read_line(struct scenario *scenario, struct section **section, char *line,
+		      const char *origin, GError **error)
 {
 	char *value = strpbrk(line, "=:");
 
+	if (strlen(line) > MAX_LINE_BYTES)
+		return error_refuse(error, "the line passes the limit of %d bytes", MAX_LINE_BYTES);
+	if (*line == '[') {
+		if (!g_str_has_suffix(line, "]"))
+			return error_refuse(error, "\"%s\" is not a heading such as [fabric]", line);
+		line[strlen(line) - 1] = '\0';
+		*section = scenario_open_section(scenario, line + 1, origin, error);
+		return *section;
+	}
 	if (!value) {
-		refuse_line(reader, line);
-		return;
+		*g_utf8_offset_to_pointer(line, MIN(g_utf8_strlen(line, -1), 60)) = '\0';
+		return error_refuse(error, "\"%s\" is not KEY = VALUE, nor a [section]", line);
 	}
 	*value++ = '\0';
 	g_strchomp(line);
-	if (reader->section)
-		scenario_add(reader->scenario, reader->section, line,
-			     lines_unquote(g_strstrip(value)), reader->origin, &reader->error);
-	else
-		error_refuse(&reader->error, "\"%s\" stands before the first section", line);
-}
-
-static void read_line(struct reader *reader, char *line)
-{
-	if (strlen(line) > MAX_LINE_BYTES)
-		error_refuse(&reader->error, "the line passes the limit of %d bytes",
-			     MAX_LINE_BYTES);
-	else if (*line == '[')
-		read_heading(reader, line);
-	else if (*line)
-		read_entry(reader, line);
+	if (!*section)
+		return error_refuse(error, "\"%s\" stands before the first section", line);
+	return scenario_add(scenario, *section, line, lines_unquote(g_strstrip(value)), origin, error);
 }
 
 /* The first paragraph of the opening comment, without a licence line. */
@@ -81,43 +52,37 @@ static char *read_title(const struct text *text)
 }
 
 /* Frees @text, which may be NULL. */
-static struct scenario *read_text(struct text *text, const char *path, GError **error)
+static struct scenario *read_text(struct text *text, GError **error)
 {
-	struct reader reader = {};
-	unsigned int number = 0;
+	struct section *section = NULL;
+	struct scenario *scenario;
 
 	if (!text)
 		return NULL;
 	lines_drop_prompts(text);
-	reader.scenario = scenario_new(path);
-	g_free(reader.scenario->title);
-	reader.scenario->title = read_title(text);
+	scenario = scenario_new(text->name, read_title(text));
+	for (unsigned int i = 0; scenario && i < text->n_lines; i++) {
+		g_autofree char *origin = g_strdup_printf("%s:%u", text->name, i + 1);
+		char *line = lines_cut_comment(text->lines[i], COMMENT_MARKS);
+		g_autoptr(GError) cause = NULL;
 
-	while (!reader.error && number < text->n_lines) {
-		char *line = text->lines[number++];
-
-		g_free(reader.origin);
-		reader.origin = g_strdup_printf("%s:%u", text->name, number);
-		read_line(&reader, lines_cut_comment(line, COMMENT_MARKS));
+		if (*line && !read_line(scenario, &section, line, origin, &cause)) {
+			text_fail(text, i + 1, error, "%s", cause->message);
+			g_clear_pointer(&scenario, scenario_free);
+		}
 	}
-	if (reader.error) {
-		text_fail(text, number, error, "%s", reader.error->message);
-		g_clear_pointer(&reader.scenario, scenario_free);
-	}
-	g_clear_error(&reader.error);
-	g_free(reader.origin);
 	text_free(text);
-	return reader.scenario;
+	return scenario;
 }
 
 struct scenario *scenario_read(const char *path, GError **error)
 {
-	return read_text(text_read(path, MAX_FILE_BYTES, error), path, error);
+	return read_text(text_read(path, MAX_FILE_BYTES, error), error);
 }
 
 struct scenario *scenario_parse(const char *text, const char *path, GError **error)
 {
-	return read_text(text_decode(path, text, strlen(text), error), path, error);
+	return read_text(text_decode(path, text, strlen(text), error), error);
 }
 
 struct scenario *scenario_read_with(const char *path, char *const *sets, GError **error)

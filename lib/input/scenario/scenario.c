@@ -49,11 +49,11 @@ static struct section *add_section(struct scenario *scenario, enum section_kind 
 	return section;
 }
 
-struct scenario *scenario_new(const char *path)
+struct scenario *scenario_new(const char *path, char *title)
 {
 	struct scenario *scenario = g_new(struct scenario, 1);
 
-	*scenario = (struct scenario){ g_strdup(path), g_strdup(""),
+	*scenario = (struct scenario){ g_strdup(path), title,
 				       g_ptr_array_new_with_free_func(section_free), 0 };
 	for (enum section_kind kind = 0; kind < SECTION_KINDS; kind++)
 		add_section(scenario, kind, NULL, path);
@@ -62,13 +62,12 @@ struct scenario *scenario_new(const char *path)
 
 struct scenario *scenario_copy(const struct scenario *scenario)
 {
-	struct scenario *copy = g_new(struct scenario, 1);
+	struct scenario *copy = scenario_new(scenario->path, g_strdup(scenario->title));
 
-	*copy = (struct scenario){ g_strdup(scenario->path), g_strdup(scenario->title),
-				   g_ptr_array_new_with_free_func(section_free), 0 };
 	for (unsigned int i = 0; i < scenario->sections->len; i++) {
 		const struct section *from = section_at(scenario, i);
-		struct section *to = add_section(copy, from->kind, from->label, from->origin);
+		struct section *to = from->label ? add_section(copy, from->kind, from->label, from->origin) :
+						   section_at(copy, i);
 
 		for (unsigned int j = 0; j < from->entries->len; j++) {
 			const struct entry *e = entry_at(from, j);

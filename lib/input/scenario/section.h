@@ -65,8 +65,8 @@ static inline bool entry_was_set(const struct entry *entry)
 	return g_str_has_prefix(entry->origin, ORIGIN_SET);
 }
 
-/* A scenario with no key. */
-struct scenario *scenario_new(const char *path);
+/* A scenario with no key. It takes over @title. */
+struct scenario *scenario_new(const char *path, char *title);
 
 /* The section that a file's heading, without its brackets, opens. NULL if it is bad. */
 struct section *scenario_open_section(struct scenario *scenario, const char *heading,
