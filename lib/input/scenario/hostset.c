@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <string.h>
 
-#include <cmstorm/protocol.h>
-
 #include "base/hostlist.h"
 #include "input/scenario/hostset.h"
 
@@ -84,10 +82,37 @@ static bool mark_names(const char *list, const struct topology *topology, GHashT
 	return true;
 }
 
-GArray *hostset_list(const char *set, const struct topology *topology, unsigned int n_hosts,
-		     unsigned int *share_ppm, GError **error)
+static int by_lot(const void *a, const void *b, void *data)
 {
-	bool all = !strcmp(set, "all") || (strchr(set, '%') && value_share(set, share_ppm, NULL));
+	const struct lottery *lottery = data;
+	double x = chance_draw(lottery->seed, lottery->purpose, lottery->base + *(unsigned int *)a);
+	double y = chance_draw(lottery->seed, lottery->purpose, lottery->base + *(unsigned int *)b);
+
+	return (x > y) - (x < y);
+}
+
+static int by_number(const void *a, const void *b)
+{
+	return *(const int *)a - *(const int *)b;
+}
+
+static void keep_share(GArray *hosts, unsigned int share_ppm, struct lottery lottery)
+{
+	unsigned int kept = ((uint64_t)hosts->len * share_ppm + STORM_PPM / 2) / STORM_PPM;
+
+	if (kept == hosts->len)
+		return;
+	g_array_sort_with_data(hosts, by_lot, &lottery);
+	g_array_set_size(hosts, share_ppm && !kept ? 1 : kept);
+	g_array_sort(hosts, by_number);
+}
+
+GArray *hostset_list(const char *set, unsigned int share_ppm, const struct topology *topology,
+		     const struct plan *plan, enum chance_purpose purpose, unsigned int draw,
+		     GError **error)
+{
+	bool all = !g_ascii_strcasecmp(set, "all") || (strchr(set, '%') && value_share(set, &share_ppm, NULL));
+	unsigned int n_hosts = plan->n_hosts;
 	g_auto(GStrv) parts = hostlist_split(set);
 	g_autofree bool *named = g_new0(bool, n_hosts);
 	g_autoptr(GHashTable) index = NULL;
@@ -112,32 +137,6 @@ GArray *hostset_list(const char *set, const struct topology *topology, unsigned 
 	for (unsigned int host = 0; host < n_hosts; host++)
 		if (all || named[host])
 			g_array_append_val(hosts, host);
+	keep_share(hosts, share_ppm, (struct lottery){ plan->job.seed, purpose, (uint64_t)draw << 32 });
 	return hosts;
-}
-
-static int by_lot(const void *a, const void *b, void *data)
-{
-	const struct lottery *lottery = data;
-	double x = chance_draw(lottery->seed, lottery->purpose, lottery->base + *(unsigned int *)a);
-	double y = chance_draw(lottery->seed, lottery->purpose, lottery->base + *(unsigned int *)b);
-
-	return (x > y) - (x < y);
-}
-
-static int by_number(const void *a, const void *b)
-{
-	return *(const int *)a - *(const int *)b;
-}
-
-void hostset_thin(GArray *hosts, unsigned int share_ppm, uint64_t seed,
-		  enum chance_purpose purpose, unsigned int draw)
-{
-	struct lottery lottery = { seed, purpose, (uint64_t)draw << 32 };
-	unsigned int kept = ((uint64_t)hosts->len * share_ppm + STORM_PPM / 2) / STORM_PPM;
-
-	if (kept == hosts->len)
-		return;
-	g_array_sort_with_data(hosts, by_lot, &lottery);
-	g_array_set_size(hosts, share_ppm && !kept ? 1 : kept);
-	g_array_sort(hosts, by_number);
 }

@@ -4,6 +4,7 @@
 #define CMSTORM_HOSTSET_H
 
 #include "input/scenario/chance.h"
+#include "model/plan.h"
 #include "topology/topology.h"
 
 /* Each draw sorts all hosts, so a scenario's sections may have only so many; and its script. */
@@ -16,27 +17,20 @@
 char *hostset_normalize(const char *text, unsigned int *named, GError **error);
 
 /**
- * hostset_list - the hosts that a set names
- * @set: from hostset_normalize()
+ * hostset_list - the hosts that a set names, or a share of them
+ * @set: one that hostset_normalize() takes
+ * @share_ppm: the share, unless @set is one. It is rounded to the nearest host, but never down
+ *	to none. The hosts of a smaller share are among those of a larger.
  * @topology: which has their names
- * @n_hosts: how many of its hosts take part
- * @share_ppm: set if @set is a percentage: then all are listed, for hostset_thin()
+ * @plan: has the seed, and the number of hosts that take part
+ * @purpose: with @draw, tells draws that must be independent apart
+ * @draw: see @purpose
  * @error: set if it names a host that is not there
  *
  * Return: an array of unsigned int, rising and without repeats, or NULL.
  */
-GArray *hostset_list(const char *set, const struct topology *topology, unsigned int n_hosts,
-		     unsigned int *share_ppm, GError **error);
-
-/**
- * hostset_thin - keep a share of some hosts, rounded to the nearest host but never down to none
- * @hosts: from hostset_list()
- * @share_ppm: the share; the hosts of a smaller one are among those of a larger
- * @seed: the storm's
- * @purpose: with @draw, tells draws that must be independent apart
- * @draw: see @purpose
- */
-void hostset_thin(GArray *hosts, unsigned int share_ppm, uint64_t seed,
-		  enum chance_purpose purpose, unsigned int draw);
+GArray *hostset_list(const char *set, unsigned int share_ppm, const struct topology *topology,
+		     const struct plan *plan, enum chance_purpose purpose, unsigned int draw,
+		     GError **error);
 
 #endif /* CMSTORM_HOSTSET_H */

@@ -119,13 +119,10 @@ struct topology *planner_topology(const struct scenario *scenario, GError **erro
 	return NULL;
 }
 
-/* Sets one section's keys on @hosts, and records their @sources. */
-static void apply_section(struct draft *draft, const struct section *section, const GArray *hosts,
-			  struct sources *sources)
+/* Sets the @values of one section's keys on @hosts, and records their @sources. */
+static void apply_section(struct draft *draft, const struct section *section,
+			  const struct host_settings *values, const GArray *hosts, struct sources *sources)
 {
-	struct host_settings values;
-
-	section_apply(section, &values);
 	for (unsigned int i = 0; i < section->entries->len; i++) {
 		const struct entry *entry = entry_at(section, i);
 		size_t offset = entry->key->offset;
@@ -133,7 +130,7 @@ static void apply_section(struct draft *draft, const struct section *section, co
 		for (unsigned int j = 0; j < hosts->len; j++) {
 			unsigned int host = g_array_index(hosts, unsigned int, j);
 
-			memcpy((char *)&draft->hosts[host] + offset, (char *)&values + offset,
+			memcpy((char *)&draft->hosts[host] + offset, (const char *)values + offset,
 			       entry->key->size);
 			if (entry->key->type == KEY_OPTIONS)
 				sources[host].options = entry;
@@ -155,25 +152,6 @@ static bool check_draws(const struct scenario *scenario, GError **error)
 			return error_refuse(error, "%s: more than %d sections take a share of the hosts",
 					    section_at(scenario, i)->origin, HOSTSET_MAX_DRAWS);
 	return true;
-}
-
-/* @draws counts the sections that take a share: each has a draw of its own. */
-static GArray *section_hosts(const struct draft *draft, const struct section *section,
-			     unsigned int *draws, GError **error)
-{
-	const char *set = section->label ?: "all";
-	struct host_settings values = { .share_ppm = STORM_PPM };
-	GArray *hosts;
-
-	section_apply(section, &values);
-	hosts = hostset_list(set, draft->planner->topology, draft->plan->n_hosts, &values.share_ppm,
-			     error);
-	if (!hosts)
-		g_prefix_error(error, "%s: ", section->origin);
-	else if (takes_share(section))
-		hostset_thin(hosts, values.share_ppm, draft->planner->seed, CHANCE_SECTION_HOSTS,
-			     (*draws)++);
-	return hosts;
 }
 
 /* Who types --set hosts.KEY or job.KEY often means every host and service. */
@@ -250,14 +228,21 @@ static bool plan_hosts(struct draft *draft, GError **error)
 
 	for (unsigned int i = 0; i < scenario->sections->len; i++) {
 		const struct section *section = section_at(scenario, i);
+		struct host_settings values = { .share_ppm = STORM_PPM };
 		g_autoptr(GArray) hosts = NULL;
 
 		if (section->kind != SECTION_HOSTS)
 			continue;
-		hosts = section_hosts(draft, section, &draws, error);
-		if (!hosts)
+		section_apply(section, &values);
+		hosts = hostset_list(section->label ?: "all", values.share_ppm, draft->planner->topology,
+				     draft->plan, CHANCE_SECTION_HOSTS, draws, error);
+		if (!hosts) {
+			g_prefix_error(error, "%s: ", section->origin);
 			return false;
-		apply_section(draft, section, hosts, sources);
+		}
+		/* Each section that takes a share has a draw of its own. */
+		draws += takes_share(section);
+		apply_section(draft, section, &values, hosts, sources);
 		if (section->label)
 			note_overruled(draft, SECTION_HOSTS, section);
 	}

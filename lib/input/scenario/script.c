@@ -173,17 +173,13 @@ bool script_check(const char *action, unsigned int *named, GError **error)
 static GArray *list_targets(const struct step *step, const struct topology *topology,
 			    const struct plan *plan, GError **error)
 {
-	unsigned int share_ppm = STORM_PPM;
 	GArray *targets;
 
 	if (step->switch_name)
 		return topology_switch_cables(topology, step->switch_name, step->port, error);
-	targets = hostset_list(step->hosts, topology, plan->n_hosts, &share_ppm, error);
-	if (!targets)
-		return NULL;
 	/* One draw for the whole script, so that "relink hosts 5%" undoes "unlink hosts 5%". */
-	hostset_thin(targets, share_ppm, plan->job.seed, CHANCE_SCRIPT_HOSTS, 0);
-	for (unsigned int i = 0; moves_cables(step->action) && i < targets->len; i++) {
+	targets = hostset_list(step->hosts, STORM_PPM, topology, plan, CHANCE_SCRIPT_HOSTS, 0, error);
+	for (unsigned int i = 0; targets && moves_cables(step->action) && i < targets->len; i++) {
 		unsigned int *target = &g_array_index(targets, unsigned int, i);
 
 		*target = topology_host_cable(topology, *target);

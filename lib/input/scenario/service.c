@@ -35,13 +35,10 @@ static unsigned int host_at(const GArray *hosts, unsigned int index)
 static GArray *list_hosts(const struct planner *planner, const struct plan *plan,
 			  const struct entry *entry, unsigned int draw, GError **error)
 {
-	g_autofree char *set = hostset_normalize(entry->value, &(unsigned int){ 0 }, NULL);
-	unsigned int share_ppm = STORM_PPM;
-	GArray *hosts = hostset_list(set, planner->topology, plan->n_hosts, &share_ppm, error);
+	GArray *hosts = hostset_list(entry->value, STORM_PPM, planner->topology, plan,
+				     CHANCE_SERVICE_HOSTS, draw, error);
 
-	if (hosts)
-		hostset_thin(hosts, share_ppm, planner->seed, CHANCE_SERVICE_HOSTS, draw);
-	else
+	if (!hosts)
 		g_prefix_error(error, "%s: %s: ", entry->origin, entry->name);
 	return hosts;
 }
