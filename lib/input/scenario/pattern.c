@@ -26,17 +26,6 @@ static void request(const struct walk *walk, unsigned int from, unsigned int to)
 	visit_pair(walk, (struct rank_pair){ .from = from, .to = to });
 }
 
-static void list_incast(const struct walk *walk, unsigned int rank)
-{
-	request(walk, rank, 0);
-}
-
-static void list_mesh(const struct walk *walk, unsigned int rank)
-{
-	for (unsigned int peer = 0; peer < rank - rank % walk->pattern->ranks_per_host; peer++)
-		request(walk, rank, peer);
-}
-
 /* The two neighbours on a ring of @length ranks that lie @stride apart. */
 static void list_axis(const struct walk *walk, unsigned int rank, unsigned int stride,
 		      unsigned int length)
@@ -49,39 +38,42 @@ static void list_axis(const struct walk *walk, unsigned int rank, unsigned int s
 		request(walk, rank, rank - place * stride);
 }
 
-static void list_ring(const struct walk *walk, unsigned int rank)
+static void list_rank(const struct walk *walk, unsigned int rank)
 {
-	list_axis(walk, rank, 1, walk->ranks);
-}
+	unsigned int per_host = walk->pattern->ranks_per_host, servers = walk->pattern->servers;
 
-static void list_halo3d(const struct walk *walk, unsigned int rank)
-{
-	for (unsigned int axis = 0, stride = 1; axis < 3; stride *= walk->grid[axis++])
-		list_axis(walk, rank, stride, walk->grid[axis]);
-}
-
-/* A binomial tree: the parent is the rank without its lowest bit. */
-static void list_tree(const struct walk *walk, unsigned int rank)
-{
-	request(walk, rank, rank & (rank - 1));
-}
-
-/* Recursive doubling: the ranks that differ in one bit. */
-static void list_butterfly(const struct walk *walk, unsigned int rank)
-{
-	for (unsigned int bit = 1; bit <= rank; bit <<= 1)
-		if (rank & bit)
-			request(walk, rank, rank ^ bit);
-}
-
-static void list_client_server(const struct walk *walk, unsigned int rank)
-{
-	const struct pattern *pattern = walk->pattern;
-
-	if (rank / pattern->ranks_per_host < pattern->servers)
-		return;
-	for (unsigned int server = 0; server < pattern->servers; server++)
-		request(walk, rank, server * pattern->ranks_per_host);
+	switch (walk->pattern->kind) {
+	case PATTERN_INCAST:
+		request(walk, rank, 0);
+		break;
+	case PATTERN_MESH:
+		for (unsigned int peer = 0; peer < rank - rank % per_host; peer++)
+			request(walk, rank, peer);
+		break;
+	case PATTERN_RING:
+		list_axis(walk, rank, 1, walk->ranks);
+		break;
+	case PATTERN_HALO3D:
+		for (unsigned int axis = 0, stride = 1; axis < 3; stride *= walk->grid[axis++])
+			list_axis(walk, rank, stride, walk->grid[axis]);
+		break;
+	case PATTERN_TREE:
+		/* A binomial tree: the parent is the rank without its lowest bit. */
+		request(walk, rank, rank & (rank - 1));
+		break;
+	case PATTERN_BUTTERFLY:
+		/* Recursive doubling: the ranks that differ in one bit. */
+		for (unsigned int bit = 1; bit <= rank; bit <<= 1)
+			if (rank & bit)
+				request(walk, rank, rank ^ bit);
+		break;
+	case PATTERN_CLIENT_SERVER:
+		for (unsigned int server = 0; rank / per_host >= servers && server < servers; server++)
+			request(walk, rank, server * per_host);
+		break;
+	default:
+		break;
+	}
 }
 
 /* The three factors of @ranks that lie closest together, the least first. */
@@ -106,21 +98,10 @@ static void choose_grid(unsigned int ranks, unsigned int *grid)
 void pattern_walk(const struct pattern *pattern,
 		  void (*visit)(void *data, struct rank_pair pair), void *data)
 {
-	static void (*const listers[])(const struct walk *walk, unsigned int rank) = {
-		[PATTERN_INCAST] = list_incast,
-		[PATTERN_MESH] = list_mesh,
-		[PATTERN_RING] = list_ring,
-		[PATTERN_HALO3D] = list_halo3d,
-		[PATTERN_TREE] = list_tree,
-		[PATTERN_BUTTERFLY] = list_butterfly,
-		[PATTERN_CLIENT_SERVER] = list_client_server,
-	};
 	struct walk walk = {
 		pattern, pattern->hosts * pattern->ranks_per_host, { 1, 1, 1 }, visit, data
 	};
 
-	if (pattern->kind == PATTERN_NONE)
-		return;
 	if (pattern->kind == PATTERN_PAIRS) {
 		const struct rank_pair *pairs = (const void *)pattern->pairs->data;
 
@@ -130,7 +111,7 @@ void pattern_walk(const struct pattern *pattern,
 	}
 	choose_grid(walk.ranks, walk.grid);
 	for (unsigned int rank = 0; rank < walk.ranks; rank++)
-		listers[pattern->kind](&walk, rank);
+		list_rank(&walk, rank);
 }
 
 static void count_pair(void *data, G_GNUC_UNUSED struct rank_pair pair)
