@@ -28,8 +28,8 @@ struct draft {
 	struct plan *plan;
 };
 
-static const struct entry *find(const struct scenario *scenario, enum section_kind kind,
-				const char *name)
+static const struct entry *find_entry(const struct scenario *scenario, enum section_kind kind,
+				      const char *name)
 {
 	return section_find(section_at(scenario, kind), name);
 }
@@ -38,7 +38,7 @@ static const struct entry *find(const struct scenario *scenario, enum section_ki
 static bool blame(const struct scenario *scenario, enum section_kind kind, const char *name,
 		  GError **error)
 {
-	const struct entry *entry = find(scenario, kind, name);
+	const struct entry *entry = find_entry(scenario, kind, name);
 
 	g_prefix_error(error, "%s: ", entry ? entry->origin : scenario->path);
 	return false;
@@ -53,14 +53,14 @@ static void note(const struct draft *draft, const struct entry *entry, const cha
 
 void planner_settings(const struct scenario *scenario, struct settings *settings)
 {
-	bool has_ranks = find(scenario, SECTION_JOB, "ranks_per_host");
+	bool has_ranks = find_entry(scenario, SECTION_JOB, "ranks_per_host");
 
 	memset(settings, 0, sizeof(*settings));
 	keys_reset(SECTION_FABRIC, settings);
 	keys_reset(SECTION_JOB, settings);
 	section_apply(section_at(scenario, SECTION_FABRIC), settings);
 	section_apply(section_at(scenario, SECTION_JOB), settings);
-	if (!find(scenario, SECTION_JOB, "pattern")) {
+	if (!find_entry(scenario, SECTION_JOB, "pattern")) {
 		if (settings->pairs)
 			settings->pattern = PATTERN_PAIRS;
 		else if (scenario_service(scenario, 1) && !has_ranks)
@@ -68,17 +68,6 @@ void planner_settings(const struct scenario *scenario, struct settings *settings
 	}
 	if (settings->pattern == PATTERN_NONE && !has_ranks)
 		settings->job.ranks_per_host = 0;
-}
-
-/* A tree that is generated for some nodes gets their names. Any other has to have them. */
-static bool place_nodes(struct topology *topology, const struct settings *settings, char **nodes,
-			GError **error)
-{
-	bool generated = !settings->topology && !settings->hosts;
-
-	for (unsigned int i = 0; generated && nodes[i]; i++)
-		topology_rename_host(topology, i, nodes[i]);
-	return topology_put_first(topology, nodes, error);
 }
 
 static unsigned int count_hosts(const struct settings *settings, const struct topology *topology)
@@ -104,17 +93,18 @@ struct topology *planner_topology(const struct scenario *scenario, GError **erro
 		blame(scenario, SECTION_FABRIC, settings.topology ? "topology" : "hosts", error);
 		return NULL;
 	}
-	if (nodes && !place_nodes(topology, &settings, nodes, error)) {
+	/* A tree that is generated for some nodes gets their names. Any other has to have them. */
+	for (unsigned int i = 0; nodes && !settings.topology && !settings.hosts && nodes[i]; i++)
+		topology_rename_host(topology, i, nodes[i]);
+	if (nodes && !topology_put_first(topology, nodes, error)) {
 		blame(scenario, SECTION_FABRIC, "nodes", error);
-		topology_free(topology);
-		return NULL;
-	}
-	if (topology_hosts(topology) >= needed)
+	} else if (topology_hosts(topology) < needed) {
+		error_refuse(error, "the storm needs %u hosts, but %s has %u", needed, settings.topology,
+			     topology_hosts(topology));
+		blame(scenario, SECTION_FABRIC, settings.hosts ? "hosts" : "topology", error);
+	} else {
 		return topology;
-
-	error_refuse(error, "the storm needs %u hosts, but %s has %u", needed, settings.topology,
-		     topology_hosts(topology));
-	blame(scenario, SECTION_FABRIC, settings.hosts ? "hosts" : "topology", error);
+	}
 	topology_free(topology);
 	return NULL;
 }
@@ -160,7 +150,7 @@ static void note_overruled(const struct draft *draft, enum section_kind kind,
 {
 	for (unsigned int i = 0; i < narrower->entries->len; i++) {
 		const struct entry *own = entry_at(narrower, i);
-		const struct entry *all = find(draft->planner->scenario, kind, own->name);
+		const struct entry *all = find_entry(draft->planner->scenario, kind, own->name);
 
 		if (all && entry_was_set(all) && !entry_was_set(own) &&
 		    g_ascii_strcasecmp(all->value, own->value))
@@ -260,7 +250,7 @@ static bool plan_services(struct draft *draft, GError **error)
 		return blame(scenario, SECTION_JOB, "pattern", error);
 	}
 	for (unsigned int i = 0; draft->settings.pattern == PATTERN_NONE && jobs_own[i]; i++)
-		note(draft, find(scenario, SECTION_JOB, jobs_own[i]),
+		note(draft, find_entry(scenario, SECTION_JOB, jobs_own[i]),
 		     "this is ignored, as there is no job unless [job] has a pattern");
 	for (unsigned int i = 1; (section = scenario_service(scenario, i)); i++) {
 		note_overruled(draft, SECTION_HOSTS, section);
@@ -284,7 +274,7 @@ static bool plan_pairs(struct draft *draft, GError **error)
 	if (!pattern->pairs)
 		return blame(scenario, SECTION_JOB, "pairs", error);
 	if (pattern_count(pattern) < pattern->pairs->len)
-		note(draft, find(scenario, SECTION_JOB, "pairs"),
+		note(draft, find_entry(scenario, SECTION_JOB, "pairs"),
 		     "pairs of ranks on one host are left out, as they need no CM");
 	return true;
 }
@@ -302,7 +292,7 @@ static bool plan_pattern(struct draft *draft, GError **error)
 		.servers = settings->servers ?: MAX(hosts / HOSTS_PER_SERVER, 1),
 	};
 	if (settings->pattern != PATTERN_CLIENT_SERVER) {
-		note(draft, find(scenario, SECTION_JOB, "servers"),
+		note(draft, find_entry(scenario, SECTION_JOB, "servers"),
 		     "servers is ignored unless pattern = client-server");
 	} else if (settings->servers >= hosts) {
 		error_refuse(error, "%u servers among %u hosts leave no client", settings->servers,
@@ -312,7 +302,7 @@ static bool plan_pattern(struct draft *draft, GError **error)
 	if (settings->pattern == PATTERN_PAIRS)
 		return plan_pairs(draft, error);
 	if (settings->pairs)
-		note(draft, find(scenario, SECTION_JOB, "pairs"),
+		note(draft, find_entry(scenario, SECTION_JOB, "pairs"),
 		     "pairs is ignored unless pattern = pairs");
 	return true;
 }
@@ -502,7 +492,7 @@ struct plan *planner_plan(const struct planner *planner, GError **error)
 	plan->sa = draft.settings.sa;
 	plan->n_hosts = count_hosts(&draft.settings, planner->topology);
 	if (draft.settings.nodes && draft.settings.topology)
-		note(&draft, find(planner->scenario, SECTION_FABRIC, "hosts"),
+		note(&draft, find_entry(planner->scenario, SECTION_FABRIC, "hosts"),
 		     "hosts is ignored, since nodes names them");
 
 	if (!check_draws(planner->scenario, error) || !plan_hosts(&draft, error) ||
