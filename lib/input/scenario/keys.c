@@ -5,8 +5,8 @@
 #include "base/hostlist.h"
 #include "input/scenario/hostset.h"
 #include "input/scenario/keys.h"
-#include "input/scenario/modparam.h"
 #include "input/scenario/pattern.h"
+#include "model/parameters.h"
 #include "topology/routing.h"
 
 #define FIELD(type, field) .offset = offsetof(type, field), sizeof(((type *)NULL)->field)
@@ -254,7 +254,7 @@ static bool parse_word(const struct key *key, const char *text, unsigned int *in
 
 static bool parse_options(const char *text, char *options, GError **error)
 {
-	g_auto(GStrv) words = modparam_parse(text, error);
+	g_auto(GStrv) words = parameters_parse(text, error);
 	g_autofree char *joined = NULL;
 
 	if (!words)

@@ -3,8 +3,8 @@
 
 #include "base/numbers.h"
 #include "input/scenario/hostset.h"
-#include "input/scenario/modparam.h"
 #include "input/scenario/script.h"
+#include "model/parameters.h"
 
 #define MAX_EVENTS (1 << 20)
 #define MAX_SWITCH_PORT 254
@@ -117,7 +117,7 @@ static bool read_parameters(const char *text, struct step *step, GError **error)
 {
 	const size_t room = sizeof(((struct storm_event *)NULL)->text);
 
-	step->parameters = modparam_parse(text, error);
+	step->parameters = parameters_parse(text, error);
 	if (!step->parameters)
 		return false;
 	for (unsigned int i = 0; step->parameters[i]; i++)
