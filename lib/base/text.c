@@ -13,6 +13,9 @@
 #define DOS_END_OF_FILE 0x1a
 #define ESCAPE 0x1b
 
+/* "$ ", "bash-5.2$ ", "me@login1:~$ " or "[me@login1 ~]# ", perhaps after "(venv) ". */
+#define PROMPT "^(\\(\\S+\\) )?(\\[?[\\w.-]+@[^=]*?[$#%>]|[\\w.-]*\\$)(\\s|$)"
+
 bool text_fail(const struct text *text, unsigned int line, GError **error, const char *format, ...)
 {
 	g_autofree char *cause = FORMATTED(format);
@@ -151,6 +154,30 @@ void text_strip_escapes(struct text *text)
 		}
 		*out = '\0';
 	}
+}
+
+void text_drop_prompts(struct text *text)
+{
+	g_autoptr(GRegex) prompt = g_regex_new(PROMPT, G_REGEX_RAW, 0, NULL);
+
+	text_strip_escapes(text);
+	for (char **line = text->lines; *line; line++)
+		if (strpbrk(*line, "$@") && g_regex_match(prompt, *line, 0, NULL))
+			**line = '\0';
+}
+
+char *text_cut_comment(char *line, const char *marks)
+{
+	bool quoted = false;
+
+	for (char *c = line; *c; c++) {
+		quoted ^= *c == '"';
+		if (!quoted && strchr(marks, *c) && (c == line || g_ascii_isspace(c[-1]))) {
+			*c = '\0';
+			break;
+		}
+	}
+	return g_strstrip(line);
 }
 
 char *text_printable(const char *bytes)

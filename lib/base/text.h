@@ -57,6 +57,12 @@ struct text *text_decode(const char *name, const void *bytes, size_t size, GErro
  */
 void text_strip_escapes(struct text *text);
 
+/* Blanks the shell prompts and colours that come with text copied from a terminal. */
+void text_drop_prompts(struct text *text);
+
+/* Cuts @line off at the first of @marks that starts a word outside quotes, and trims it. */
+char *text_cut_comment(char *line, const char *marks);
+
 /**
  * text_fail - set an input error, as "FILE:LINE: cause"
  * @text: the file

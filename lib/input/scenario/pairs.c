@@ -2,8 +2,8 @@
 /* Reads a list of rank pairs, as a script or a spreadsheet writes one. */
 #include <string.h>
 
+#include "base/text.h"
 #include "base/value.h"
-#include "input/scenario/lines.h"
 #include "input/scenario/pattern.h"
 
 #define MAX_FILE_BYTES (256 << 20)
@@ -15,7 +15,7 @@
 static char **split_fields(char *line)
 {
 	if (*line != '#' || !g_regex_match_simple(CELL_ERROR, line, 0, 0))
-		line = lines_cut_comment(line, "#");
+		line = text_cut_comment(line, "#");
 	return value_split(g_strdelimit(line, ",;|\"'", ' '));
 }
 
@@ -89,7 +89,7 @@ GArray *pattern_read_pairs(const char *path, uint64_t ranks, GError **error)
 
 	if (!text)
 		return NULL;
-	lines_drop_prompts(text);
+	text_drop_prompts(text);
 	pairs = g_array_new(false, false, sizeof(struct rank_pair));
 	if (!read_lines(text, ranks, pairs, error))
 		g_clear_pointer(&pairs, g_array_unref);

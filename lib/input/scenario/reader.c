@@ -2,12 +2,23 @@
 /* Reads a scenario's INI text. */
 #include <string.h>
 
-#include "input/scenario/lines.h"
+#include "base/text.h"
 #include "input/scenario/section.h"
 
 #define MAX_FILE_BYTES (16 << 20)
 #define MAX_LINE_BYTES 8192
 #define COMMENT_MARKS "#;"
+
+/* Removes the quotes around @text, if it has a pair. */
+static char *unquote(char *text)
+{
+	size_t length = strlen(text);
+
+	if (length < 2 || !strchr("\"'", *text) || strchr(text + 1, *text) != text + length - 1)
+		return text;
+	text[length - 1] = '\0';
+	return g_strstrip(memmove(text, text + 1, length - 1));
+}
 
 /* @section is the one that is open, or NULL before the first heading. */
 static bool read_line(struct scenario *scenario, struct section **section, char *line,
@@ -32,7 +43,7 @@ static bool read_line(struct scenario *scenario, struct section **section, char 
 	g_strchomp(line);
 	if (!*section)
 		return error_refuse(error, "\"%s\" stands before the first section", line);
-	return scenario_add(scenario, *section, line, lines_unquote(g_strstrip(value)), origin, error);
+	return scenario_add(scenario, *section, line, unquote(g_strstrip(value)), origin, error);
 }
 
 /* The first paragraph of the opening comment, without a licence line. */
@@ -59,11 +70,11 @@ static struct scenario *read_text(struct text *text, GError **error)
 
 	if (!text)
 		return NULL;
-	lines_drop_prompts(text);
+	text_drop_prompts(text);
 	scenario = scenario_new(text->name, read_title(text));
 	for (unsigned int i = 0; scenario && i < text->n_lines; i++) {
 		g_autofree char *origin = g_strdup_printf("%s:%u", text->name, i + 1);
-		char *line = lines_cut_comment(text->lines[i], COMMENT_MARKS);
+		char *line = text_cut_comment(text->lines[i], COMMENT_MARKS);
 		g_autoptr(GError) cause = NULL;
 
 		if (*line && !read_line(scenario, &section, line, origin, &cause)) {
