@@ -13,6 +13,29 @@ static double seconds(long long ns)
 	return ns == STORM_NEVER ? NAN : round((double)ns / 1e3) / 1e6;
 }
 
+static int by_start(const void *a, const void *b)
+{
+	const struct wait *x = a, *y = b;
+
+	return COMPARE(x->from_s, y->from_s);
+}
+
+struct waits waits_sum_up(GArray *waits)
+{
+	struct waits sum = {};
+	double until_s = 0;
+
+	g_array_sort(waits, by_start);
+	for (guint i = 0; i < waits->len; i++) {
+		const struct wait *wait = &g_array_index(waits, struct wait, i);
+
+		sum.busy_s += MAX(wait->to_s - MAX(wait->from_s, until_s), 0);
+		sum.mean_s += MAX(wait->to_s - wait->from_s, 0) / waits->len;
+		until_s = MAX(until_s, wait->to_s);
+	}
+	return sum;
+}
+
 static void count_outcome(struct result *result, const struct storm_outcome *outcome)
 {
 	bool failed = outcome->status == STORM_FAILED;
@@ -242,6 +265,17 @@ void result_free(struct result *result)
 	json_decref(result->stored);
 	g_free(result->services);
 	g_free(result);
+}
+
+void raw_result_free(struct raw_result *raw)
+{
+	if (!raw)
+		return;
+	g_free(raw->outcomes);
+	g_free(raw->hosts);
+	g_array_unref(raw->samples);
+	g_ptr_array_unref(raw->log);
+	g_free(raw);
 }
 
 const struct result *result_service(const struct result *result, const char *name)

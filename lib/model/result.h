@@ -6,13 +6,30 @@
 #include <jansson.h>
 
 #include "model/raw_result.h"
-#include "model/waits.h"
 #include "topology/routing.h"
 
 /* Keys may be added under a version; none changes its meaning. */
 #define RESULT_VERSION 1
 
 #define RESULT_WORST_HOSTS 5
+
+struct wait {
+	double from_s, to_s;
+};
+
+/**
+ * struct waits - how long a storm's clients waited
+ * @busy_s: the time for which at least one waited
+ * @mean_s: of a request
+ *
+ * Unlike the end of a storm, these do not change with a stray connection.
+ */
+struct waits {
+	double busy_s, mean_s;
+};
+
+/* Sums up an array of struct wait, which it sorts. */
+struct waits waits_sum_up(GArray *waits);
 
 /* A host as a listener */
 struct result_host {

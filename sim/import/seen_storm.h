@@ -7,7 +7,7 @@
 #include "base/numbers.h"
 #include "engine/storm/storm.h"
 #include "input/capture/endpoint.h"
-#include "model/waits.h"
+#include "model/result.h"
 
 #define FIRST_FREE_PORT 32768
 
