@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #include "base/value.h"
-#include "input/scenario/module.h"
+#include "model/plan.h"
 
 #define MAX_REDIALS 1000
 
@@ -45,6 +45,12 @@ struct settings {
 	unsigned int servers;	/* 0 for the pattern's choice */
 	unsigned int both_request;
 	long long skew_ns;
+};
+
+/* A host's ib_cm, as a scenario or --module names it: patched, stock, or a variant's file. */
+struct module_choice {
+	enum storm_module kind;
+	const char *path;	/* of STORM_VARIANT */
 };
 
 /* [hosts], for one host. */
@@ -147,5 +153,15 @@ const struct key *key_next(enum section_kind section, const struct key *key);
 
 /* Lists a section's keys, with their values and meaning. */
 void keys_print(enum section_kind section, FILE *out);
+
+/* A file's name has a slash or ends in .ko, so that a mistyped word is not taken for one. */
+bool module_is_file(const char *text);
+
+/* Reads @text, to which @choice keeps a pointer. It opens no file. */
+bool module_parse(const char *text, struct module_choice *choice, GError **error);
+
+/* Gives a host of @plan that module. A file is read, unless this process has done so. */
+bool module_assign(struct plan *plan, struct storm_host *host, struct module_choice choice,
+		   GError **error);
 
 #endif /* CMSTORM_KEYS_H */

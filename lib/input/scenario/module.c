@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "base/value.h"
-#include "input/scenario/module.h"
+#include "input/scenario/keys.h"
 
 #define MAX_FILE_BYTES (32 << 20)
 

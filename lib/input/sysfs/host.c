@@ -6,7 +6,7 @@
 
 #include <rdma/iba_time.h>
 
-#include "input/sysfs/host.h"
+#include "input/sysfs/snapshot.h"
 #include "model/timeouts.h"
 
 #define PARAMETER_FILE "/sys/module/ib_cm/parameters/%s"

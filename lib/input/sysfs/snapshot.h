@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* A host as JSON: what "cmstat --json" prints. */
+/* Reads a host from its sysfs. A snapshot is that host as JSON: what "cmstat --json" prints. */
 #ifndef CMSTORM_SYSFS_SNAPSHOT_H
 #define CMSTORM_SYSFS_SNAPSHOT_H
 
@@ -13,6 +13,8 @@
 
 /* Where a job's directory of snapshots has those from before the job. */
 #define SNAPSHOTS_BEFORE "before"
+
+struct cm_host *cm_host_read(const char *root, GError **error);
 
 json_t *snapshot_ids(const struct cm_host *host);
 json_t *snapshot_take(const struct cm_host *host);

@@ -5,9 +5,8 @@
 
 #include "base/options.h"
 #include "job/launch.h"
-#include "lead/fit.h"
-#include "lead/lead.h"
-#include "rank/rank.h"
+#include "lead/run.h"
+#include "rank/parts.h"
 #include "model/plan.h"
 
 #define HOUR_US (3600LL * G_USEC_PER_SEC)

@@ -5,7 +5,7 @@
 #include "input/scenario/expect.h"
 #include "input/scenario/pattern.h"
 #include "input/scenario/service.h"
-#include "lead/fit.h"
+#include "lead/run.h"
 #include "model/result_fields.h"
 
 /* Rank 0 holds about 100 bytes for each. */

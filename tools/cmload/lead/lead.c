@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "job/address.h"
-#include "lead/lead.h"
 #include "lead/ranks.h"
 #include "lead/run.h"
 #include "input/scenario/planner.h"

@@ -6,8 +6,21 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "lead/fit.h"
+#include "input/scenario/scenario.h"
+#include "job/messages.h"
 #include "model/raw_result.h"
+
+/**
+ * struct real_job - the hosts that the launcher has given
+ * @topology: has their names, and no other truth
+ * @hosts: each, as it was before the storm
+ * @ranks_per_host: the same on all
+ */
+struct real_job {
+	struct topology *topology;
+	struct load_host *hosts;
+	unsigned int ranks_per_host;
+};
 
 /**
  * struct real_run - a storm
@@ -24,6 +37,31 @@ struct real_run {
 	struct load_pace *paces;
 	GArray **accept_ns;
 };
+
+/* fit.c: what of a scenario real hosts can honour, and its plan for the hosts of this job */
+
+/**
+ * fit_scenario - refuse what would mislead if it were ignored; this needs no host
+ * @scenario: loses the keys that are ignored, and the expectations that cannot be measured
+ * @notes: gets a string for each of those
+ * @error: set, with file and line, to bad input
+ *
+ * Return: false on bad input.
+ */
+bool fit_scenario(struct scenario *scenario, GPtrArray *notes, GError **error);
+
+/**
+ * fit_plan - plan the storm for a job, with the modules that its hosts run
+ * @scenario: after fit_scenario(); it gets the job's size
+ * @job: the job
+ * @seed: as for the simulator
+ * @notes: gets a string for each thing in which the hosts differ from the scenario
+ * @error: set to bad input
+ *
+ * Return: the plan, or NULL.
+ */
+struct plan *fit_plan(struct scenario *scenario, const struct real_job *job, uint64_t seed,
+		      GPtrArray *notes, GError **error);
 
 /* merge.c */
 
@@ -48,5 +86,42 @@ char *measured_lines(const struct real_run *run);
 
 /* Prints the result, and checks [expect]. Returns an enum storm_exit. */
 int report_run(const struct real_run *run, const struct scenario *scenario, bool json);
+
+/* lead.c: plans the storm, takes the ranks through it, and reports */
+
+/**
+ * struct lead_args - what the user asks
+ * @scenario: after fit_scenario()
+ * @notes: from that
+ * @seed: for all that is left to chance
+ * @limit_us: how long the job may take
+ * @interface: the network interface to use on rank 0's host, or NULL
+ * @no_qp: connections have no QP of their own
+ * @json: print JSON
+ */
+struct lead_args {
+	struct scenario *scenario;
+	GPtrArray *notes;
+	int64_t seed;
+	int64_t limit_us;
+	const char *interface;
+	bool no_qp;
+	bool json;
+};
+
+/**
+ * lead_open - get ready for the ranks' connections
+ * @ranks: how many will come
+ * @interface: as in struct lead_args
+ * @invitation: filled in
+ * @error: set on failure
+ *
+ * Return: false on failure.
+ */
+bool lead_open(unsigned int count, const char *interface, struct load_invitation *invitation,
+	       GError **error);
+
+/* Leads in a thread of its own, which ends by having every rank exit. @request must last. */
+void lead_start(struct lead_args *args);
 
 #endif /* CMLOAD_LEAD_RUN_H */

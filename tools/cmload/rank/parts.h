@@ -169,4 +169,9 @@ void server_stop(bool exit);
 int server_fd(void);
 void server_take(void);
 
+/* rank.c: the process as a whole */
+
+/* Does as the lead says, and exits with the status that it gives. @rank is the launcher's. */
+G_GNUC_NORETURN void rank_run(const struct load_invitation *invitation, unsigned int rank);
+
 #endif /* CMLOAD_RANK_PARTS_H */

@@ -3,7 +3,7 @@
 #include <poll.h>
 #include <string.h>
 
-#include "input/sysfs/host.h"
+#include "input/sysfs/snapshot.h"
 #include "rank/parts.h"
 
 /* With their answers, they fit the default receive ring. */

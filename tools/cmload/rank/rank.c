@@ -3,7 +3,6 @@
 #include <sys/prctl.h>
 
 #include "rank/parts.h"
-#include "rank/rank.h"
 
 /**
  * struct script - what the scenario does to this rank

@@ -7,8 +7,6 @@
 #include "cmd/command.h"
 #include "fleet/load.h"
 #include "input/capture/endpoint.h"
-#include "print/connection.h"
-#include "print/ranking.h"
 
 #define MOST_LISTED 20
 

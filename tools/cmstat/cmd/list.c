@@ -6,7 +6,7 @@
 #include "base/table.h"
 #include "cmd/command.h"
 #include "host/ids.h"
-#include "input/sysfs/host.h"
+#include "input/sysfs/snapshot.h"
 
 static bool is_wanted(const struct cm_id *id, const void *data)
 {

@@ -7,7 +7,7 @@
 
 #include "cmd/command.h"
 #include "host/survey.h"
-#include "input/sysfs/host.h"
+#include "input/sysfs/snapshot.h"
 
 static void print_parameter(const struct cm_host *host, enum cm_param_id id)
 {

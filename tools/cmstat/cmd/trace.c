@@ -6,7 +6,7 @@
 
 #include "cmd/command.h"
 #include "host/survey.h"
-#include "input/sysfs/host.h"
+#include "input/sysfs/snapshot.h"
 #include "print/trace.h"
 #include "trace/file.h"
 #include "trace/follow.h"

@@ -5,7 +5,7 @@
 
 #include "cmd/command.h"
 #include "host/since.h"
-#include "input/sysfs/host.h"
+#include "input/sysfs/snapshot.h"
 
 #define LINES_PER_HEADING 20
 

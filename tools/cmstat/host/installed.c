@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "host/installed.h"
+#include "host/survey.h"
 
 /* Deep enough for a vendor's updates/drivers/infiniband/core, and no loop of links. */
 #define MAX_DEPTH 5

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "host/modprobe.h"
+#include "host/survey.h"
 
 #define MAX_FILE_BYTES (1 << 20)
 

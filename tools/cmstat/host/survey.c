@@ -4,12 +4,10 @@
 
 #include "base/text.h"
 #include "host/ids.h"
-#include "host/installed.h"
-#include "host/modprobe.h"
 #include "host/netlink.h"
 #include "host/regions.h"
 #include "host/survey.h"
-#include "input/sysfs/host.h"
+#include "input/sysfs/snapshot.h"
 
 #define MAX_OS_RELEASE_BYTES 65536
 

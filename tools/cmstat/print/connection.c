@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "input/capture/endpoint.h"
-#include "print/connection.h"
+#include "print/print.h"
 
 #define SERVICE_TEXT 24
 

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "advice/capture.h"
 #include "advice/fleet/fleet.h"
 #include "input/sysfs/snapshot.h"
 
@@ -29,5 +30,17 @@ json_t *diagnosis_json(const struct diagnosis *diagnosis);
 /* fleet.c */
 void fleet_print(const struct fleet *fleet);
 json_t *fleet_json(const struct fleet *fleet);
+
+/* connection.c: a connection of a capture or a trace */
+extern const char *const connection_outcome_names[OUTCOMES];
+json_t *connection_json(const struct connection *connection, const struct judgement *judgement,
+			double start_s);
+
+/* ranking.c */
+GHashTable *ranking_new(void);
+void ranking_add(GHashTable *ranking, GHashTable *names, const struct connection *connection,
+		 const struct judgement *judgement);
+void ranking_print(GHashTable *ranking);
+json_t *ranking_json(GHashTable *ranking);
 
 #endif /* CMSTAT_H */

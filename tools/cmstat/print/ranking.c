@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The listeners of a capture, by what they have cost their clients. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -6,7 +7,6 @@
 #include "base/numbers.h"
 #include "base/table.h"
 #include "print/print.h"
-#include "print/ranking.h"
 
 #define MOST_ROWS 10
 

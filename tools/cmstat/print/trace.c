@@ -5,7 +5,6 @@
 #include "base/paragraph.h"
 #include "base/table.h"
 #include "model/fields.h"
-#include "print/connection.h"
 #include "print/print.h"
 #include "print/trace.h"
 
