@@ -244,4 +244,9 @@ void cm_host_options(const struct cm_host *host, GString *text, const char *sepa
 int cm_host_timeout_exp(const struct cm_host *host);
 struct cm_waits cm_port_waits(const struct cm_host *host, const struct cm_port *port);
 
+/* since.c */
+bool since_same_boot(const struct cm_host *host, const struct cm_host *before);
+bool since_subtract(struct cm_host *host, const struct cm_host *before);
+bool since_subtract_port(struct cm_port *port, const struct cm_host *earlier);
+
 #endif /* CMSTORM_SYSFS_HOST_H */

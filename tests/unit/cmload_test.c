@@ -96,6 +96,22 @@ TEST(a_death_a_failure_and_the_time_limit_end_the_wait)
 	assert_int_equal(error->code, STORM_EXIT_BROKEN);
 }
 
+static struct cm_host *new_host(int timeout_exp)
+{
+	struct cm_host *host = cm_host_new();
+
+	cm_host_add_port(host, "mlx5_0", 1)->has_counters = true;
+	host->module = MODULE_STOCK;
+	host->max_backlog = 128;
+	host->consumer_timeout_exp = timeout_exp;
+	return host;
+}
+
+static uint64_t *count_of(struct cm_host *host, enum cm_group group, enum cm_message message)
+{
+	return &((struct cm_port *)host->ports->pdata[0])->count[group][message];
+}
+
 static bool plan_for(struct real_run *run, const char *text, unsigned int hosts, char **notes,
 		     GError **error)
 {
@@ -103,13 +119,11 @@ static bool plan_for(struct real_run *run, const char *text, unsigned int hosts,
 	GPtrArray *list = g_ptr_array_new();
 
 	*run = (struct real_run){
-		.job = { topology_fat_tree(hosts, NULL), g_new(struct load_host, hosts), 1 },
+		.job = { topology_fat_tree(hosts, NULL), g_new(struct cm_host *, hosts), 1 },
 		.paces = g_new0(struct load_pace, hosts),
 	};
 	for (unsigned int i = 0; i < hosts; i++)
-		run->job.hosts[i] = (struct load_host){ .module = STORM_STOCK, .max_backlog = 128,
-							.timeout_exp = 20 + 2 * (i == 2),
-							.retries = 15 };
+		run->job.hosts[i] = new_host(i == 2 ? 22 : 20);
 	assert_true(fit_scenario(scenario, list, NULL));
 	run->plan = fit_plan(scenario, &run->job, 1, list, error);
 	g_ptr_array_add(list, NULL);
@@ -194,16 +208,17 @@ TEST(a_connection_is_up_only_if_its_listener_saw_the_last_attempt_come_up)
 
 TEST(requests_that_came_as_new_again_and_again_show_a_full_backlog)
 {
-	struct load_host after[2] = {};
+	struct cm_host *after[] = { new_host(20), new_host(20) };
 	struct real_run run;
 	char *notes;
 
 	plan_for(&run, "", 2, &notes, NULL);
 	run.raw->outcomes[0] = (struct storm_outcome){ .cause = STORM_CAUSE_REQ_TIMEOUT, .attempts = 1 };
-	run.job.hosts[1].count[CM_SENT][CM_REQ] = 1000;
-	after[1].count[CM_SENT][CM_REQ] = 1016;
-	after[0].count[CM_RECEIVED][CM_REQ] = 16;
-	merge_counters(&run, after);
+	*count_of(run.job.hosts[1], CM_SENT, CM_REQ) = 1000;
+	*count_of(after[1], CM_SENT, CM_REQ) = 1016;
+	*count_of(after[0], CM_RECEIVED, CM_REQ) = 16;
+	run.after = after;
+	merge_counters(&run);
 	assert_int_equal(run.raw->mads[CM_REQ], 16);
 	assert_int_equal(loss_main(run.plan, run.job.topology, run.raw).cause, CAUSE_BACKLOG);
 }

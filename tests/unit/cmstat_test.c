@@ -11,7 +11,6 @@
 #include "input/capture/packet.h"
 #include "advice/finding.h"
 #include "host/regions.h"
-#include "host/since.h"
 
 /* An ERF record with an extension header, an LRH, and a REJ up to its reason. */
 static const uint8_t rej_frame[] = {

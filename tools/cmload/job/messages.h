@@ -14,7 +14,7 @@
 #include "model/host.h"
 
 /* Changes with any structure of this file, or of protocol.h. */
-#define LOAD_PROTOCOL 2
+#define LOAD_PROTOCOL 3
 
 /* A rank shows so often that it lives, and either side gives the other up after so long. */
 #define LOAD_BEAT_NS (10 * NS_PER_S)
@@ -28,7 +28,7 @@ enum load_message {
 	LOAD_ALIVE,	/* the lead says the same */
 	LOAD_FAILED,	/* a string */
 	/* To a host's first rank */
-	LOAD_INSPECT,	/* answer: load_host */
+	LOAD_INSPECT,	/* answer: a string, the snapshot of the host with only its ranks' port */
 	LOAD_PROBE,	/* answer: load_pace */
 	/* To every rank, in this order */
 	LOAD_ORDERS,	/* load_orders; answer: the load_address at which it listens */
@@ -63,34 +63,6 @@ struct load_hello {
 	uint64_t token;
 	uint32_t rank;
 	char hostname[LOAD_NAME_SIZE];
-};
-
-/**
- * struct load_host - a host, and the port that its ranks use
- * @count: stock's counters
- * @pending: the patched module's
- * @max_backlog: as in struct cm_host
- * @module: enum storm_module
- * @timeout_exp: the CM response timeout in its requests
- * @retries: and their retry count
- * @link: enum port_link
- * @port: the port's number
- * @device: its device
- * @release: the kernel's
- * @options: those of the module's parameters that are not at their default
- */
-struct load_host {
-	uint64_t count[CM_GROUPS][CM_MESSAGES];
-	uint64_t pending[PENDING_COUNTERS];
-	int64_t max_backlog;
-	uint32_t module;
-	uint32_t timeout_exp;
-	uint32_t retries;
-	uint32_t link;
-	uint32_t port;
-	char device[LOAD_NAME_SIZE];
-	char release[LOAD_NAME_SIZE];
-	char options[STORM_OPTIONS_SIZE];
 };
 
 /**

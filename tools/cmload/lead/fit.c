@@ -100,11 +100,11 @@ static bool check_waits(const struct section *section, const struct storm_job *w
 {
 	for (unsigned int i = 0; i < topology_hosts(job->topology); i++) {
 		const char *name = topology_host_name(job->topology, i);
+		struct cm_waits waits = cm_port_waits(job->hosts[i], real_port(job->hosts[i]));
 
 		if (!check_wait(section, "response_timeout", written->response_timeout,
-				job->hosts[i].timeout_exp, name, error) ||
-		    !check_wait(section, "retries", written->retries, job->hosts[i].retries, name,
-				error))
+				waits.timeout_exp, name, error) ||
+		    !check_wait(section, "retries", written->retries, waits.tries - 1, name, error))
 			return false;
 	}
 	return true;
@@ -208,7 +208,7 @@ static void note_listeners(const struct plan *plan, const struct real_job *job, 
 		*most = MAX(*most, plan_role(plan, plan->requests[i].to).backlog);
 	}
 	for (unsigned int host = 0; host < plan->n_hosts; host++)
-		if (job->hosts[host].max_backlog > 0 && job->hosts[host].max_backlog < backlogs[host])
+		if (job->hosts[host]->max_backlog > 0 && job->hosts[host]->max_backlog < backlogs[host])
 			g_ptr_array_add(capped, (char *)topology_host_name(job->topology, host));
 	if (capped->len) {
 		g_autofree char *names = hostlist_fold(capped);
@@ -242,9 +242,12 @@ struct plan *fit_plan(struct scenario *scenario, const struct real_job *job, uin
 	for (unsigned int i = 0; i < plan->n_services; i++)
 		plan->services[i].listener = STORM_LISTENER_USER;
 	for (unsigned int i = 0; i < hosts; i++) {
+		g_autoptr(GString) options = g_string_new(NULL);
+
+		cm_host_options(job->hosts[i], options, " ");
 		plan->hosts[i].listener = STORM_LISTENER_USER;
-		plan->hosts[i].module = job->hosts[i].module;
-		g_strlcpy(plan->hosts[i].options, job->hosts[i].options, STORM_OPTIONS_SIZE);
+		plan_set_module(&plan->hosts[i],
+				job->hosts[i]->module == MODULE_PATCHED ? g_strchug(options->str) : NULL);
 	}
 	return plan;
 }

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "input/sysfs/snapshot.h"
 #include "job/address.h"
 #include "lead/ranks.h"
 #include "lead/run.h"
@@ -13,19 +14,12 @@
 
 static struct ranks ranks;
 
-/* Asks every host's first rank. Returns their answers, of @size each, or NULL. */
-static void *ask_hosts(enum load_message type, size_t size, GError **error)
+/* Asks every host's first rank. */
+static bool ask_hosts(enum load_message type, GError **error)
 {
-	char *answers;
-
 	for (unsigned int i = 0; i < ranks.hosts; i++)
 		ranks_ask(&ranks, ranks_host(&ranks, i), type, NULL, 0);
-	if (!ranks_gather(&ranks, error))
-		return NULL;
-	answers = g_malloc_n(ranks.hosts, size);
-	for (unsigned int i = 0; i < ranks.hosts; i++)
-		memcpy(answers + i * size, ranks_host(&ranks, i)->answer, size);
-	return answers;
+	return ranks_gather(&ranks, error);
 }
 
 static bool ask_ranks(enum load_message type, GError **error)
@@ -35,11 +29,19 @@ static bool ask_ranks(enum load_message type, GError **error)
 	return ranks_gather(&ranks, error);
 }
 
-static bool inspect(struct real_job *job, GError **error)
+/* Replaces each of @hosts, which may be NULL, with its state now. */
+static bool inspect(struct cm_host **hosts, GError **error)
 {
-	g_free(job->hosts);
-	job->hosts = ask_hosts(LOAD_INSPECT, sizeof(*job->hosts), error);
-	return job->hosts;
+	bool good = ask_hosts(LOAD_INSPECT, error);
+
+	for (unsigned int i = 0; good && i < ranks.hosts; i++) {
+		const struct member *first = ranks_host(&ranks, i);
+
+		cm_host_free(hosts[i]);
+		hosts[i] = snapshot_parse(first->hostname, 1, first->answer, error);
+		good = hosts[i];
+	}
+	return good;
 }
 
 static bool plan_run(struct real_run *run, const struct lead_args *args, GError **error)
@@ -48,7 +50,8 @@ static bool plan_run(struct real_run *run, const struct lead_args *args, GError 
 
 	job->ranks_per_host = ranks.ranks_per_host;
 	job->topology = topology_fat_tree(ranks.hosts, error);
-	if (!job->topology || !inspect(job, error))
+	job->hosts = g_new0(struct cm_host *, ranks.hosts);
+	if (!job->topology || !inspect(job->hosts, error))
 		return false;
 	for (unsigned int i = 0; i < ranks.hosts; i++)
 		topology_rename_host(job->topology, i, ranks_host(&ranks, i)->hostname);
@@ -130,16 +133,18 @@ static bool prepare(struct real_run *run, bool own_qps, GError **error)
 {
 	g_autofree union load_address *addresses = NULL;
 
-	run->paces = ask_hosts(LOAD_PROBE, sizeof(*run->paces), error);
-	if (run->paces)
-		addresses = give_orders(run->plan, own_qps, error);
+	if (!ask_hosts(LOAD_PROBE, error))
+		return false;
+	run->paces = g_new(struct load_pace, ranks.hosts);
+	for (unsigned int i = 0; i < ranks.hosts; i++)
+		run->paces[i] = *(const struct load_pace *)ranks_host(&ranks, i)->answer;
+	addresses = give_orders(run->plan, own_qps, error);
 	return addresses && give_script(run->plan, error) &&
-	       give_requests(run->plan, addresses, error) && inspect(&run->job, error);
+	       give_requests(run->plan, addresses, error) && inspect(run->job.hosts, error);
 }
 
 static bool storm(struct real_run *run, GError **error)
 {
-	g_autofree struct load_host *after = NULL;
 	int64_t began_ns = link_now_ns();
 	char *outcomes;
 
@@ -158,10 +163,11 @@ static bool storm(struct real_run *run, GError **error)
 		merge_facts(run, ranks.members[i]->answer,
 			    ranks.members[i]->size / sizeof(struct load_fact));
 
-	after = ask_hosts(LOAD_INSPECT, sizeof(*after), error);
-	if (after)
-		merge_counters(run, after);
-	return after;
+	run->after = g_new0(struct cm_host *, ranks.hosts);
+	if (!inspect(run->after, error))
+		return false;
+	merge_counters(run);
+	return true;
 }
 
 /* The run is not freed, since the process ends with it. */

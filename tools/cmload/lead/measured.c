@@ -55,15 +55,16 @@ json_t *measured_hosts(const struct real_run *run)
 	json_t *list = json_array();
 
 	for (unsigned int i = 0; i < run->plan->n_hosts; i++) {
-		const struct load_host *host = &run->job.hosts[i];
+		const struct cm_host *host = run->job.hosts[i];
+		const struct cm_port *port = real_port(host);
 		struct paces paces = host_paces(run, i);
 
 		json_array_append_new(list, json_pack(
 			"{si ss ss ss ss ss si ss so s{so so} so so}", "host", i,
 			"name", topology_host_name(run->job.topology, i),
-			"module", plan_module_names[host->module], "options", host->options,
-			"kernel", host->release, "device", host->device, "port", host->port,
-			"link", port_link_names[host->link],
+			"module", plan_module_name(run->plan, i), "options", run->plan->hosts[i].options,
+			"kernel", host->release ?: "", "device", port->name, "port", port->number,
+			"link", port_link_names[port->link],
 			"max_backlog", count_or_null(host->max_backlog),
 			"accept_time_s", "p50", seconds_or_null(paces.of[ACCEPT_P50_NS]),
 			"p99", seconds_or_null(paces.of[ACCEPT_P99_NS]),
@@ -122,7 +123,7 @@ char *measured_lines(const struct real_run *run)
 	median = median_paces(hosts, count);
 
 	/* Every host had one query with the SA at a time. RoCE has no SA. */
-	if (median.of[PATH_NS] && run->job.hosts->link == LINK_INFINIBAND)
+	if (median.of[PATH_NS] && real_port(*run->job.hosts)->link == LINK_INFINIBAND)
 		g_string_append_printf(text, "[fabric]\nsa_service_time = %.0fus    # at most\n",
 				       ceil(whole_us(median.of[PATH_NS]) / count));
 	add_section(text, "[hosts all]", &median, NULL);

@@ -60,26 +60,19 @@ void merge_facts(struct real_run *run, struct load_fact *facts, size_t count)
 	}
 }
 
-static uint64_t rise(const struct load_host *before, const struct load_host *after,
-		     enum cm_group group, enum cm_message kind)
+/* @rise is what the host has counted in the storm. @attempts were made to reach it. */
+static void merge_host(struct raw_result *raw, unsigned int host, const struct cm_port *rise,
+		       uint64_t attempts)
 {
-	return excess(after->count[group][kind], before->count[group][kind]);
-}
-
-/* @attempts were made to reach the host. */
-static void merge_host(struct raw_result *raw, unsigned int host, const struct load_host *before,
-		       const struct load_host *after, uint64_t attempts)
-{
-	uint64_t duplicates = rise(before, after, CM_DUPLICATES, CM_REQ);
+	uint64_t duplicates = rise->count[CM_DUPLICATES][CM_REQ];
 	struct storm_host_stats *stats = &raw->hosts[host];
 
 	for (enum cm_message kind = 0; kind < CM_MESSAGES; kind++) {
-		raw->mads[kind] += rise(before, after, CM_SENT, kind);
-		raw->retries[kind] += rise(before, after, CM_RETRIES, kind);
+		raw->mads[kind] += rise->count[CM_SENT][kind];
+		raw->retries[kind] += rise->count[CM_RETRIES][kind];
 	}
 	for (enum pending_counter i = 0; i < PENDING_COUNTERS; i++)
-		stats->counters[i] = excess(after->pending[i],
-					    pending_counters[i].cumulative ? before->pending[i] : 0);
+		stats->counters[i] = rise->pending[i];
 
 	/*
 	 * No counter has these two, and they serve only to find the cause of a loss. A request
@@ -89,16 +82,18 @@ static void merge_host(struct raw_result *raw, unsigned int host, const struct l
 	if (!attempts)
 		return;
 	stats->peak_queue = duplicates > 0;
-	stats->refused = excess(rise(before, after, CM_RECEIVED, CM_REQ), duplicates + attempts);
+	stats->refused = excess(rise->count[CM_RECEIVED][CM_REQ], duplicates + attempts);
 }
 
-void merge_counters(struct real_run *run, const struct load_host *after)
+void merge_counters(struct real_run *run)
 {
 	const struct plan *plan = run->plan;
 	g_autofree uint64_t *attempts = g_new0(uint64_t, plan->n_hosts);
 
 	for (unsigned int i = 0; i < plan->n_requests; i++)
 		attempts[plan->requests[i].to / run->job.ranks_per_host] += run->raw->outcomes[i].attempts;
-	for (unsigned int i = 0; i < plan->n_hosts; i++)
-		merge_host(run->raw, i, &run->job.hosts[i], &after[i], attempts[i]);
+	for (unsigned int i = 0; i < plan->n_hosts; i++) {
+		since_subtract(run->after[i], run->job.hosts[i]);
+		merge_host(run->raw, i, real_port(run->after[i]), attempts[i]);
+	}
 }

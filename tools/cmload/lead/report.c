@@ -34,7 +34,7 @@ static void print_modules(const struct real_run *run)
 	g_autoptr(GList) kinds = NULL;
 
 	for (unsigned int i = 0; i < run->plan->n_hosts; i++) {
-		const struct load_host *host = &run->job.hosts[i];
+		const struct storm_host *host = &run->plan->hosts[i];
 		g_autofree char *kind = g_strdup_printf("%s%s%s", plan_module_names[host->module],
 							*host->options ? " with " : "",
 							host->options);

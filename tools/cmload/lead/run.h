@@ -13,20 +13,26 @@
 /**
  * struct real_job - the hosts that the launcher has given
  * @topology: has their names, and no other truth
- * @hosts: each, as it was before the storm
+ * @hosts: each, as it was before the storm, with only the port that its ranks use
  * @ranks_per_host: the same on all
  */
 struct real_job {
 	struct topology *topology;
-	struct load_host *hosts;
+	struct cm_host **hosts;
 	unsigned int ranks_per_host;
 };
+
+static inline const struct cm_port *real_port(const struct cm_host *host)
+{
+	return host->ports->pdata[0];
+}
 
 /**
  * struct real_run - a storm
  * @job: its hosts
  * @plan: what was to happen
  * @raw: what did
+ * @after: each host after the storm. merge_counters() takes the earlier counts off.
  * @paces: of each host
  * @accept_ns: for each host, its work on each request that it accepted, as int64_t
  */
@@ -34,6 +40,7 @@ struct real_run {
 	struct real_job job;
 	struct plan *plan;
 	struct raw_result *raw;
+	struct cm_host **after;
 	struct load_pace *paces;
 	GArray **accept_ns;
 };
@@ -71,8 +78,8 @@ void merge_begin(struct real_run *run);
 /* Adds what a rank has recorded. The clients' outcomes must be in the raw result. */
 void merge_facts(struct real_run *run, struct load_fact *facts, size_t count);
 
-/* Adds the hosts' counters, as they are after the storm. This comes last. */
-void merge_counters(struct real_run *run, const struct load_host *after);
+/* Adds what the hosts have counted in the storm. This comes last. */
+void merge_counters(struct real_run *run);
 
 /* measured.c */
 

@@ -84,7 +84,8 @@ uint32_t port_lend_qpn(unsigned int peer);
 
 /* probe.c: the host */
 
-void probe_inspect(struct load_host *facts);
+/* The answer to LOAD_INSPECT, for free(). */
+char *probe_inspect(void);
 struct load_pace probe_pace(void);
 
 /* conn.c: the ends of connections */

@@ -10,52 +10,29 @@
 #define PROBE_REQUESTS 128
 #define PROBE_LIMIT_MS 20000
 
-static void list_options(const struct cm_host *host, struct load_host *facts)
-{
-	g_autoptr(GString) text = g_string_new(NULL);
-
-	cm_host_options(host, text, " ");
-	g_strlcpy(facts->options, g_strchug(text->str), sizeof(facts->options));
-}
-
-static void describe(const struct cm_host *host, const struct cm_port *own, struct load_host *facts)
-{
-	struct cm_waits waits = cm_port_waits(host, own);
-
-	*facts = (struct load_host){
-		.max_backlog = host->max_backlog,
-		.module = host->module == MODULE_PATCHED ? STORM_PATCHED : STORM_STOCK,
-		.timeout_exp = waits.timeout_exp,
-		.retries = waits.tries - 1,
-		.link = own->link,
-		.port = own->number,
-	};
-	memcpy(facts->count, own->count, sizeof(facts->count));
-	memcpy(facts->pending, own->pending, sizeof(facts->pending));
-	g_strlcpy(facts->device, own->name, sizeof(facts->device));
-	g_strlcpy(facts->release, host->release ?: "", sizeof(facts->release));
-	list_options(host, facts);
-}
-
-void probe_inspect(struct load_host *facts)
+char *probe_inspect(void)
 {
 	const char *device = ibv_get_device_name(port.id->verbs->device);
 	GError *error = NULL;
 	struct cm_host *host = cm_host_read("", &error);
+	json_auto_t *snapshot = NULL;
 
 	if (!host)
 		uplink_fail("%s", error->message);
-	for (unsigned int i = 0; i < host->ports->len; i++) {
-		const struct cm_port *own = host->ports->pdata[i];
+	for (unsigned int i = host->ports->len; i--;) {
+		const struct cm_port *one = host->ports->pdata[i];
 
-		if (!strcmp(own->device, device) && own->number == port.id->port_num &&
-		    own->has_counters) {
-			describe(host, own, facts);
-			cm_host_free(host);
-			return;
-		}
+		if (strcmp(one->device, device) != 0 || one->number != port.id->port_num ||
+		    !one->has_counters)
+			g_ptr_array_remove_index(host->ports, i);
 	}
-	uplink_fail("/sys has no CM counters for port %u of %s", port.id->port_num, device);
+	if (!host->ports->len)
+		uplink_fail("/sys has no CM counters for port %u of %s", port.id->port_num, device);
+	/* The setup has max_backlog, and the timeout of rdma_cm. */
+	host->setup.known = true;
+	snapshot = snapshot_take(host);
+	cm_host_free(host);
+	return json_dumps(snapshot, JSON_COMPACT);
 }
 
 static bool next_event_is(struct rdma_event_channel *channel, enum rdma_cm_event_type type,

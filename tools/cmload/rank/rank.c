@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <poll.h>
+#include <string.h>
 #include <sys/prctl.h>
 
 #include "rank/parts.h"
@@ -64,25 +65,23 @@ static void start(void)
 static void obey(void)
 {
 	enum load_message type = uplink.header.type;
-	union {
-		struct load_host host;
-		struct load_pace pace;
-		union load_address address;
-	} answer;
+	g_autofree char *snapshot = NULL;
+	union load_address address;
+	struct load_pace pace;
 
 	switch (type) {
 	case LOAD_INSPECT:
-		probe_inspect(&answer.host);
-		link_send(&uplink, type, &answer, sizeof(answer.host));
+		snapshot = probe_inspect();
+		link_send(&uplink, type, snapshot, strlen(snapshot) + 1);
 		return;
 	case LOAD_PROBE:
-		answer.pace = probe_pace();
-		link_send(&uplink, type, &answer, sizeof(answer.pace));
+		pace = probe_pace();
+		link_send(&uplink, type, &pace, sizeof(pace));
 		return;
 	case LOAD_ORDERS:
 		port.orders = *(const struct load_orders *)uplink.body;
-		answer.address = server_listen();
-		link_send(&uplink, type, &answer, sizeof(answer.address));
+		address = server_listen();
+		link_send(&uplink, type, &address, sizeof(address));
 		return;
 	case LOAD_SCRIPT:
 		script.count = uplink.header.size / sizeof(*script.events);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "cmd/command.h"
-#include "host/since.h"
 #include "host/survey.h"
 
 static bool subtract_snapshot(struct cm_host *host, const char *path, GError **error)

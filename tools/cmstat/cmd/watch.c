@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "cmd/command.h"
-#include "host/since.h"
 #include "input/sysfs/snapshot.h"
 
 #define LINES_PER_HEADING 20

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "fleet/load.h"
-#include "host/since.h"
 #include "input/sysfs/snapshot.h"
 
 static void interrupt(struct member *member, enum cause cause, const char *evidence)

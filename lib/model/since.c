@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What a host has counted since an earlier state of it. */
 #include <string.h>
 
-#include "host/since.h"
+#include "model/host.h"
 
 /**
  * since_same_boot - whether two states may be of one host, with no boot between them
