@@ -175,7 +175,8 @@ static bool *find_slow_in_kernel(const struct plan *plan)
 }
 
 /* What such a service does to the others of its host is the point of its scenario. */
-static bool check_listeners(const struct scenario *scenario, const struct plan *plan, GError **error)
+static bool check_listeners(const struct scenario *scenario, const struct plan *plan, GPtrArray *notes,
+			    GError **error)
 {
 	g_autofree bool *slow = find_slow_in_kernel(plan);
 
@@ -188,19 +189,17 @@ static bool check_listeners(const struct scenario *scenario, const struct plan *
 					    "%s: only the simulator can make %s slow with listener = %s, since a real rank listens in user space. Use listener = user, remove the service, or use cmstorm run",
 					    entry->origin, section->label, entry->value);
 	}
-	return true;
-}
-
-/* Notes the listeners that will not behave as they do in the simulator. */
-static void note_listeners(const struct plan *plan, const struct real_job *job, GPtrArray *notes)
-{
-	g_autofree unsigned int *backlogs = g_new0(unsigned int, plan->n_hosts);
-	g_autofree bool *slow = find_slow_in_kernel(plan);
-	g_autoptr(GPtrArray) capped = g_ptr_array_new();
-
 	if (memchr(slow, true, plan->n_services + 1))
 		note(notes, "%s",
 		     "a real rank listens in user space, where it is slow with less harm; cmstorm simulates this run only with listener = user");
+	return true;
+}
+
+/* Notes the hosts that allow a shorter backlog than the scenario has. */
+static void note_backlogs(const struct plan *plan, const struct real_job *job, GPtrArray *notes)
+{
+	g_autofree unsigned int *backlogs = g_new0(unsigned int, plan->n_hosts);
+	g_autoptr(GPtrArray) capped = g_ptr_array_new();
 
 	for (unsigned int i = 0; i < plan->n_requests; i++) {
 		unsigned int *most = &backlogs[plan->requests[i].to / job->ranks_per_host];
@@ -231,14 +230,11 @@ struct plan *fit_plan(struct scenario *scenario, const struct real_job *job, uin
 	    !fit_ranks(scenario, &written, job, notes, error))
 		return NULL;
 	plan = planner_plan(&planner, error);
-	if (!plan)
-		return NULL;
-
-	if (!check_listeners(scenario, plan, error)) {
+	if (!plan || !check_listeners(scenario, plan, notes, error)) {
 		plan_free(plan);
 		return NULL;
 	}
-	note_listeners(plan, job, notes);
+	note_backlogs(plan, job, notes);
 	for (unsigned int i = 0; i < plan->n_services; i++)
 		plan->services[i].listener = STORM_LISTENER_USER;
 	for (unsigned int i = 0; i < hosts; i++) {
