@@ -7,7 +7,6 @@
 #include "job/launch.h"
 #include "lead/run.h"
 #include "rank/parts.h"
-#include "model/plan.h"
 
 #define HOUR_US (3600LL * G_USEC_PER_SEC)
 
@@ -17,24 +16,12 @@ static const char usage[] =
 	"Run a connection storm on real hosts, and check its result against [expect].\n"
 	"Exit status: 0 done, 1 an expectation failed, 2 bad input, 3 the run broke.";
 
-/**
- * struct command_line - as every rank has it. Only rank 0 acts on it.
- * @args: the options that the lead takes
- * @operands: the scenario
- * @sets: each --set
- */
-struct command_line {
-	struct lead_args args;
-	char **operands;
-	char **sets;
-};
-
-static bool parse(int argc, char **argv, struct command_line *line, GError **error)
+/* Every rank parses the command line. Only rank 0 acts on it. */
+static bool parse(int argc, char **argv, struct lead_args *args, GError **error)
 {
-	struct lead_args *args = &line->args;
 	bool version = false;
 	const struct option_entry entries[] = {
-		SCENARIO_OPTION_SET(&line->sets),
+		SCENARIO_OPTION_SET(&args->sets),
 		SCENARIO_OPTION_SEED(&args->seed),
 		SCENARIO_OPTION_JSON(&args->json),
 		{ "no-qp", OPTION_FLAG, &args->no_qp,
@@ -49,36 +36,34 @@ static bool parse(int argc, char **argv, struct command_line *line, GError **err
 	};
 
 	*args = (struct lead_args){ .seed = 1, .limit_us = HOUR_US };
-	line->operands = options_parse_or_help(argc, argv, usage, entries, error);
+	args->operands = options_parse_or_help(argc, argv, usage, entries, error);
 	if (version) {
 		puts("cmload " VERSION);
 		exit(STORM_EXIT_OK);
 	}
-	return line->operands &&
-	       (g_strv_length(line->operands) == 1 ||
+	return args->operands &&
+	       (g_strv_length(args->operands) == 1 ||
 		error_refuse(error, "it takes one scenario file; see cmload --help"));
 }
 
-static bool read_scenario(struct command_line *line, GError **error)
+static bool read_scenario(struct lead_args *args, GError **error)
 {
-	struct lead_args *args = &line->args;
-
 	args->notes = g_ptr_array_new_with_free_func(g_free);
-	args->scenario = scenario_read_with(*line->operands, line->sets, error);
+	args->scenario = scenario_read_with(*args->operands, args->sets, error);
 	return args->scenario && fit_scenario(args->scenario, args->notes, error);
 }
 
 int main(int argc, char **argv)
 {
 	struct load_invitation invitation = { .protocol = LOAD_PROTOCOL };
-	static struct command_line line;
+	static struct lead_args args;
 	GError *bad_input = NULL, *error = NULL;
 	unsigned int rank, ranks;
 
 	setlocale(LC_CTYPE, "");
-	parse(argc, argv, &line, &bad_input);
+	parse(argc, argv, &args, &bad_input);
 	if (!launch_is_present()) {
-		if (!bad_input && read_scenario(&line, &bad_input))
+		if (!bad_input && read_scenario(&args, &bad_input))
 			error_refuse(&bad_input,
 				     "no launcher with PMIx has started this process. Use \"srun --mpi=pmix\", or Open MPI's mpirun");
 		return error_report("cmload", bad_input);
@@ -86,8 +71,8 @@ int main(int argc, char **argv)
 
 	if (!launch_join(&rank, &ranks, &error))
 		return error_report("cmload", error);
-	if (!rank && (bad_input || !read_scenario(&line, &bad_input) ||
-		      !lead_open(ranks, line.args.interface, &invitation, &bad_input)))
+	if (!rank && (bad_input || !read_scenario(&args, &bad_input) ||
+		      !lead_open(ranks, args.interface, &invitation, &bad_input)))
 		invitation.status = error_report("cmload", bad_input);
 	/* Rank 0 has told of it. */
 	if (rank)
@@ -98,6 +83,6 @@ int main(int argc, char **argv)
 		return invitation.status;
 
 	if (!rank)
-		lead_start(&line.args);
+		lead_start(&args);
 	rank_run(&invitation, rank);
 }

@@ -98,8 +98,10 @@ int report_run(const struct real_run *run, const struct scenario *scenario, bool
 
 /**
  * struct lead_args - what the user asks
+ * @operands: the scenario's file
+ * @sets: each --set
  * @scenario: after fit_scenario()
- * @notes: from that
+ * @notes: from fit_scenario()
  * @seed: for all that is left to chance
  * @limit_us: how long the job may take
  * @interface: the network interface to use on rank 0's host, or NULL
@@ -107,6 +109,8 @@ int report_run(const struct real_run *run, const struct scenario *scenario, bool
  * @json: print JSON
  */
 struct lead_args {
+	char **operands;
+	char **sets;
 	struct scenario *scenario;
 	GPtrArray *notes;
 	int64_t seed;
