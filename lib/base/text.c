@@ -194,6 +194,13 @@ char *text_printable(const char *bytes)
 	return valid;
 }
 
+const char *text_intern(const char *bytes)
+{
+	g_autofree char *printable = bytes ? text_printable(bytes) : NULL;
+
+	return g_intern_string(printable);
+}
+
 int text_by_name(const void *a, const void *b)
 {
 	return strverscmp(*(char *const *)a, *(char *const *)b);

@@ -78,6 +78,9 @@ bool text_fail(const struct text *text, unsigned int line, GError **error, const
 /* Any bytes as UTF-8 without control characters, fit for a terminal and for JSON; for g_free(). */
 char *text_printable(const char *bytes);
 
+/* The same, interned: it lasts as long as the process, and is never freed. NULL gives NULL. */
+const char *text_intern(const char *bytes);
+
 /* A GCompareFunc for an array of strings, with "cn9" before "cn10". */
 int text_by_name(const void *a, const void *b);
 

@@ -86,14 +86,15 @@ static char *read_line(const char *path, GError **error)
  * @tree: the host
  * @format: the absolute path on that host, as for printf()
  *
- * Return: a new string, or NULL if the file is missing, empty or unreadable,
+ * Return: an interned string, or NULL if the file is missing, empty or unreadable,
  * as many in sysfs are while what they describe does not exist.
  */
-char *tree_line(const struct tree *tree, const char *format, ...)
+const char *tree_line(const struct tree *tree, const char *format, ...)
 {
 	g_autofree char *path = full_path(tree, FORMATTED(format));
+	g_autofree char *line = read_line(path, NULL);
 
-	return read_line(path, NULL);
+	return g_intern_string(line);
 }
 
 /**

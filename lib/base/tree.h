@@ -28,7 +28,7 @@ static inline bool tree_is_live(const struct tree *tree)
 
 bool tree_has(const struct tree *tree, const char *format, ...) G_GNUC_PRINTF(2, 3);
 GStrv tree_list(const struct tree *tree, const char *format, ...) G_GNUC_PRINTF(2, 3);
-char *tree_line(const struct tree *tree, const char *format, ...) G_GNUC_PRINTF(2, 3);
+const char *tree_line(const struct tree *tree, const char *format, ...) G_GNUC_PRINTF(2, 3);
 int64_t tree_number(struct tree *tree, int64_t min, int64_t max, const char *format, ...)
 	G_GNUC_PRINTF(4, 5);
 

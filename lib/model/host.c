@@ -20,26 +20,8 @@ static void free_port(void *data)
 {
 	struct cm_port *port = data;
 
-	g_free(port->device);
-	g_free(port->name);
-	g_free(port->state);
-	g_free(port->guid);
-	g_free(port->node_guid);
 	g_ptr_array_unref(port->addresses);
-	g_free(port->interface);
-	g_free(port->mr_error);
 	g_free(port);
-}
-
-static void free_option(void *data)
-{
-	struct module_option *option = data;
-
-	g_free(option->module);
-	g_free(option->name);
-	g_free(option->value);
-	g_free(option->place);
-	g_free(option);
 }
 
 /**
@@ -64,8 +46,8 @@ struct cm_host *cm_host_new(void)
 			.nvme_queues = TREE_ABSENT,
 			.smc_send_wr = TREE_ABSENT,
 			.smc_recv_wr = TREE_ABSENT,
-			.options = g_ptr_array_new_with_free_func(free_option),
-			.unread = g_ptr_array_new_with_free_func(g_free),
+			.options = g_ptr_array_new_with_free_func(g_free),
+			.unread = g_ptr_array_new(),
 		},
 	};
 	for (int i = 0; i < CM_PARAMS; i++)
@@ -86,12 +68,12 @@ struct cm_port *cm_host_add_port(struct cm_host *host, const char *device, unsig
 	struct cm_port *port = g_new(struct cm_port, 1);
 
 	*port = (struct cm_port){
-		.device = g_strdup(device),
-		.name = text_printable(device),
+		.device = g_intern_string(device),
+		.name = text_intern(device),
 		.number = number,
 		.lid = TREE_ABSENT,
 		.lmc = TREE_ABSENT,
-		.addresses = g_ptr_array_new_with_free_func(g_free),
+		.addresses = g_ptr_array_new(),
 		.link_downed = TREE_ABSENT,
 		.link_mtu = TREE_ABSENT,
 		.cm_ids = TREE_ABSENT,
@@ -110,19 +92,11 @@ void cm_host_free(struct cm_host *host)
 {
 	if (!host)
 		return;
-	g_free(host->hostname);
-	g_free(host->release);
-	g_free(host->boot_id);
-	g_free(host->failover_services);
 	g_ptr_array_unref(host->ports);
 	g_ptr_array_unref(host->listeners);
 	g_ptr_array_unref(host->connections);
 	if (host->smc_fallbacks)
 		g_array_unref(host->smc_fallbacks);
-	g_free(host->setup.system);
-	g_free(host->setup.storage);
-	g_free(host->setup.installed);
-	g_free(host->setup.refusal);
 	g_ptr_array_unref(host->setup.options);
 	g_ptr_array_unref(host->setup.unread);
 	g_free(host);
@@ -170,9 +144,11 @@ bool cm_host_require_ports(const struct cm_host *host, GError **error)
  */
 bool cm_host_set_parameter(struct cm_host *host, enum cm_param_id id, const char *text)
 {
+	g_autofree char *value = g_strchomp(g_strdup(text));
+
 	host->parameter[id] = cm_param_parse(&cm_params[id], text);
 	if (id == CM_PARAM_FAILOVER_SERVICES)
-		host->failover_services = g_strchomp(g_strdup(text));
+		host->failover_services = g_intern_string(value);
 	return host->parameter[id] != -EINVAL;
 }
 

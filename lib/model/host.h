@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What a host's connection manager has counted, and how it is set, at one moment. */
+/*
+ * What a host's connection manager has counted, and how it is set, at one moment.
+ * Its strings are interned or constant, so none of them is copied or freed.
+ */
 #ifndef CMSTORM_SYSFS_HOST_H
 #define CMSTORM_SYSFS_HOST_H
 
@@ -74,11 +77,11 @@ extern const char *const port_link_names[];
  * cm_host_read() leaves those from @lid on unknown: NULL, or TREE_ABSENT.
  */
 struct cm_port {
-	char *device;
-	char *name;
+	const char *device;
+	const char *name;
 	unsigned int number;
 	enum port_link link;
-	char *state;
+	const char *state;
 	bool has_counters;
 	bool has_pending;
 	unsigned int missing;
@@ -87,17 +90,17 @@ struct cm_port {
 	int packet_life_exp;
 	int64_t lid;
 	int64_t lmc;
-	char *guid;
-	char *node_guid;
+	const char *guid;
+	const char *node_guid;
 	GPtrArray *addresses;
 	int64_t link_downed;
-	char *interface;
+	const char *interface;
 	int64_t link_mtu;
 	bool soft;
 	int64_t cm_ids;
 	int64_t max_mr;
 	int64_t mr_in_use;
-	char *mr_error;
+	const char *mr_error;
 };
 
 /**
@@ -111,11 +114,11 @@ struct cm_port {
  * @commented: it follows a # on its line. kmod passes it on all the same.
  */
 struct module_option {
-	char *module;
-	char *name;
-	char *value;
+	const char *module;
+	const char *name;
+	const char *value;
 	bool bare;
-	char *place;
+	const char *place;
 	bool ignored;
 	bool commented;
 };
@@ -147,11 +150,11 @@ struct cm_setup {
 	bool live;
 	bool has_core;
 	bool ofed;
-	char *system;
-	char *storage;
-	char *installed;
+	const char *system;
+	const char *storage;
+	const char *installed;
 	bool installed_elsewhere;
-	char *refusal;
+	const char *refusal;
 	bool signed_only;
 	bool lacks_rdma_cm;
 	bool has_cma_timeout;
@@ -192,13 +195,13 @@ struct smc_fallback {
  */
 struct cm_host {
 	struct tree tree;
-	char *hostname;
+	const char *hostname;
 	int64_t time_s;
-	char *release;
-	char *boot_id;
+	const char *release;
+	const char *boot_id;
 	enum cm_module module;
 	int parameter[CM_PARAMS];
-	char *failover_services;
+	const char *failover_services;
 	int consumer_timeout_exp;
 	int64_t max_backlog;
 	GPtrArray *ports;

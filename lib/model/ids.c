@@ -10,18 +10,6 @@ const char *const cm_id_state_names[ID_STATES] = {
 };
 
 /**
- * process_copy - replace one process with another
- * @copy: the one, whose name this frees
- * @process: the other
- */
-void process_copy(struct process *copy, const struct process *process)
-{
-	g_free(copy->comm);
-	*copy = *process;
-	copy->comm = g_strdup(process->comm);
-}
-
-/**
  * process_text - name a process
  * @process: the process
  *
@@ -57,20 +45,6 @@ char *endpoint_text(const char *address, int64_t port)
 	return g_strdup_printf(strchr(address, ':') ? "[%s]:%" PRId64 : "%s:%" PRId64, address, port);
 }
 
-static void free_id(void *data)
-{
-	struct cm_id *id = data;
-
-	if (!id)
-		return;
-	g_free(id->process.comm);
-	g_free(id->device);
-	g_free(id->address);
-	g_free(id->peer);
-	g_free(id->cm_state);
-	g_free(id);
-}
-
 /**
  * cm_ids_new - make a list of IDs
  *
@@ -78,7 +52,7 @@ static void free_id(void *data)
  */
 GPtrArray *cm_ids_new(void)
 {
-	return g_ptr_array_new_with_free_func(free_id);
+	return g_ptr_array_new_with_free_func(g_free);
 }
 
 /**
@@ -119,7 +93,7 @@ void cm_ids_keep(GPtrArray *ids, bool (*wanted)(const struct cm_id *id, const vo
 		if (wanted(id, data))
 			ids->pdata[kept++] = id;
 		else
-			free_id(id);
+			g_free(id);
 	}
 	g_ptr_array_set_size(ids, (int)kept);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* A host's listeners and connections at one moment. */
+/* A host's listeners and connections at one moment. Their strings are interned. */
 #ifndef CMSTORM_MODEL_IDS_H
 #define CMSTORM_MODEL_IDS_H
 
@@ -37,7 +37,7 @@ extern const char *const cm_id_state_names[ID_STATES];
  */
 struct process {
 	int64_t pid;
-	char *comm;
+	const char *comm;
 	int64_t rank;
 	bool kernel;
 	bool stopped;
@@ -70,17 +70,17 @@ struct process {
 struct cm_id {
 	enum cm_id_state state;
 	struct process process;
-	char *device;
+	const char *device;
 	int64_t device_port;
 	int64_t number;
 	uint64_t service_id;
 	uint32_t qpn;
-	char *address;
+	const char *address;
 	int64_t port;
-	char *peer;
+	const char *peer;
 	int64_t peer_port;
 	int64_t unanswered;
-	char *cm_state;
+	const char *cm_state;
 	int64_t age_ms;
 	int64_t tries;
 	int64_t mras;
@@ -94,7 +94,6 @@ static inline bool cm_id_is_unfinished(const struct cm_id *id)
 	return id->state >= ID_RESOLVING && id->state <= ID_CLOSING;
 }
 
-void process_copy(struct process *copy, const struct process *process);
 char *process_text(const struct process *process);
 char *endpoint_text(const char *address, int64_t port);
 

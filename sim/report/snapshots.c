@@ -134,7 +134,7 @@ static void follow_cable(const struct storm *storm, unsigned int index, bool aft
 		port->link_downed += !down && event->action == STORM_UNLINK;
 		down = event->action == STORM_UNLINK;
 	}
-	port->state = g_strdup(down ? "DOWN" : "ACTIVE");
+	port->state = down ? "DOWN" : "ACTIVE";
 }
 
 void snapshots_add(struct snapshots *snapshots, unsigned int index, bool after,
@@ -153,7 +153,7 @@ void snapshots_add(struct snapshots *snapshots, unsigned int index, bool after,
 	if (file && host) {
 		json_auto_t *json = NULL;
 
-		host->hostname = g_strdup(name);
+		host->hostname = g_intern_string(name);
 		follow_cable(snapshots->storm, index, after, host->ports->pdata[0]);
 		json = snapshot_take(host);
 		json_print(file, json, false);

@@ -42,18 +42,18 @@ static void read_counters(struct tree *tree, struct cm_port *port, const char *d
 }
 
 /* sysfs gives a state as "4: ACTIVE". */
-static char *read_state(const struct tree *tree, const char *directory)
+static const char *read_state(const struct tree *tree, const char *directory)
 {
-	g_autofree char *line = tree_line(tree, "%s/state", directory);
+	const char *line = tree_line(tree, "%s/state", directory);
 	const char *space = line ? strrchr(line, ' ') : NULL;
 
-	return g_strdup(space ? space + 1 : "UNKNOWN");
+	return space ? space + 1 : "UNKNOWN";
 }
 
 static enum port_link read_link(const struct tree *tree, const char *device, const char *directory)
 {
-	g_autofree char *type = tree_line(tree, "/sys/class/infiniband/%s/node_type", device);
-	g_autofree char *layer = tree_line(tree, "%s/link_layer", directory);
+	const char *type = tree_line(tree, "/sys/class/infiniband/%s/node_type", device);
+	const char *layer = tree_line(tree, "%s/link_layer", directory);
 
 	if (type && g_str_has_suffix(type, "RNIC"))
 		return LINK_IWARP;
@@ -127,11 +127,11 @@ static void read_settings(struct cm_host *host)
 
 	for (int id = 0; host->module == MODULE_PATCHED && id < CM_PARAMS; id++) {
 		const char *name = cm_params[id].name;
-		g_autofree char *text = tree_line(tree, PARAMETER_FILE, name);
+		const char *text = tree_line(tree, PARAMETER_FILE, name);
 
 		host->parameter[id] = cm_params[id].initial;
 		if (!text && id == CM_PARAM_FAILOVER_SERVICES && tree_has(tree, PARAMETER_FILE, name))
-			text = g_strdup("");
+			text = "";
 		if (text && !cm_host_set_parameter(host, id, text) && !tree->error)
 			error_refuse(&tree->error, "%s" PARAMETER_FILE ": \"%s\" is not %s", tree->root,
 				     name, text, cm_params[id].values);

@@ -70,14 +70,12 @@ static const char *read_port(const json_t *json, struct cm_host *host)
 		return "port";
 	port = cm_host_add_port(host, get_text(json, "device"), number);
 	port->link = MAX(link, 0);
-	port->state = text_printable(get_text(json, "state") ?: "UNKNOWN");
+	port->state = text_intern(get_text(json, "state") ?: "UNKNOWN");
 	return fields_read(json, port_fields, port) ?: read_counters(json, port);
 }
 
 static const char *read_parameters(const json_t *json, struct cm_host *host)
 {
-	const char *services = get_text(json, cm_params[CM_PARAM_FAILOVER_SERVICES].name);
-
 	for (int i = 0; host->module == MODULE_PATCHED && i < CM_PARAMS; i++) {
 		const struct cm_param *info = &cm_params[i];
 		const json_t *value = json_object_get(json, info->name);
@@ -90,7 +88,7 @@ static const char *read_parameters(const json_t *json, struct cm_host *host)
 			return "parameters";
 		host->parameter[i] = (int)number;
 	}
-	host->failover_services = services ? text_printable(services) : NULL;
+	host->failover_services = text_intern(get_text(json, cm_params[CM_PARAM_FAILOVER_SERVICES].name));
 	return NULL;
 }
 

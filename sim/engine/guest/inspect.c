@@ -46,11 +46,13 @@ static struct cm_host *make_host(const struct plan *plan, const struct storm_hos
 				 const struct files *files)
 {
 	g_autofree char *device = g_strdup_printf("hca%u", state->host);
+	g_autofree char *boot_id = g_strdup_printf(GUEST_BOOT_ID "%u-%u", state->host, state->boots);
+	g_autofree char *release = g_strchomp(g_strdup(files->release.text));
 	struct cm_host *host = cm_host_new();
 	struct cm_port *port = cm_host_add_port(host, device, 1);
 
-	host->release = g_strchomp(g_strdup(files->release.text));
-	host->boot_id = g_strdup_printf(GUEST_BOOT_ID "%u-%u", state->host, state->boots);
+	host->release = g_intern_string(release);
+	host->boot_id = g_intern_string(boot_id);
 	port->packet_life_exp = (int)plan->sa.packet_life;
 	take_counters(port, files);
 	if (port->has_counters)

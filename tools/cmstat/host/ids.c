@@ -45,7 +45,7 @@ static void merge_listeners(GPtrArray *listeners)
 			first = id;
 			continue;
 		}
-		g_clear_pointer(&first->device, g_free);
+		first->device = NULL;
 		add_count(&first->unanswered, id->unanswered);
 		add_count(&first->queued, id->queued);
 		add_count(&first->parked, id->parked);
@@ -86,8 +86,8 @@ static void count_unanswered(struct cm_host *host)
 			continue;
 		listener->unanswered++;
 		if (id->number == TREE_ABSENT) {
-			process_copy(&id->process, &listener->process);
-			id->address = g_strdup(listener->address);
+			id->process = listener->process;
+			id->address = listener->address;
 		}
 	}
 }

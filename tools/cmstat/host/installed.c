@@ -11,24 +11,25 @@
 #define PACKAGED_MODULE "/usr/lib/ib-cm/ib_cm.ko"
 
 /* The path of the first file below @directory whose name matches @pattern, or NULL. */
-static char *find_file(const struct tree *tree, const char *directory, const char *pattern, int depth)
+static const char *find_file(const struct tree *tree, const char *directory, const char *pattern,
+			     int depth)
 {
 	g_auto(GStrv) names = tree_list(tree, "%s", directory);
-	char *found = NULL;
+	const char *found = NULL;
 
 	for (char **name = names; *name && !found; name++) {
 		g_autofree char *path = g_build_filename(directory, *name, NULL);
 
 		if (g_pattern_match_simple(pattern, *name))
-			found = text_printable(path);
+			found = text_intern(path);
 		else if (depth < MAX_DEPTH)
 			found = find_file(tree, path, pattern, depth + 1);
 	}
 	return found;
 }
 
-static char *find_module(const struct tree *tree, const char *release, const char *directory,
-			 const char *pattern)
+static const char *find_module(const struct tree *tree, const char *release, const char *directory,
+			       const char *pattern)
 {
 	g_autofree char *path = g_build_filename("/lib/modules", release, directory, NULL);
 
@@ -36,13 +37,13 @@ static char *find_module(const struct tree *tree, const char *release, const cha
 }
 
 /* A link in weak-updates does not count: the kernel's own module wins over it. */
-static char *find_patched(const struct tree *tree, const char *release)
+static const char *find_patched(const struct tree *tree, const char *release)
 {
 	static const char *const directories[] = { "updates/ib-cm", "updates", "extra" };
-	char *found = NULL;
+	const char *found = NULL;
 
 	for (size_t i = 0; !found && i < G_N_ELEMENTS(directories); i++) {
-		g_autofree char *core = find_module(tree, release, directories[i], "ib_core.ko*");
+		const char *core = find_module(tree, release, directories[i], "ib_core.ko*");
 
 		/* An ib_cm beside its own ib_core is a vendor's, unless theirs has been put aside. */
 		found = find_module(tree, release, directories[i], core ? "ib_cm.ko*.stock" : "ib_cm.ko*");
@@ -50,17 +51,17 @@ static char *find_patched(const struct tree *tree, const char *release)
 	return found;
 }
 
-static char *find_package(const struct tree *tree)
+static const char *find_package(const struct tree *tree)
 {
 	g_auto(GStrv) names = tree_list(tree, "/usr/src");
 
 	if (tree_has(tree, PACKAGED_MODULE))
-		return g_strdup(PACKAGED_MODULE);
+		return PACKAGED_MODULE;
 	for (char **name = names; *name; name++) {
 		g_autofree char *path = g_strdup_printf("/usr/src/%s/dkms.conf", *name);
 
 		if (g_str_has_prefix(*name, "ib-cm-") && tree_has(tree, "%s", path))
-			return text_printable(path);
+			return text_intern(path);
 	}
 	return NULL;
 }
@@ -89,8 +90,8 @@ static void find_installed(struct cm_host *host)
 void installed_read(struct cm_host *host)
 {
 	const struct tree *tree = &host->tree;
-	g_autofree char *lockdown = tree_line(tree, "/sys/kernel/security/lockdown");
-	g_autofree char *enforced = tree_line(tree, "/sys/module/module/parameters/sig_enforce");
+	const char *lockdown = tree_line(tree, "/sys/kernel/security/lockdown");
+	const char *enforced = tree_line(tree, "/sys/module/module/parameters/sig_enforce");
 
 	host->setup.signed_only = (lockdown && !strstr(lockdown, "[none]")) || !g_strcmp0(enforced, "Y");
 	/* A copy may have only the sysctl of rdma_ucm, which needs rdma_cm. */

@@ -16,17 +16,11 @@ static const char *const directories[] = {
 	"/usr/lib/modprobe.d", "/lib/modprobe.d",
 };
 
-static char *canonical(const char *name)
-{
-	return g_strdelimit(text_printable(name), "-", '_');
-}
-
 /* The options of other modules may hold secrets, and a snapshot is passed around. */
 static void add_option(GPtrArray *options, const char *module, char *setting, const char *place,
 		       bool commented)
 {
-	g_autofree char *lower = g_ascii_strdown(module, -1);
-	g_autofree char *name = canonical(lower);
+	g_autofree char *name = g_strdelimit(g_ascii_strdown(module, -1), "-", '_');
 	char *equals = strchr(setting, '=');
 	struct module_option *option;
 
@@ -36,11 +30,11 @@ static void add_option(GPtrArray *options, const char *module, char *setting, co
 		*equals = '\0';
 	option = g_new(struct module_option, 1);
 	*option = (struct module_option){
-		.module = g_steal_pointer(&name),
-		.name = canonical(setting),
-		.value = text_printable(equals ? equals + 1 : ""),
+		.module = text_intern(name),
+		.name = text_intern(g_strdelimit(setting, "-", '_')),
+		.value = text_intern(equals ? equals + 1 : ""),
 		.bare = !equals,
-		.place = text_printable(place),
+		.place = text_intern(place),
 		.commented = commented,
 	};
 	g_ptr_array_add(options, option);
@@ -100,7 +94,7 @@ static void read_file(const struct tree *tree, const char *path, struct cm_setup
 	int first = 0;
 
 	if (!text) {
-		g_ptr_array_add(setup->unread, text_printable(error->message));
+		g_ptr_array_add(setup->unread, (char *)text_intern(error->message));
 		return;
 	}
 	lines = text->lines;
@@ -119,7 +113,7 @@ static void read_file(const struct tree *tree, const char *path, struct cm_setup
 
 static void read_command_line(const struct tree *tree, GPtrArray *options)
 {
-	g_autofree char *line = tree_line(tree, "/proc/cmdline");
+	const char *line = tree_line(tree, "/proc/cmdline");
 	g_autoptr(GPtrArray) words = split_words(line ? line : "");
 
 	for (guint i = 0; i < words->len; i++) {

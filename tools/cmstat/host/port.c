@@ -19,7 +19,7 @@
 /* Many of a port's files fail to read while it is down, so these are no error. */
 static int64_t read_number(const struct tree *tree, const struct cm_port *port, const char *file)
 {
-	g_autofree char *line = tree_line(tree, PORT_FILE "%s", port->device, port->number, file);
+	const char *line = tree_line(tree, PORT_FILE "%s", port->device, port->number, file);
 
 	return line && g_ascii_isdigit(*line) ? MIN(g_ascii_strtoll(line, NULL, 0), CM_MAX_COUNT) :
 						TREE_ABSENT;
@@ -28,8 +28,7 @@ static int64_t read_number(const struct tree *tree, const struct cm_port *port, 
 static bool read_gid(const struct tree *tree, const struct cm_port *port, const char *index,
 		     struct in6_addr *gid)
 {
-	g_autofree char *line = tree_line(tree, PORT_FILE "gids/%s", port->device, port->number,
-					  index);
+	const char *line = tree_line(tree, PORT_FILE "gids/%s", port->device, port->number, index);
 
 	return line && inet_pton(AF_INET6, line, gid) == 1 && !IN6_IS_ADDR_UNSPECIFIED(gid);
 }
@@ -37,10 +36,10 @@ static bool read_gid(const struct tree *tree, const struct cm_port *port, const 
 static void add_address(struct cm_port *port, struct cm_address address)
 {
 	char text[CM_ADDRESS_TEXT];
+	const char *interned = g_intern_string(cm_address_text(&address, text));
 
-	cm_address_text(&address, text);
-	if (!g_ptr_array_find_with_equal_func(port->addresses, text, g_str_equal, NULL))
-		g_ptr_array_add(port->addresses, g_strdup(text));
+	if (!g_ptr_array_find(port->addresses, interned, NULL))
+		g_ptr_array_add(port->addresses, (char *)interned);
 }
 
 /* An IPoIB interface's hardware address ends in its port's GUID. */
@@ -53,7 +52,7 @@ static void add_ipoib_addresses(const struct tree *tree, struct cm_port *port, c
 		g_string_append_printf(tail, ":%02x", guid[i]);
 	getifaddrs(&list);
 	for (const struct ifaddrs *each = list; each; each = each->ifa_next) {
-		g_autofree char *hardware = NULL;
+		const char *hardware;
 		struct endpoint end;
 
 		if (!each->ifa_addr || !endpoint_of_socket(&end, each->ifa_addr))
@@ -67,6 +66,7 @@ static void add_ipoib_addresses(const struct tree *tree, struct cm_port *port, c
 
 static void read_infiniband(const struct tree *tree, struct cm_port *port)
 {
+	g_autofree char *guid = NULL;
 	struct in6_addr gid;
 
 	port->lid = read_number(tree, port, "lid");
@@ -74,8 +74,8 @@ static void read_infiniband(const struct tree *tree, struct cm_port *port)
 	port->link_downed = read_number(tree, port, "counters/link_downed");
 	if (!read_gid(tree, port, "0", &gid))
 		return;
-	port->guid = g_strdup_printf("0x%08x%08x", g_ntohl(gid.s6_addr32[2]),
-				     g_ntohl(gid.s6_addr32[3]));
+	guid = g_strdup_printf("0x%08x%08x", g_ntohl(gid.s6_addr32[2]), g_ntohl(gid.s6_addr32[3]));
+	port->guid = g_intern_string(guid);
 	if (tree_is_live(tree))
 		add_ipoib_addresses(tree, port, gid.s6_addr + 8);
 }
@@ -83,7 +83,7 @@ static void read_infiniband(const struct tree *tree, struct cm_port *port)
 static void read_roce(struct tree *tree, struct cm_port *port)
 {
 	g_auto(GStrv) gids = tree_list(tree, PORT_FILE "gids", port->device, port->number);
-	char *name = tree_line(tree, "/sys/class/infiniband/%s/parent", port->device);
+	const char *name = tree_line(tree, "/sys/class/infiniband/%s/parent", port->device);
 	struct in6_addr gid;
 
 	for (char **index = gids; *index; index++)
@@ -110,7 +110,7 @@ static void read_regions(struct tree *tree, struct cm_port *port)
 		port->max_mr = regions.max_mr;
 		port->mr_in_use = regions.in_use;
 	} else {
-		port->mr_error = text_printable(error->message);
+		port->mr_error = text_intern(error->message);
 	}
 }
 

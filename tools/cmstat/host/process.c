@@ -56,19 +56,9 @@ static void read_process(struct process *process, int thread)
 		return;
 	}
 	*close = '\0';
-	process->comm = text_printable(open + 1);
+	process->comm = text_intern(open + 1);
 	process->stopped = g_ascii_tolower(*fields[1]) == 't';
 	process->rank = read_rank(process->pid);
-}
-
-/**
- * process_free - release a process that is on the heap
- * @process: a struct process
- */
-void process_free(void *process)
-{
-	g_free(((struct process *)process)->comm);
-	g_free(process);
 }
 
 /**
@@ -78,7 +68,7 @@ void process_free(void *process)
  */
 GHashTable *processes_new(void)
 {
-	return g_hash_table_new_full(NULL, NULL, NULL, process_free);
+	return g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
 
 /**
@@ -98,8 +88,8 @@ const struct process *processes_find(GHashTable *processes, int thread, const ch
 	process = g_new(struct process, 1);
 	*process = PROCESS_UNKNOWN;
 	read_process(process, thread);
-	if (comm && !process->comm && !process->kernel)
-		process->comm = text_printable(comm);
+	if (!process->comm && !process->kernel)
+		process->comm = text_intern(comm);
 	g_hash_table_insert(processes, GINT_TO_POINTER(thread), process);
 	return process;
 }

@@ -5,7 +5,6 @@
 
 #include "model/ids.h"
 
-void process_free(void *process);
 GHashTable *processes_new(void);
 const struct process *processes_find(GHashTable *processes, int thread, const char *comm);
 

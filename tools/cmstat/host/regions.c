@@ -16,7 +16,7 @@
  */
 int64_t nvme_default_queues(const struct tree *tree)
 {
-	g_autofree char *list = tree_line(tree, "/sys/devices/system/cpu/online");
+	const char *list = tree_line(tree, "/sys/devices/system/cpu/online");
 	g_auto(GStrv) ranges = g_strsplit(list ? list : "", ",", -1);
 	int64_t cpus = 0;
 
@@ -39,7 +39,7 @@ static int64_t regions_of_controllers(struct tree *tree)
 	int64_t total = 0;
 
 	for (char **name = names; *name; name++) {
-		g_autofree char *transport = tree_line(tree, "/sys/class/nvme/%s/transport", *name);
+		const char *transport = tree_line(tree, "/sys/class/nvme/%s/transport", *name);
 		int64_t queues, last_entry;
 
 		if (g_strcmp0(transport, "rdma"))

@@ -40,14 +40,14 @@ static int take_device(struct nl_msg *reply, void *indexes)
 	return NL_OK;
 }
 
-static void read_address(const struct nlattr *attribute, char **address, int64_t *port)
+static void read_address(const struct nlattr *attribute, const char **address, int64_t *port)
 {
 	char text[CM_ADDRESS_TEXT];
 	struct endpoint end;
 
 	if (!attribute || !endpoint_of_socket(&end, nla_data(attribute)))
 		return;
-	*address = g_strdup(cm_address_text(&end.address, text));
+	*address = g_intern_string(cm_address_text(&end.address, text));
 	*port = end.port;
 }
 
@@ -77,7 +77,7 @@ static void add_id(const struct reading *reading, struct nlattr *const *has)
 							    reading->host->connections,
 				      state_of(state, space, qpn));
 
-	id->device = g_strdup(reading->device);
+	id->device = g_intern_string(reading->device);
 	id->qpn = qpn;
 	if (has[RDMA_NLDEV_ATTR_PORT_INDEX])
 		id->device_port = nla_get_u32(has[RDMA_NLDEV_ATTR_PORT_INDEX]);
@@ -91,10 +91,10 @@ static void add_id(const struct reading *reading, struct nlattr *const *has)
 	if (has[RDMA_NLDEV_ATTR_RES_PID]) {
 		int thread = (int)nla_get_u32(has[RDMA_NLDEV_ATTR_RES_PID]);
 
-		process_copy(&id->process, processes_find(reading->processes, thread, NULL));
+		id->process = *processes_find(reading->processes, thread, NULL);
 	} else if (has[RDMA_NLDEV_ATTR_RES_KERN_NAME]) {
 		id->process.kernel = true;
-		id->process.comm = text_printable(nla_get_string(has[RDMA_NLDEV_ATTR_RES_KERN_NAME]));
+		id->process.comm = text_intern(nla_get_string(has[RDMA_NLDEV_ATTR_RES_KERN_NAME]));
 	}
 }
 

@@ -11,11 +11,11 @@
 
 #define MAX_OS_RELEASE_BYTES 65536
 
-static char *read_system(const struct tree *tree)
+static const char *read_system(const struct tree *tree)
 {
 	g_autofree char *path = g_strconcat(tree->root, "/etc/os-release", NULL);
 	struct text *text = text_read(path, MAX_OS_RELEASE_BYTES, NULL);
-	GString *ids = g_string_new(NULL);
+	g_autoptr(GString) ids = g_string_new(NULL);
 
 	for (unsigned int i = 0; text && i < text->n_lines; i++) {
 		const char *line = text->lines[i];
@@ -27,20 +27,20 @@ static char *read_system(const struct tree *tree)
 			g_string_append_printf(ids, "%s%s", ids->len ? " " : "", value);
 	}
 	text_free(text);
-	return g_string_free(ids, !ids->len);
+	return ids->len ? g_intern_string(ids->str) : NULL;
 }
 
-static char *list_storage(const struct tree *tree)
+static const char *list_storage(const struct tree *tree)
 {
 	static const char *const modules[] = {
 		"ko2iblnd", "nvme_rdma", "rpcrdma", "ib_srp", "ib_iser", "rtrs_client", "beegfs", "cifs",
 	};
-	GString *list = g_string_new(NULL);
+	g_autoptr(GString) list = g_string_new(NULL);
 
 	for (size_t i = 0; i < G_N_ELEMENTS(modules); i++)
 		if (tree_has(tree, "/sys/module/%s", modules[i]))
 			g_string_append_printf(list, "%s%s", list->len ? ", " : "", modules[i]);
-	return g_string_free(list, !list->len);
+	return list->len ? g_intern_string(list->str) : NULL;
 }
 
 static void read_setup(struct cm_host *host)

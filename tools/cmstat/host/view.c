@@ -57,17 +57,17 @@ static bool read_sender(const char *hex, struct endpoint *sender)
 static struct cm_id *find_or_add(struct cm_host *host, GHashTable *by_key, char **words,
 				 enum cm_id_state state)
 {
-	g_autofree char *device = text_printable(g_environ_getenv(words, "device") ?: "");
-	struct cm_id line = { .device = device, .service_id = number(words, "service"),
+	struct cm_id line = { .device = text_intern(g_environ_getenv(words, "device") ?: ""),
+			      .service_id = number(words, "service"),
 			      .qpn = MAX(number(words, "qpn"), 0), .peer_port = TREE_ABSENT };
 	char address[CM_ADDRESS_TEXT];
 	g_autofree char *key = NULL;
 	struct endpoint sender;
 	struct cm_id *id;
 
-	line.peer = (char *)g_environ_getenv(words, "peer");
+	line.peer = g_environ_getenv(words, "peer");
 	if (read_sender(g_environ_getenv(words, "sender"), &sender)) {
-		line.peer = (char *)cm_address_text(&sender.address, address);
+		line.peer = cm_address_text(&sender.address, address);
 		line.peer_port = sender.port;
 	}
 	key = key_of(&line);
@@ -75,9 +75,9 @@ static struct cm_id *find_or_add(struct cm_host *host, GHashTable *by_key, char 
 	if (id)
 		return id;
 	id = cm_ids_add(state == ID_LISTENING ? host->listeners : host->connections, state);
-	id->device = g_steal_pointer(&device);
+	id->device = line.device;
 	id->service_id = line.service_id;
-	id->peer = g_strdup(line.peer);
+	id->peer = g_intern_string(line.peer);
 	id->peer_port = line.peer_port;
 	/* Only the kernel can use ib_cm without rdma_cm. */
 	id->process.kernel = service_port(line.service_id) < 0;
@@ -97,8 +97,7 @@ static void read_line(struct cm_host *host, GHashTable *by_key, const char *line
 			continue;
 		id = find_or_add(host, by_key, words, states[i].state);
 		id->state = states[i].state;
-		g_free(id->cm_state);
-		id->cm_state = g_strdup(states[i].name);
+		id->cm_state = states[i].name;
 		id->age_ms = number(words, "age_ms");
 		id->tries = number(words, "tries");
 		id->mras = number(words, "mras");

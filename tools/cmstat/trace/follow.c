@@ -98,7 +98,6 @@ static void forget(struct follower *follower, struct followed *one)
 		g_hash_table_remove(follower->by_wire, one->attempt.wire);
 		cm_trace_forget(follower->trace, one->attempt.wire);
 	}
-	g_free(one->attempt.process.comm);
 	g_free(one);
 }
 
@@ -120,7 +119,7 @@ static struct followed *begin(struct follower *follower, const struct ends *ends
 		.result = CMA_NO_EVENT, .busy_us = callbacks_busy_us(&follower->callbacks, time_us),
 	};
 	if (owner)
-		process_copy(&one->attempt.process, owner);
+		one->attempt.process = *owner;
 	one->link.data = one;
 	g_queue_push_tail_link(&follower->stages[STAGE_SETUP], &one->link);
 	if (ends->local.port)
@@ -198,7 +197,7 @@ static void take_sender(struct follower *follower, struct followed *one, const s
 		return;
 	sender = owners_of_thread(follower->owners, event);
 	if (!sender->kernel)
-		process_copy(process, sender);
+		*process = *sender;
 }
 
 /**
@@ -245,7 +244,7 @@ static void take_callback(struct follower *follower, struct attempt *attempt, co
 			return;
 		callbacks->since_us = event->time_us;
 		callbacks->port = attempt->ends.local.port;
-		process_copy(&callbacks->process, &attempt->process);
+		callbacks->process = attempt->process;
 		return;
 	case CMA_ADDR_RESOLVED:
 	case CMA_ADDR_ERROR:
@@ -323,10 +322,10 @@ void follower_event(struct follower *follower, const struct event *event)
 	touch(follower, one, event->time_us);
 	if (event->kind == EVENT_RESOLVE) {
 		one->attempt.resolve_us = event->time_us;
-		process_copy(&one->attempt.process, owners_of_thread(follower->owners, event));
+		one->attempt.process = *owners_of_thread(follower->owners, event);
 	} else if (event->kind == EVENT_CALLBACK) {
 		if (earlier && earlier != one && !earlier->attempt.wire)
-			process_copy(&one->attempt.process, &earlier->attempt.process);
+			one->attempt.process = earlier->attempt.process;
 		take_callback(follower, &one->attempt, event);
 	} else if (event->kind == EVENT_DESTROY && !one->attempt.wire && !one->attempt.refused &&
 		   one->attempt.result == CMA_NO_EVENT) {
@@ -398,7 +397,6 @@ uint64_t follower_finish(struct follower *follower)
 			forget(follower, g_queue_peek_head(&follower->stages[stage]));
 	g_hash_table_unref(follower->by_ends);
 	g_hash_table_unref(follower->by_wire);
-	g_free(follower->callbacks.process.comm);
 	owners_free(follower->owners);
 	cm_trace_free(follower->trace);
 	g_free(follower);

@@ -29,9 +29,9 @@ struct owners {
 
 static void add(GHashTable *table, char *key, const struct process *process)
 {
-	struct process *copy = g_new0(struct process, 1);
+	struct process *copy = g_new(struct process, 1);
 
-	process_copy(copy, process);
+	*copy = *process;
 	g_hash_table_insert(table, key, copy);
 }
 
@@ -84,9 +84,9 @@ struct owners *owners_new(void)
 	struct owners *owners = g_new0(struct owners, 1);
 
 	owners->threads = processes_new();
-	owners->listeners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, process_free);
-	owners->listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, process_free);
-	owners->earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, process_free);
+	owners->listeners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	owners->listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	owners->earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	read_list(owners, true);
 	return owners;
 }
