@@ -47,9 +47,9 @@ static bool read_line(struct scenario *scenario, struct section **section, char 
 }
 
 /* The first paragraph of the opening comment, without a licence line. */
-static char *read_title(const struct text *text)
+static const char *read_title(const struct text *text)
 {
-	GString *title = g_string_new(NULL);
+	g_autoptr(GString) title = g_string_new(NULL);
 
 	for (char **line = text->lines; *line; line++) {
 		const char *words = g_strstrip(*line) + strspn(*line, COMMENT_MARKS " \t");
@@ -59,7 +59,7 @@ static char *read_title(const struct text *text)
 		if (*words && !g_str_has_prefix(words, "SPDX-"))
 			g_string_append_printf(title, "%s%s", title->len ? " " : "", words);
 	}
-	return g_string_free(title, false);
+	return g_intern_string(title->str);
 }
 
 /* Frees @text, which may be NULL. */

@@ -9,32 +9,11 @@
 
 #define ORIGIN_MODULE "--module"
 
-static void entry_free(void *data)
-{
-	struct entry *entry = data;
-
-	g_free(entry->name);
-	g_free(entry->value);
-	g_free(entry->origin);
-	g_free(entry);
-}
-
-static struct entry *entry_new(const struct key *key, const char *name, const char *value,
-			       const char *origin)
-{
-	struct entry *entry = g_new(struct entry, 1);
-
-	*entry = (struct entry){ key, g_strdup(name), g_strdup(value), g_strdup(origin) };
-	return entry;
-}
-
 static void section_free(void *data)
 {
 	struct section *section = data;
 
-	g_ptr_array_unref(section->entries);
-	g_free(section->label);
-	g_free(section->origin);
+	g_array_unref(section->entries);
 	g_free(section);
 }
 
@@ -43,17 +22,17 @@ static struct section *add_section(struct scenario *scenario, enum section_kind 
 {
 	struct section *section = g_new(struct section, 1);
 
-	*section = (struct section){ kind, g_strdup(label), g_strdup(origin),
-				     g_ptr_array_new_with_free_func(entry_free) };
+	*section = (struct section){ kind, g_intern_string(label), g_intern_string(origin),
+				     g_array_new(false, false, sizeof(struct entry)) };
 	g_ptr_array_add(scenario->sections, section);
 	return section;
 }
 
-struct scenario *scenario_new(const char *path, char *title)
+struct scenario *scenario_new(const char *path, const char *title)
 {
 	struct scenario *scenario = g_new(struct scenario, 1);
 
-	*scenario = (struct scenario){ g_strdup(path), title,
+	*scenario = (struct scenario){ g_intern_string(path), title,
 				       g_ptr_array_new_with_free_func(section_free), 0 };
 	for (enum section_kind kind = 0; kind < SECTION_KINDS; kind++)
 		add_section(scenario, kind, NULL, path);
@@ -62,19 +41,14 @@ struct scenario *scenario_new(const char *path, char *title)
 
 struct scenario *scenario_copy(const struct scenario *scenario)
 {
-	struct scenario *copy = scenario_new(scenario->path, g_strdup(scenario->title));
+	struct scenario *copy = scenario_new(scenario->path, scenario->title);
 
 	for (unsigned int i = 0; i < scenario->sections->len; i++) {
 		const struct section *from = section_at(scenario, i);
 		struct section *to = from->label ? add_section(copy, from->kind, from->label, from->origin) :
 						   section_at(copy, i);
 
-		for (unsigned int j = 0; j < from->entries->len; j++) {
-			const struct entry *e = entry_at(from, j);
-
-			g_ptr_array_add(to->entries,
-					entry_new(e->key, e->name, e->value, e->origin));
-		}
+		g_array_append_vals(to->entries, from->entries->data, from->entries->len);
 	}
 	return copy;
 }
@@ -84,8 +58,6 @@ void scenario_free(struct scenario *scenario)
 	if (!scenario)
 		return;
 	g_ptr_array_unref(scenario->sections);
-	g_free(scenario->path);
-	g_free(scenario->title);
 	g_free(scenario);
 }
 
@@ -120,7 +92,7 @@ static void section_remove(struct section *section, const char *name)
 {
 	for (unsigned int i = section->entries->len; i--;)
 		if (!strcmp(entry_at(section, i)->name, name))
-			g_ptr_array_remove_index(section->entries, i);
+			g_array_remove_index(section->entries, i);
 }
 
 /* A name stands in the paths of --set and [expect], where a number would be its place. */
@@ -205,26 +177,26 @@ struct section *scenario_open_section(struct scenario *scenario, const char *hea
 	return label ? add_section(scenario, kind, label, origin) : section_at(scenario, kind);
 }
 
-/* An entry with its key checked and no value yet, or NULL. */
-static struct entry *read_key(enum section_kind kind, const char *name, const char *origin,
-			      GError **error)
+/* Begins @entry: checks its key, and gives it its one spelling. */
+static bool read_key(enum section_kind kind, const char *name, const char *origin,
+		     struct entry *entry, GError **error)
 {
 	g_autofree char *spelling = NULL;
 	const struct key *key = NULL;
 
-	if (kind == SECTION_EXPECT) {
+	if (kind == SECTION_EXPECT)
 		spelling = g_ascii_strdown(name, -1);
-	} else if (kind == SECTION_SCRIPT) {
+	else if (kind == SECTION_SCRIPT)
 		spelling = script_normalize_time(name, error);
-	} else {
+	else
 		key = key_find(kind, name, error);
-		spelling = g_strdup(key ? key->name : NULL);
-	}
-	return spelling ? entry_new(key, spelling, NULL, origin) : NULL;
+	*entry = (struct entry){ key, key ? key->name : g_intern_string(spelling), NULL,
+				 g_intern_string(origin) };
+	return entry->name;
 }
 
 /* A path is relative to the scenario; one that the shell completed for --set is found too. */
-static char *locate_file(const struct scenario *scenario, const char *name, bool from_shell)
+static const char *locate_file(const struct scenario *scenario, const char *name, bool from_shell)
 {
 	g_autofree char *directory = g_path_get_dirname(scenario->path);
 	g_autofree char *beside = g_build_filename(directory, name, NULL);
@@ -232,12 +204,12 @@ static char *locate_file(const struct scenario *scenario, const char *name, bool
 	if (g_path_is_absolute(name) || !strcmp(directory, ".") ||
 	    (from_shell && !g_file_test(beside, G_FILE_TEST_EXISTS) &&
 	     g_file_test(name, G_FILE_TEST_EXISTS)))
-		return g_strdup(name);
-	return g_steal_pointer(&beside);
+		return name;
+	return g_intern_string(beside);
 }
 
 static bool read_value(struct scenario *scenario, const struct section *section,
-		       struct entry *entry, const char *value, bool from_shell, GError **error)
+		       struct entry *entry, const char *value, GError **error)
 {
 	const struct key *key = entry->key;
 	union {
@@ -257,30 +229,27 @@ static bool read_value(struct scenario *scenario, const struct section *section,
 	if (key && !strcmp(key->name, "share") && (!section->label || strchr(section->label, '%')))
 		return error_refuse(error, "share needs a section such as [hosts all]");
 
+	entry->value = g_intern_string(value);
 	if (key && key_names_file(key, value))
-		entry->value = locate_file(scenario, value, from_shell);
-	else
-		entry->value = g_strdup(value);
+		entry->value = locate_file(scenario, entry->value, entry_was_set(entry));
 	return true;
 }
 
 bool scenario_add(struct scenario *scenario, struct section *section, const char *name,
 		  const char *value, const char *origin, GError **error)
 {
-	struct entry *entry = read_key(section->kind, name, origin, error);
 	const struct entry *earlier;
+	struct entry entry;
 
-	if (!entry)
+	if (!read_key(section->kind, name, origin, &entry, error))
 		return false;
-	earlier = entry->key ? section_find(section, entry->name) : NULL;
-	if (earlier) {
-		error_refuse(error, "%s is already set, at %s", entry->name, earlier->origin);
-	} else if (read_value(scenario, section, entry, value, false, error)) {
-		g_ptr_array_add(section->entries, entry);
-		return true;
-	}
-	entry_free(entry);
-	return false;
+	earlier = entry.key ? section_find(section, entry.name) : NULL;
+	if (earlier)
+		return error_refuse(error, "%s is already set, at %s", entry.name, earlier->origin);
+	if (!read_value(scenario, section, &entry, value, error))
+		return false;
+	g_array_append_val(section->entries, entry);
+	return true;
 }
 
 static bool assign(struct scenario *scenario, const char *heading, const char *name,
@@ -288,28 +257,24 @@ static bool assign(struct scenario *scenario, const char *heading, const char *n
 {
 	g_autofree char *label = NULL;
 	int kind = read_heading(heading, &label, &(unsigned int){ 0 }, error);
-	struct entry *entry = kind < 0 ? NULL : read_key(kind, name, origin, error);
 	const struct section named = { .kind = kind, .label = label };
 	struct section *section;
+	struct entry entry;
 
-	if (!entry)
+	if (kind < 0 || !read_key(kind, name, origin, &entry, error))
 		return false;
 	section = find_section(scenario, kind, label);
-	if (*value && (!read_value(scenario, &named, entry, value, true, error) ||
-		       (!section && !may_add(scenario, kind, label, error)))) {
-		entry_free(entry);
+	if (*value && (!read_value(scenario, &named, &entry, value, error) ||
+		       (!section && !may_add(scenario, kind, label, error))))
 		return false;
-	}
 
 	if (section && (!*value || kind != SECTION_SCRIPT))
-		section_remove(section, entry->name);
-	if (!*value) {
-		entry_free(entry);
+		section_remove(section, entry.name);
+	if (!*value)
 		return true;
-	}
 	if (!section)
 		section = add_section(scenario, kind, label, origin);
-	g_ptr_array_add(section->entries, entry);
+	g_array_append_val(section->entries, entry);
 	return true;
 }
 
@@ -350,36 +315,29 @@ bool scenario_force(struct scenario *scenario, const char *key, const char *valu
 	return true;
 }
 
-static void replace_module(struct section *section, const char *value)
-{
-	struct entry *entry = section_find(section, "module");
-	struct module_choice choice;
-
-	if (!entry || (module_parse(entry->value, &choice, NULL) && choice.kind == STORM_STOCK))
-		return;
-	g_free(entry->value);
-	g_free(entry->origin);
-	entry->value = g_strdup(value);
-	entry->origin = g_strdup(ORIGIN_MODULE);
-}
-
 bool scenario_use_module(struct scenario *scenario, const char *value, bool everywhere,
 			 GError **error)
 {
+	const struct entry chosen = { key_find(SECTION_HOSTS, "module", NULL), "module",
+				      g_intern_string(value), ORIGIN_MODULE };
 	struct section *all = section_at(scenario, SECTION_HOSTS);
+	struct module_choice choice;
 
-	if (!module_parse(value, &(struct module_choice){}, error)) {
+	if (!module_parse(value, &choice, error)) {
 		g_prefix_error(error, ORIGIN_MODULE ": ");
 		return false;
 	}
 	if (everywhere)
 		scenario_force(scenario, "module", "", NULL);
 	if (!section_find(all, "module"))
-		g_ptr_array_add(all->entries, entry_new(key_find(SECTION_HOSTS, "module", NULL),
-							"module", value, ORIGIN_MODULE));
-	for (unsigned int i = 0; i < scenario->sections->len; i++)
-		if (section_at(scenario, i)->kind == SECTION_HOSTS)
-			replace_module(section_at(scenario, i), value);
+		g_array_append_val(all->entries, chosen);
+	for (unsigned int i = 0; i < scenario->sections->len; i++) {
+		struct entry *entry = section_find(section_at(scenario, i), "module");
+
+		if (entry && entry->key && module_parse(entry->value, &choice, NULL) &&
+		    choice.kind != STORM_STOCK)
+			*entry = chosen;
+	}
 	return true;
 }
 
@@ -390,7 +348,7 @@ void scenario_clear(struct scenario *scenario, const char *heading)
 	struct section *section = kind < 0 ? NULL : find_section(scenario, kind, label);
 
 	if (section)
-		g_ptr_array_set_size(section->entries, 0);
+		g_array_set_size(section->entries, 0);
 }
 
 const char *scenario_get(const struct scenario *scenario, const char *heading, const char *name)

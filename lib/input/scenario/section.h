@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* A scenario's sections and their lines, for the planner and for [expect]. */
+/* A scenario's sections and their lines, for the planner and for [expect]. Strings are interned. */
 #ifndef CMSTORM_SECTION_H
 #define CMSTORM_SECTION_H
 
@@ -15,9 +15,9 @@
  */
 struct entry {
 	const struct key *key;
-	char *name;
-	char *value;
-	char *origin;
+	const char *name;
+	const char *value;
+	const char *origin;
 };
 
 /**
@@ -29,9 +29,9 @@ struct entry {
  */
 struct section {
 	enum section_kind kind;
-	char *label;
-	char *origin;
-	GPtrArray *entries;
+	const char *label;
+	const char *origin;
+	GArray *entries;
 };
 
 /**
@@ -41,8 +41,8 @@ struct section {
  * @sections: one of each kind, at that index; then each that has a label, in order
  */
 struct scenario {
-	char *path;
-	char *title;
+	const char *path;
+	const char *title;
 	GPtrArray *sections;
 	unsigned int named;	/* hosts that its lists have named */
 };
@@ -54,7 +54,7 @@ static inline struct section *section_at(const struct scenario *scenario, unsign
 
 static inline struct entry *entry_at(const struct section *section, unsigned int index)
 {
-	return g_ptr_array_index(section->entries, index);
+	return &g_array_index(section->entries, struct entry, index);
 }
 
 #define ORIGIN_SET "--set "
@@ -65,8 +65,8 @@ static inline bool entry_was_set(const struct entry *entry)
 	return g_str_has_prefix(entry->origin, ORIGIN_SET);
 }
 
-/* A scenario with no key. It takes over @title. */
-struct scenario *scenario_new(const char *path, char *title);
+/* A scenario with no key. */
+struct scenario *scenario_new(const char *path, const char *title);
 
 /* The section that a file's heading, without its brackets, opens. NULL if it is bad. */
 struct section *scenario_open_section(struct scenario *scenario, const char *heading,

@@ -21,13 +21,13 @@ static char *file_digest(const char *path)
 
 static int by_name(const void *a, const void *b)
 {
-	return strcmp((*(struct entry *const *)a)->name, (*(struct entry *const *)b)->name);
+	return strcmp(((const struct entry *)a)->name, ((const struct entry *)b)->name);
 }
 
 static void write_section(GString *text, const struct section *section,
 			  char *(*describe_file)(const char *path))
 {
-	g_autoptr(GPtrArray) entries = g_ptr_array_new();
+	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
 
 	/* An empty range section still counts among those that draw a share of the hosts. */
 	if (!section->entries->len && !section->label)
@@ -37,10 +37,10 @@ static void write_section(GString *text, const struct section *section,
 			       section->label ?: "");
 
 	/* The sort is stable, so script lines of one time keep their order. */
-	g_ptr_array_extend(entries, section->entries, NULL, NULL);
-	g_ptr_array_sort(entries, by_name);
+	g_array_append_vals(entries, section->entries->data, section->entries->len);
+	g_array_sort(entries, by_name);
 	for (unsigned int i = 0; i < entries->len; i++) {
-		const struct entry *entry = g_ptr_array_index(entries, i);
+		const struct entry *entry = &g_array_index(entries, struct entry, i);
 		bool is_file = entry->key && key_names_file(entry->key, entry->value);
 		g_autofree char *value = is_file ? describe_file(entry->value) :
 						   g_strdup(entry->value);

@@ -64,7 +64,7 @@ bool fit_scenario(struct scenario *scenario, GPtrArray *notes, GError **error)
 			if (!check_entry(section, entry_at(section, j), error))
 				return false;
 			if (is_left_out(entry_at(section, j), notes))
-				g_ptr_array_remove_index(section->entries, j);
+				g_array_remove_index(section->entries, j);
 			else
 				j++;
 		}
