@@ -158,15 +158,3 @@ void advise_recv_queue(struct finding *finding, const struct cm_host *host, cons
 	finding_cost(finding, "%s", fix_cost(FIX_RING));
 	finding->hosts = hosts;
 }
-
-/**
- * advise_backlog - give a higher net.rdma_ucm.max_backlog as the fix
- * @finding: a finding that has no line yet
- * @backlog: the value
- */
-void advise_backlog(struct finding *finding, int backlog)
-{
-	fix_lines_of_setting(finding->lines, FIX_BACKLOG, backlog);
-	finding_line(finding, "shell", "sysctl -p " BACKLOG_CONF);
-	finding_cost(finding, "%s", fix_cost(FIX_BACKLOG));
-}

@@ -24,6 +24,5 @@ void advise_module(struct finding *finding, const struct cm_host *host);
 int advice_longer_timeout(const struct cm_host *host);
 void advise_longer_timeout(struct finding *finding, const struct cm_host *host);
 void advise_recv_queue(struct finding *finding, const struct cm_host *host, const char *hosts);
-void advise_backlog(struct finding *finding, int backlog);
 
 #endif /* CMSTAT_ADVICE_H */

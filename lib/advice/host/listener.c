@@ -286,7 +286,10 @@ static void check_backlog(struct diagnosis *diagnosis, const struct cm_port *por
 	}
 	if (parked)
 		finding_advice(finding, "Parked requests are not lost, but they wait.");
-	advise_backlog(finding, round_up_count(MAX(backlog + (parked ?: unanswered), DEFAULT_BACKLOG)));
+	fix_lines_of_setting(finding->lines, FIX_BACKLOG,
+			     round_up_count(MAX(backlog + (parked ?: unanswered), DEFAULT_BACKLOG)));
+	finding_line(finding, "shell", "sysctl -p " BACKLOG_CONF);
+	finding_cost(finding, "%s", fix_cost(FIX_BACKLOG));
 }
 
 static void check_pending_table(struct diagnosis *diagnosis, const struct cm_port *port)

@@ -4,26 +4,6 @@
 
 #include "advice/host/advise.h"
 
-static void report_refused(struct diagnosis *diagnosis)
-{
-	const struct cm_setup *setup = &diagnosis->host->setup;
-	struct finding *finding = finding_add(diagnosis, CAUSE_MODULE_REFUSED, NULL);
-
-	finding_evidence(finding, "%s exists, and ib_core is loaded.", setup->installed);
-	if (setup->signed_only)
-		finding_evidence(finding,
-				 "This kernel loads only modules that are signed with an enrolled key, as under Secure Boot.");
-	finding_line(finding, "shell", "modprobe rdma_ucm || dmesg | tail");
-}
-
-static void report_no_consumer(struct diagnosis *diagnosis)
-{
-	struct finding *finding = finding_add(diagnosis, CAUSE_MODULE_ALONE, NULL);
-
-	finding_evidence(finding, "There is no /sys/module/rdma_cm, which MPI and storage need.");
-	finding_line(finding, "shell", "modprobe rdma_ucm || dmesg | tail");
-}
-
 static void advise_rebuild(struct finding *finding, const struct cm_host *host)
 {
 	const struct cm_setup *setup = &host->setup;
@@ -94,11 +74,21 @@ bool cm_cannot_load(const struct cm_host *host)
 void check_loaded(struct diagnosis *diagnosis)
 {
 	const struct cm_host *host = diagnosis->host;
+	struct finding *finding;
 
 	if (host->module == MODULE_STOCK && host->setup.installed)
 		report_stock(diagnosis);
-	else if (host->module == MODULE_PATCHED && cm_cannot_load(host))
-		report_no_consumer(diagnosis);
-	else if (cm_cannot_load(host))
-		report_refused(diagnosis);
+	if (!cm_cannot_load(host))
+		return;
+	if (host->module == MODULE_PATCHED) {
+		finding = finding_add(diagnosis, CAUSE_MODULE_ALONE, NULL);
+		finding_evidence(finding, "There is no /sys/module/rdma_cm, which MPI and storage need.");
+	} else {
+		finding = finding_add(diagnosis, CAUSE_MODULE_REFUSED, NULL);
+		finding_evidence(finding, "%s exists, and ib_core is loaded.", host->setup.installed);
+		if (host->setup.signed_only)
+			finding_evidence(finding,
+					 "This kernel loads only modules that are signed with an enrolled key, as under Secure Boot.");
+	}
+	finding_line(finding, "shell", "modprobe rdma_ucm || dmesg | tail");
 }

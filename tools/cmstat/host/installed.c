@@ -28,14 +28,6 @@ static const char *find_file(const struct tree *tree, const char *directory, con
 	return found;
 }
 
-static const char *find_module(const struct tree *tree, const char *release, const char *directory,
-			       const char *pattern)
-{
-	g_autofree char *path = g_build_filename("/lib/modules", release, directory, NULL);
-
-	return find_file(tree, path, pattern, 0);
-}
-
 /* A link in weak-updates does not count: the kernel's own module wins over it. */
 static const char *find_patched(const struct tree *tree, const char *release)
 {
@@ -43,10 +35,11 @@ static const char *find_patched(const struct tree *tree, const char *release)
 	const char *found = NULL;
 
 	for (size_t i = 0; !found && i < G_N_ELEMENTS(directories); i++) {
-		const char *core = find_module(tree, release, directories[i], "ib_core.ko*");
+		g_autofree char *path = g_build_filename("/lib/modules", release, directories[i], NULL);
+		bool has_core = find_file(tree, path, "ib_core.ko*", 0);
 
 		/* An ib_cm beside its own ib_core is a vendor's, unless theirs has been put aside. */
-		found = find_module(tree, release, directories[i], core ? "ib_cm.ko*.stock" : "ib_cm.ko*");
+		found = find_file(tree, path, has_core ? "ib_cm.ko*.stock" : "ib_cm.ko*", 0);
 	}
 	return found;
 }
