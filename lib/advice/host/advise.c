@@ -52,6 +52,8 @@ static void advise_install(struct finding *finding, const struct cm_host *host)
 	else
 		finding_advice(finding, "Install the patched ib_cm, from the package %s.",
 			       uses_rpm(host) ? "kmod-ib-cm" : "ib-cm-dkms");
+	if (host->setup.ofed)
+		finding_line(finding, "shell", "make install-ofed");
 }
 
 /**
@@ -79,8 +81,6 @@ void advise_option(struct finding *finding, const struct cm_host *host,
 	if (guard && host->module == MODULE_PATCHED)
 		finding_line(finding, "shell", "echo %d > /sys/module/ib_cm/parameters/%s",
 			     host->consumer_timeout_exp, cm_params[CM_PARAM_FAILOVER_TIMEOUT].name);
-	if (host->module != MODULE_PATCHED && host->setup.ofed)
-		finding_line(finding, "shell", "make install-ofed");
 	finding_line(finding, "shell", "%s", advice_initramfs(host));
 }
 
@@ -98,8 +98,6 @@ void advise_module(struct finding *finding, const struct cm_host *host)
 		advise_install(finding, host);
 		finding_advice(finding, "It needs no option.");
 	}
-	if (host->module != MODULE_PATCHED && host->setup.ofed)
-		finding_line(finding, "shell", "make install-ofed");
 	finding_line(finding, "shell", "%s", advice_initramfs(host));
 	finding_cost(finding, "%s" MODULE_COST, host->module == MODULE_PATCHED ? "" : "A reboot. ");
 	finding->needs_module = true;
