@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/options.h"
-#include "job/launch.h"
+#include "job/link.h"
 #include "lead/run.h"
 #include "rank/parts.h"
 

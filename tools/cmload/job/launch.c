@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "job/launch.h"
+#include "job/link.h"
 
 #define LAUNCH_LIMIT_S 600
 

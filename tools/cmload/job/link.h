@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Messages over the TCP connection between a rank and the lead. */
+/* How a rank reaches the lead: through the launcher, and then by messages over a TCP connection. */
 #ifndef CMLOAD_JOB_LINK_H
 #define CMLOAD_JOB_LINK_H
 
@@ -42,5 +42,16 @@ void link_send(struct link *link, enum load_message type, const void *body, size
 
 /* Reads on, without waiting. A message of over @max_size bytes counts as LINK_CLOSED. */
 enum link_news link_receive(struct link *link, size_t max_size);
+
+/* launch.c: the launcher, through PMIx. It is needed only until every rank knows where the lead is. */
+
+/* Whether a launcher that speaks PMIx has started this process. */
+bool launch_is_present(void);
+
+/* Learns this process's rank, and the number of ranks. */
+bool launch_join(unsigned int *rank, unsigned int *ranks, GError **error);
+
+/* Gives rank 0's @invitation to all the others, and takes leave of the launcher. */
+bool launch_share(struct load_invitation *invitation, GError **error);
 
 #endif /* CMLOAD_JOB_LINK_H */

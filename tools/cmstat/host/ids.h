@@ -16,4 +16,8 @@ enum cm_id_state resources_qp_state(GHashTable *indexes, const struct cm_id *id)
 /* view.c */
 bool view_read(struct cm_host *host);
 
+/* process.c */
+GHashTable *processes_new(void);
+const struct process *processes_find(GHashTable *processes, int thread, const char *comm);
+
 #endif

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "host/process.h"
+#include "host/ids.h"
 
 /* In the flags of /proc/PID/stat */
 #define PF_KTHREAD 0x00200000

@@ -8,7 +8,6 @@
 
 #include "host/ids.h"
 #include "host/netlink.h"
-#include "host/process.h"
 #include "input/capture/endpoint.h"
 
 /* The kernel's enum rdma_cm_state, which no header exports */

@@ -4,7 +4,6 @@
  * take their processes from rdma_cm's list, which also has the names of the kernel's consumers.
  */
 #include "host/ids.h"
-#include "host/process.h"
 #include "trace/owners.h"
 
 #define CACHE_LIFE_US G_USEC_PER_SEC
