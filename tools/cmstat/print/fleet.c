@@ -20,11 +20,6 @@ struct group {
 	GPtrArray *names;
 };
 
-struct groups {
-	GPtrArray *list;
-	GHashTable *by_text;
-};
-
 static void free_group(void *data)
 {
 	struct group *group = data;
@@ -34,29 +29,19 @@ static void free_group(void *data)
 	g_free(group);
 }
 
-static struct groups groups_new(void)
-{
-	return (struct groups){ g_ptr_array_new_with_free_func(free_group),
-				g_hash_table_new(g_str_hash, g_str_equal) };
-}
-
-/* Returns the list, for g_ptr_array_unref(). */
-static GPtrArray *groups_finish(struct groups *groups)
-{
-	g_hash_table_unref(groups->by_text);
-	return groups->list;
-}
-
-static void groups_add(struct groups *groups, const char *text, const struct member *member,
+/* Hosts differ in few ways, so the list of groups is short. */
+static void groups_add(GPtrArray *groups, const char *text, const struct member *member,
 		       const struct finding *finding)
 {
-	struct group *group = g_hash_table_lookup(groups->by_text, text);
+	struct group *group = NULL;
 
+	for (guint i = 0; !group && i < groups->len; i++)
+		if (g_str_equal(((struct group *)groups->pdata[i])->text, text))
+			group = groups->pdata[i];
 	if (!group) {
 		group = g_new(struct group, 1);
 		*group = (struct group){ g_strdup(text), finding, g_ptr_array_new() };
-		g_ptr_array_add(groups->list, group);
-		g_hash_table_insert(groups->by_text, group->text, group);
+		g_ptr_array_add(groups, group);
 	}
 	if (!group->names->len || group->names->pdata[group->names->len - 1] != member->name)
 		g_ptr_array_add(group->names, member->name);
@@ -88,7 +73,7 @@ static int by_size(const void *a, const void *b)
 
 static GPtrArray *group_setups(const struct fleet *fleet)
 {
-	struct groups groups = groups_new();
+	GPtrArray *groups = g_ptr_array_new_with_free_func(free_group);
 
 	for (guint i = 0; i < fleet->members->len; i++) {
 		const struct member *member = fleet->members->pdata[i];
@@ -97,10 +82,10 @@ static GPtrArray *group_setups(const struct fleet *fleet)
 		if (!member->diagnosis.host)
 			continue;
 		text = describe_setup(member->diagnosis.host);
-		groups_add(&groups, text, member, NULL);
+		groups_add(groups, text, member, NULL);
 	}
-	g_ptr_array_sort(groups.list, by_size);
-	return groups_finish(&groups);
+	g_ptr_array_sort(groups, by_size);
+	return groups;
 }
 
 static bool is_cause(const struct member *member, const struct finding *finding)
@@ -124,7 +109,7 @@ static GPtrArray *group_findings(const struct fleet *fleet, bool by_fix,
 				 bool (*wanted)(const struct member *, const struct finding *))
 {
 	g_autoptr(GString) text = g_string_new(NULL);
-	struct groups groups = groups_new();
+	GPtrArray *groups = g_ptr_array_new_with_free_func(free_group);
 
 	for (guint i = 0; i < fleet->members->len; i++) {
 		const struct member *member = fleet->members->pdata[i];
@@ -138,10 +123,10 @@ static GPtrArray *group_findings(const struct fleet *fleet, bool by_fix,
 			for (guint line = 0; by_fix && line < finding->lines->len; line++)
 				g_string_append(text, g_array_index(finding->lines, struct fix_line,
 								    line).text);
-			groups_add(&groups, text->str, member, finding);
+			groups_add(groups, text->str, member, finding);
 		}
 	}
-	return groups_finish(&groups);
+	return groups;
 }
 
 static void print_names(const char *lead, GPtrArray *names, const char *text)
