@@ -31,16 +31,20 @@ static unsigned int count_names(const char *text)
 	return names ? g_strv_length(names) : 0;
 }
 
-char *hostset_normalize(const char *text, unsigned int *named, GError **error)
+const char *hostset_normalize(const char *text, unsigned int *named, GError **error)
 {
 	g_auto(GStrv) parts = hostlist_split(text);
 	g_autoptr(GString) set = g_string_new(NULL);
 	unsigned int first, last, ppm, count;
 
 	if (!g_ascii_strcasecmp(text, "all"))
-		return g_strdup("all");
-	if (strchr(text, '%'))
-		return value_share(text, &ppm, error) ? g_strdup_printf("%g%%", ppm / 1e4) : NULL;
+		return "all";
+	if (strchr(text, '%')) {
+		if (!value_share(text, &ppm, error))
+			return NULL;
+		g_string_printf(set, "%g%%", ppm / 1e4);
+		return g_intern_string(set->str);
+	}
 
 	for (char **part = parts; *part; part++) {
 		g_string_append(set, part > parts ? "," : "");
@@ -63,7 +67,7 @@ char *hostset_normalize(const char *text, unsigned int *named, GError **error)
 			return NULL;
 		}
 	}
-	return g_strdup(set->str);
+	return g_intern_string(set->str);
 }
 
 static bool mark_names(const char *list, const struct topology *topology, GHashTable *index,
@@ -111,7 +115,7 @@ GArray *hostset_list(const char *set, unsigned int share_ppm, const struct topol
 		     const struct plan *plan, enum chance_purpose purpose, unsigned int draw,
 		     GError **error)
 {
-	bool all = !g_ascii_strcasecmp(set, "all") || (strchr(set, '%') && value_share(set, &share_ppm, NULL));
+	bool all = !strcmp(set, "all") || (strchr(set, '%') && value_share(set, &share_ppm, NULL));
 	unsigned int n_hosts = plan->n_hosts;
 	g_auto(GStrv) parts = hostlist_split(set);
 	g_autofree bool *named = g_new0(bool, n_hosts);

@@ -11,14 +11,14 @@
 #define HOSTSET_MAX_DRAWS 1000
 
 /*
- * Checks the form of @text. Returns its one spelling, for g_free(), or NULL with @error set.
+ * Checks the form of @text. Returns its one spelling, interned, or NULL with @error set.
  * @named counts the names of hosts so far, for their limit.
  */
-char *hostset_normalize(const char *text, unsigned int *named, GError **error);
+const char *hostset_normalize(const char *text, unsigned int *named, GError **error);
 
 /**
  * hostset_list - the hosts that a set names, or a share of them
- * @set: one that hostset_normalize() takes
+ * @set: from hostset_normalize()
  * @share_ppm: the share, unless @set is one. It is rounded to the nearest host, but never down
  *	to none. The hosts of a smaller share are among those of a larger.
  * @topology: which has their names

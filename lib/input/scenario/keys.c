@@ -274,14 +274,6 @@ static bool parse_host_list(const char *text, const char **list, GError **error)
 	return names && (names[1] || error_refuse(error, "a storm needs two hosts or more"));
 }
 
-static bool parse_host_set(const char *text, const char **set, GError **error)
-{
-	g_autofree char *normal = hostset_normalize(text, &(unsigned int){ 0 }, error);
-
-	*set = text;
-	return normal;
-}
-
 /* In rising order, so that those which count up from the last meet none of them. */
 static bool parse_ports(const char *text, struct storm_ports *ports, GError **error)
 {
@@ -332,7 +324,8 @@ bool key_parse(const struct key *key, const char *text, void *settings, GError *
 	case KEY_HOST_LIST:
 		return parse_host_list(text, field, error);
 	case KEY_HOST_SET:
-		return parse_host_set(text, field, error);
+		*(const char **)field = hostset_normalize(text, &(unsigned int){ 0 }, error);
+		return *(const char **)field;
 	case KEY_PORTS:
 		return parse_ports(text, field, error);
 	case KEY_PATH:

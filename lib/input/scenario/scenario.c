@@ -22,7 +22,7 @@ static struct section *add_section(struct scenario *scenario, enum section_kind 
 {
 	struct section *section = g_new(struct section, 1);
 
-	*section = (struct section){ kind, g_intern_string(label), g_intern_string(origin),
+	*section = (struct section){ kind, label, g_intern_string(origin),
 				     g_array_new(false, false, sizeof(struct entry)) };
 	g_ptr_array_add(scenario->sections, section);
 	return section;
@@ -96,7 +96,7 @@ static void section_remove(struct section *section, const char *name)
 }
 
 /* A name stands in the paths of --set and [expect], where a number would be its place. */
-static char *read_service_name(const char *text, GError **error)
+static const char *read_service_name(const char *text, GError **error)
 {
 	static const char allowed[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_";
 
@@ -108,12 +108,12 @@ static char *read_service_name(const char *text, GError **error)
 			     "\"%s\" is no name for a service; use up to %d letters, digits, - and _, and not digits alone",
 			     text, STORM_NAME_SIZE - 1);
 	else
-		return g_strdup(text);
+		return g_intern_string(text);
 	return NULL;
 }
 
 /* Returns the kind, or -1. @label is set for a [hosts RANGE] and a [service NAME]. */
-static int read_heading(const char *heading, char **label, unsigned int *named, GError **error)
+static int read_heading(const char *heading, const char **label, unsigned int *named, GError **error)
 {
 	g_autofree char *text = g_strstrip(g_strdup(heading));
 	size_t length = strcspn(text, " \t");
@@ -169,7 +169,7 @@ static bool may_add(const struct scenario *scenario, enum section_kind kind, con
 struct section *scenario_open_section(struct scenario *scenario, const char *heading,
 				      const char *origin, GError **error)
 {
-	g_autofree char *label = NULL;
+	const char *label = NULL;
 	int kind = read_heading(heading, &label, &scenario->named, error);
 
 	if (kind < 0 || !may_add(scenario, kind, label, error))
@@ -255,7 +255,7 @@ bool scenario_add(struct scenario *scenario, struct section *section, const char
 static bool assign(struct scenario *scenario, const char *heading, const char *name,
 		   const char *value, const char *origin, GError **error)
 {
-	g_autofree char *label = NULL;
+	const char *label = NULL;
 	int kind = read_heading(heading, &label, &(unsigned int){ 0 }, error);
 	const struct section named = { .kind = kind, .label = label };
 	struct section *section;
@@ -343,7 +343,7 @@ bool scenario_use_module(struct scenario *scenario, const char *value, bool ever
 
 void scenario_clear(struct scenario *scenario, const char *heading)
 {
-	g_autofree char *label = NULL;
+	const char *label = NULL;
 	int kind = read_heading(heading, &label, &(unsigned int){ 0 }, NULL);
 	struct section *section = kind < 0 ? NULL : find_section(scenario, kind, label);
 
@@ -353,7 +353,7 @@ void scenario_clear(struct scenario *scenario, const char *heading)
 
 const char *scenario_get(const struct scenario *scenario, const char *heading, const char *name)
 {
-	g_autofree char *label = NULL;
+	const char *label = NULL;
 	int kind = read_heading(heading, &label, &(unsigned int){ 0 }, NULL);
 	const struct section *section;
 	const struct entry *entry;

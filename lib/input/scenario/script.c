@@ -49,22 +49,14 @@ struct step {
 	enum storm_action action;
 	long long duration_ns;
 	bool reuses_ids;
-	char *hosts;
-	char *service;
-	char *switch_name;
+	const char *hosts;
+	const char *service;
+	const char *switch_name;
 	unsigned int port;
 	unsigned int service_number;
 	char **parameters;
 	unsigned int named;
 };
-
-static void step_clear(struct step *step)
-{
-	g_free(step->hosts);
-	g_free(step->service);
-	g_free(step->switch_name);
-	g_strfreev(step->parameters);
-}
 
 static bool moves_cables(enum storm_action action)
 {
@@ -142,7 +134,7 @@ static bool read_step(const char *text, struct step *step, GError **error)
 				    verbs[step->action].name, verbs[step->action].usage);
 
 	if (on_switch) {
-		step->switch_name = g_strdup(tail[1]);
+		step->switch_name = g_intern_string(tail[1]);
 		return !*tail[2] || value_number(tail[2], 1, MAX_SWITCH_PORT, &step->port, error);
 	}
 	step->hosts = hostset_normalize(tail[1], &step->named, error);
@@ -153,7 +145,7 @@ static bool read_step(const char *text, struct step *step, GError **error)
 	if (step->action == STORM_STALL) {
 		g_auto(GStrv) named = match("^\\s+service\\s+(\\S+)", head[2] + strlen(tail[1]));
 
-		step->service = named ? g_strdup(named[1]) : NULL;
+		step->service = named ? g_intern_string(named[1]) : NULL;
 	}
 	step->reuses_ids = tail[3];
 	return !*tail[2] || value_duration(tail[2], &step->duration_ns, error);
@@ -165,7 +157,7 @@ bool script_check(const char *action, unsigned int *named, GError **error)
 	bool good = read_step(action, &step, error);
 
 	*named = step.named;
-	step_clear(&step);
+	g_strfreev(step.parameters);
 	return good;
 }
 
@@ -239,7 +231,7 @@ static bool plan_line(const struct scenario *scenario, const struct entry *line,
 	if (targets && add_events(events, &step, at_ns, targets, plan))
 		g_ptr_array_add(notes, g_strdup_printf("%s: set is ignored on a stock host%s", line->origin,
 						       plan->n_variants ? ", and on a variant" : ""));
-	step_clear(&step);
+	g_strfreev(step.parameters);
 	if (targets && events->len > MAX_EVENTS)
 		return error_refuse(error, "the script passes the limit of %d events", MAX_EVENTS);
 	return targets;

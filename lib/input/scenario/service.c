@@ -35,7 +35,8 @@ static unsigned int host_at(const GArray *hosts, unsigned int index)
 static GArray *list_hosts(const struct planner *planner, const struct plan *plan,
 			  const struct entry *entry, unsigned int draw, GError **error)
 {
-	GArray *hosts = hostset_list(entry->value, STORM_PPM, planner->topology, plan,
+	const char *set = hostset_normalize(entry->value, &(unsigned int){ 0 }, NULL);
+	GArray *hosts = hostset_list(set, STORM_PPM, planner->topology, plan,
 				     CHANCE_SERVICE_HOSTS, draw, error);
 
 	if (!hosts)
