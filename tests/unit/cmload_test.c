@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/wait.h>
 
 #include <cmocka.h>
 
@@ -13,6 +14,7 @@
 #include "lead/run.h"
 #include "advice/storm/loss.h"
 #include "input/scenario/planner.h"
+#include "rank/parts.h"
 
 #define TEST(name) static void name(G_GNUC_UNUSED void **state)
 #define MAX_RANKS 120
@@ -37,13 +39,18 @@ static void say_hello(struct link *link, uint64_t token, unsigned int rank, unsi
 	link_send(link, LOAD_HELLO, &hello, sizeof(hello));
 }
 
-/* The launcher deals the ranks to the hosts in turn. A stranger comes first, as rank 0. */
-static bool assemble(unsigned int count, unsigned int hosts, GError **error)
+static void open_lead(unsigned int count)
 {
 	invitation.lead.v4 = (struct sockaddr_in){ .sin_family = AF_INET,
 						   .sin_addr.s_addr = g_htonl(INADDR_LOOPBACK) };
 	assert_true(ranks_open(&ranks, count, &invitation, NULL));
 	ranks.until_ns = G_MAXINT64;
+}
+
+/* The launcher deals the ranks to the hosts in turn. A stranger comes first, as rank 0. */
+static bool assemble(unsigned int count, unsigned int hosts, GError **error)
+{
+	open_lead(count);
 	say_hello(&links[MAX_RANKS], invitation.token + 1, 0, 999);
 	for (unsigned int rank = 0; rank < count; rank++)
 		say_hello(&links[rank], invitation.token, rank, rank % hosts);
@@ -94,6 +101,40 @@ TEST(a_death_a_failure_and_the_time_limit_end_the_wait)
 	assert_false(ranks_gather(&ranks, &error));
 	assert_has(error->message, "rank 0 on cn000 has died");
 	assert_int_equal(error->code, STORM_EXIT_BROKEN);
+}
+
+static void *say_hello_late(G_GNUC_UNUSED void *data)
+{
+	g_usleep(G_USEC_PER_SEC / 4);
+	say_hello(&links[0], invitation.token, 0, 0);
+	return NULL;
+}
+
+/* Rank 1 is a real one, on the loopback address, where there is no RDMA port. */
+TEST(a_rank_without_a_port_ends_the_job_only_when_all_ranks_can_be_told)
+{
+	g_autoptr(GError) error = NULL;
+	GThread *late;
+	pid_t child;
+	int status;
+
+	open_lead(2);
+	fflush(NULL);
+	child = fork();
+	if (!child)
+		rank_run(&invitation, 1);
+	late = g_thread_new("late", say_hello_late, NULL);
+	if (ranks_assemble(&ranks, &error)) {
+		ranks_ask(&ranks, ranks.members[1], LOAD_INSPECT, NULL, 0);
+		ranks_gather(&ranks, &error);
+	}
+	ranks_dismiss(&ranks, STORM_EXIT_BROKEN);
+	g_thread_join(late);
+	assert_int_equal(waitpid(child, &status, 0), child);
+	assert_int_equal(WEXITSTATUS(status), STORM_EXIT_BROKEN);
+	assert_has(error->message, "is on no active InfiniBand or RoCE port");
+	assert_int_equal(link_receive(&links[0], sizeof(status)), LINK_MESSAGE);
+	assert_int_equal(links[0].header.type, LOAD_BYE);
 }
 
 static struct cm_host *new_host(int timeout_exp)
@@ -270,6 +311,7 @@ int main(void)
 		cmocka_unit_test(ranks_are_numbered_host_by_host_and_a_stranger_is_dropped),
 		cmocka_unit_test(one_host_or_uneven_hosts_are_refused),
 		cmocka_unit_test(a_death_a_failure_and_the_time_limit_end_the_wait),
+		cmocka_unit_test(a_rank_without_a_port_ends_the_job_only_when_all_ranks_can_be_told),
 		cmocka_unit_test(each_key_that_the_hosts_overrule_is_named),
 		cmocka_unit_test(a_service_runs_if_real_ranks_can_play_it),
 		cmocka_unit_test(a_connection_is_up_only_if_its_listener_saw_the_last_attempt_come_up),

@@ -70,7 +70,8 @@ struct rdma_port {
 
 extern struct rdma_port port;
 
-void port_open(union load_address address, uint64_t token);
+/* Its address and the token must be set. */
+void port_open(void);
 
 /* A new channel, which never makes its reader wait. */
 struct rdma_event_channel *port_new_channel(void);

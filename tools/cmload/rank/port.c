@@ -19,14 +19,13 @@ struct rdma_event_channel *port_new_channel(void)
 	return channel;
 }
 
-void port_open(union load_address address, uint64_t token)
+void port_open(void)
 {
-	address_set_port(&address, 0);
-	port = (struct rdma_port){ .address = address, .token = token };
-	port.id = address_bind(address);
+	address_set_port(&port.address, 0);
+	port.id = address_bind(port.address);
 	if (!port.id)
 		uplink_fail("its address towards rank 0, %s, is on no active InfiniBand or RoCE port. Check \"rdma link\" there, and that rdma_ucm is loaded; or choose another network with --interface",
-			    address_text(&address).text);
+			    address_text(&port.address).text);
 	port.events = port_new_channel();
 	pd = ibv_alloc_pd(port.id->verbs);
 	cq = pd ? ibv_create_cq(port.id->verbs, 1, NULL, NULL, 0) : NULL;

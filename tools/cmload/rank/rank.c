@@ -69,6 +69,9 @@ static void obey(void)
 	union load_address address;
 	struct load_pace pace;
 
+	/* Not before the lead asks: until all ranks have reached it, it cannot tell them of a failure. */
+	if (!port.id)
+		port_open();
 	switch (type) {
 	case LOAD_INSPECT:
 		snapshot = probe_inspect();
@@ -126,7 +129,7 @@ static void work(void)
 	int64_t to_timer_ns = timer_fire_due(), to_beat_ns = uplink_beat() - link_now_ns();
 	int64_t wait_ns = MAX(MIN(to_timer_ns, to_beat_ns), 0);
 	struct pollfd fds[] = {
-		{ .fd = port.events->fd, .events = POLLIN },
+		{ .fd = port.events ? port.events->fd : -1, .events = POLLIN },
 		{ .fd = server_fd(), .events = POLLIN },
 		{ .fd = uplink.fd, .events = POLLIN },
 	};
@@ -147,7 +150,8 @@ void rank_run(const struct load_invitation *invitation, unsigned int rank)
 {
 	/* Else each accept may take 50 us longer than the scenario says. */
 	prctl(PR_SET_TIMERSLACK, 1UL);
-	port_open(uplink_open(invitation, rank), invitation->token);
+	port.address = uplink_open(invitation, rank);
+	port.token = invitation->token;
 	for (;;)
 		work();
 }
