@@ -56,7 +56,7 @@ struct finding {
 
 /**
  * struct diagnosis - the work of all checks
- * @host: the patient, or NULL for findings that are of no one host
+ * @host: the host that is judged, or NULL for findings that are of no one host
  * @since: whether its counters are differences from a snapshot
  * @findings: struct finding
  * @lossless: its job is known to have lost no message, so one repeat means something

@@ -38,7 +38,7 @@ static size_t edit_distance(const char *a, const char *b)
 	return table[rows * columns - 1];
 }
 
-/* A slip of the pen, else a part such as "timeout" for "response_timeout", else NULL. */
+/* The word that @word is a typing error of, or a part of, as "timeout" is; or NULL. */
 static const char *nearest_word(const char *word, const char *const *words)
 {
 	size_t least = strlen(word) / 3 + 2;

@@ -161,7 +161,7 @@ static bool any_has(const struct fleet *fleet, enum cause cause)
 	return false;
 }
 
-/* REJs that may be of crossing requests count only if some surely are not, and no host owns up. */
+/* REJs that may be of crossing requests count only if requests were rejected by an unknown host. */
 static void rank(struct fleet *fleet)
 {
 	bool count_crossed = any_has(fleet, CAUSE_REJECTED) && !any_has(fleet, CAUSE_HOST_REJECTS);

@@ -39,12 +39,13 @@ struct section {
  * @path: its file
  * @title: its opening comment
  * @sections: one of each kind, at that index; then each that has a label, in order
+ * @named: how many hosts its lists have named, for their limit
  */
 struct scenario {
 	const char *path;
 	const char *title;
 	GPtrArray *sections;
-	unsigned int named;	/* hosts that its lists have named */
+	unsigned int named;
 };
 
 static inline struct section *section_at(const struct scenario *scenario, unsigned int index)

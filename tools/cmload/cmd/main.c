@@ -74,7 +74,7 @@ int main(int argc, char **argv)
 	if (!rank && (bad_input || !read_scenario(&args, &bad_input) ||
 		      !lead_open(ranks, args.interface, &invitation, &bad_input)))
 		invitation.status = error_report("cmload", bad_input);
-	/* Rank 0 has told of it. */
+	/* Only rank 0 reports bad input. */
 	if (rank)
 		g_clear_error(&bad_input);
 	if (!launch_share(&invitation, &error))

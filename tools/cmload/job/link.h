@@ -51,7 +51,7 @@ bool launch_is_present(void);
 /* Learns this process's rank, and the number of ranks. */
 bool launch_join(unsigned int *rank, unsigned int *ranks, GError **error);
 
-/* Gives rank 0's @invitation to all the others, and takes leave of the launcher. */
+/* Gives rank 0's @invitation to all the others, and ends the use of the launcher. */
 bool launch_share(struct load_invitation *invitation, GError **error);
 
 #endif /* CMLOAD_JOB_LINK_H */

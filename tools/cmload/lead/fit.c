@@ -83,7 +83,7 @@ static bool set_size(struct scenario *scenario, enum section_kind kind, const ch
 	return scenario_set(scenario, assignment, error);
 }
 
-/* rdma_cm lets no program choose these two. */
+/* rdma_cm lets no program choose the response timeout or the retries. */
 static bool check_wait(const struct section *section, const char *name, unsigned int written,
 		       unsigned int actual, const char *hostname, GError **error)
 {
@@ -174,7 +174,7 @@ static bool *find_slow_in_kernel(const struct plan *plan)
 	return slow;
 }
 
-/* What such a service does to the others of its host is the point of its scenario. */
+/* A scenario with a slow service in the kernel tests how it blocks the others, which no rank can do. */
 static bool check_listeners(const struct scenario *scenario, const struct plan *plan, GPtrArray *notes,
 			    GError **error)
 {

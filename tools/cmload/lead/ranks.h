@@ -11,8 +11,8 @@
  * @rank: the launcher's number for it
  * @hostname: fit to print; NULL until it has said hello
  * @asked: it owes an answer
- * @answer: its last
- * @size: of that
+ * @answer: its last answer
+ * @size: of @answer, in bytes
  */
 struct member {
 	struct link link;
@@ -26,7 +26,7 @@ struct member {
 /**
  * struct ranks - all ranks
  * @members: by the launcher's number; after ranks_assemble(), by the scenario's
- * @ranks: how many
+ * @count: how many
  * @hosts: how many hosts they are on
  * @ranks_per_host: the same on all
  * @until_ns: by link_now_ns(), when the job is given up

@@ -12,7 +12,7 @@
 
 /**
  * struct real_job - the hosts that the launcher has given
- * @topology: has their names, and no other truth
+ * @topology: has their names; its cabling is made up
  * @hosts: each, as it was before the storm, with only the port that its ranks use
  * @ranks_per_host: the same on all
  */
@@ -122,7 +122,7 @@ struct lead_args {
 
 /**
  * lead_open - get ready for the ranks' connections
- * @ranks: how many will come
+ * @count: how many will come
  * @interface: as in struct lead_args
  * @invitation: filled in
  * @error: set on failure
@@ -132,7 +132,7 @@ struct lead_args {
 bool lead_open(unsigned int count, const char *interface, struct load_invitation *invitation,
 	       GError **error);
 
-/* Leads in a thread of its own, which ends by having every rank exit. @request must last. */
+/* Leads in a thread of its own, which ends by having every rank exit. @args must last. */
 void lead_start(struct lead_args *args);
 
 #endif /* CMLOAD_LEAD_RUN_H */

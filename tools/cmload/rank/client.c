@@ -15,13 +15,13 @@ static void launch(void *data);
  * @requests: its own
  * @outcomes: of each
  * @prepared: for each, a conn that needs only rdma_connect(), or NULL
- * @pauses: for each, rings when it is to be requested again
+ * @pauses: for each, fires when it is to be requested again
  * @count: of requests
  * @next: the first that has not been begun; before the start, not been prepared
  * @in_flight: those that have had no answer, or pause
  * @pausing: how many pause
- * @started: the storm has
- * @launch: begins more of them
+ * @started: the storm has begun
+ * @launch: fires when more requests may be begun
  */
 static struct client {
 	struct load_request *requests;

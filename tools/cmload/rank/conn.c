@@ -7,7 +7,7 @@
 
 #include "rank/parts.h"
 
-/* Then the rank looks at its other work. */
+/* After so many events, the rank looks at its other work. */
 #define EVENTS_AT_ONCE 64
 
 static GQueue conns;
@@ -142,7 +142,7 @@ void conn_take_events(void)
 		const struct rdma_cm_event copy = *event;
 		struct conn *conn = copy.id->context;
 
-		/* An ID cannot be destroyed before that. */
+		/* An ID cannot be destroyed until its event is acknowledged. */
 		rdma_ack_cm_event(event);
 		if (copy.event == RDMA_CM_EVENT_DEVICE_REMOVAL ||
 		    copy.event == RDMA_CM_EVENT_ADDR_CHANGE)

@@ -29,8 +29,8 @@ G_GNUC_NORETURN void uplink_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /**
  * struct timer - something to do at a time. Those of one time run in their order.
- * @ring: does it
- * @data: passed to @ring
+ * @fire: does it
+ * @data: passed to @fire
  * @at_ns: when
  * @place: among the timers that are set, or NULL
  */
@@ -47,7 +47,7 @@ int64_t timer_now_ns(void);
 void timer_set(struct timer *timer, int64_t at_ns);
 void timer_cancel(struct timer *timer);
 
-/* Rings those that are due. Returns the time until the next, or G_MAXINT64. */
+/* Fires the timers that are due. Returns the time until the next, or G_MAXINT64. */
 int64_t timer_fire_due(void);
 
 /* port.c: the RDMA port */
@@ -93,12 +93,12 @@ struct load_pace probe_pace(void);
 
 /**
  * struct conn - one end
- * @request: which connection, and what the plan says of it
+ * @data: which connection, and what the plan says of it
  * @id: its ID
  * @qp: its QP, or NULL
  * @qpn: the QP number that the peer is told
  * @handle: takes its events, until it is up
- * @timer: rings with the conn
+ * @timer: fires with the conn as its argument
  * @began_ns: when it began what it is doing
  * @awaits: the rank is not done while this is set
  * @up: it can be disconnected

@@ -10,7 +10,7 @@
  * @events: in order of time
  * @count: of those
  * @next: the first that has not happened
- * @timer: rings at its time
+ * @timer: fires at the time of that event
  */
 static struct script {
 	struct storm_event *events;
@@ -22,7 +22,7 @@ static struct script {
 /* What the lead has asked for, if that takes time; else LOAD_ALIVE. */
 static enum load_message task = LOAD_ALIVE;
 
-static void script_ring(G_GNUC_UNUSED void *data)
+static void run_script(G_GNUC_UNUSED void *data)
 {
 	for (; script.next < script.count; script.next++) {
 		const struct storm_event *event = &script.events[script.next];
@@ -58,8 +58,8 @@ static void start(void)
 	timer_start();
 	server_start();
 	client_start();
-	script.timer.fire = script_ring;
-	script_ring(NULL);
+	script.timer.fire = run_script;
+	run_script(NULL);
 }
 
 static void obey(void)

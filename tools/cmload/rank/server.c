@@ -71,7 +71,7 @@ void server_start(void)
 		timer_set(&server.listen, port.orders.listen_ns);
 }
 
-/* The timer has ended the wait in poll(), and that is all it takes. */
+/* Nothing to do: once the timer has fired, server_fd() gives the listener again. */
 static void resume(G_GNUC_UNUSED void *data)
 {
 }
