@@ -9,6 +9,7 @@
 #include "base/output.h"
 #include "engine/storm/runner.h"
 #include "input/scenario/generator.h"
+#include "input/scenario/section.h"
 #include "render/comparison.h"
 #include "../truth/follow.h"
 
@@ -129,8 +130,12 @@ static bool search_module(const struct scenario *scenario, struct setting *setti
 
 static bool search_grid(const struct scenario *scenario, unsigned int seeds, struct setting *setting)
 {
-	bool has_rate = !g_str_equal(scenario_get(scenario, "hosts", "mad_rate"), "0");
-	bool has_backlog = g_str_equal(scenario_get(scenario, "hosts", "listener"), "user");
+	struct host_settings all = {};
+	bool has_rate, has_backlog;
+
+	section_apply(section_at(scenario, SECTION_HOSTS), &all);
+	has_rate = all.host.mad_rate;
+	has_backlog = all.host.listener == STORM_LISTENER_USER;
 
 	/* No storm here has 512 MADs on their way to one host, so a larger ring changes nothing. */
 	for (unsigned int ring = 32; ring <= (has_rate ? 1024 : 32); ring *= 2) {

@@ -277,14 +277,11 @@ TEST(the_measured_lines_are_a_scenario_in_which_a_slow_host_stands_out)
 			g_array_append_vals(run.accept_ns[host], &(int64_t){ host == 1 ? 10 * ns : ns }, 1);
 	}
 	scenario = scenario_parse(measured_lines(&run), "measured", NULL);
-	assert_string_equal(scenario_get(scenario, "fabric", "sa_service_time"), "40us");
-	assert_string_equal(scenario_get(scenario, "hosts all", "accept_time"),
-			    "lognormal 50us p99 99us");
-	assert_string_equal(scenario_get(scenario, "hosts all", "mad_rate"), "50001");
-	assert_string_equal(scenario_get(scenario, "hosts 1", "accept_time"),
-			    "lognormal 500us p99 990us");
-	assert_string_equal(scenario_get(scenario, "hosts 3", "mad_rate"), "900");
-	assert_null(strstr(measured_lines(&run), "[hosts 2]"));
+	assert_string_equal(scenario_text(scenario),
+			    "[fabric]\nsa_service_time = 40us\n\n"
+			    "[hosts all]\naccept_time = lognormal 50us p99 99us\nmad_rate = 50001\n\n"
+			    "[hosts 1]\naccept_time = lognormal 500us p99 990us\n\n"
+			    "[hosts 3]\nmad_rate = 900\n");
 }
 
 TEST(host_lists_fold_as_in_slurm)

@@ -30,6 +30,13 @@ static struct scenario *parse(const char *text)
 	return scenario;
 }
 
+static bool has_text(const struct scenario *scenario, const char *part)
+{
+	g_autofree char *text = scenario_text(scenario);
+
+	return strstr(text, part);
+}
+
 static char *digest(const char *text)
 {
 	struct scenario *scenario = parse(text);
@@ -168,7 +175,7 @@ TEST(a_long_list_of_hosts_is_not_cut)
 		g_string_append_printf(heading, ",%d", host);
 	text = g_strdup_printf("[%s]\nlanes = 4\n", heading->str);
 	scenario = parse(text);
-	assert_string_equal(scenario_get(scenario, heading->str, "lanes"), "4");
+	assert_true(has_text(scenario, text));
 	scenario_free(scenario);
 }
 
@@ -177,18 +184,18 @@ TEST(set_replaces_adds_and_removes)
 	struct scenario *scenario = parse(clean);
 
 	assert_true(scenario_set(scenario, "fabric.hosts=16", NULL));
-	assert_string_equal(scenario_get(scenario, "fabric", "hosts"), "16");
+	assert_true(has_text(scenario, "[fabric]\nhosts = 16\n"));
 	assert_true(scenario_set(scenario, "hosts 2.5%.options=max_pending=9", NULL));
-	assert_string_equal(scenario_get(scenario, "hosts 2.5%", "options"), "max_pending=9");
+	assert_true(has_text(scenario, "[hosts 2.5%]\noptions = max_pending=9\n"));
 	assert_true(scenario_set(scenario, "expect.mads.total=", NULL));
-	assert_null(scenario_get(scenario, "expect", "mads.total"));
+	assert_false(has_text(scenario, "mads.total"));
 	assert_true(scenario_set(scenario, "fabric.loss=", NULL));
-	assert_string_equal(scenario_get(scenario, "fabric", "loss"), "0");
+	assert_false(has_text(scenario, "loss"));
 
 	assert_false(scenario_set(scenario, "fabric.hosts=x", NULL));
 	assert_false(scenario_set(scenario, "fabric.hots=", NULL));
 	assert_false(scenario_set(scenario, "hosts=2", NULL));
-	assert_string_equal(scenario_get(scenario, "fabric", "hosts"), "16");
+	assert_true(has_text(scenario, "[fabric]\nhosts = 16\n"));
 	scenario_free(scenario);
 }
 
@@ -197,9 +204,9 @@ TEST(force_overrules_the_ranges_of_a_copy_alone)
 	struct scenario *scenario = parse(clean), *copy = scenario_copy(scenario);
 
 	assert_true(scenario_force(copy, "accept_time", "7ms", NULL));
-	assert_string_equal(scenario_get(copy, "hosts", "accept_time"), "7ms");
-	assert_string_equal(scenario_get(copy, "hosts 0-3,7", "accept_time"), "0");
-	assert_string_equal(scenario_get(scenario, "hosts 0-3,7", "accept_time"), "1.5s");
+	assert_true(has_text(copy, "[hosts]\naccept_time = 7ms\n"));
+	assert_true(has_text(copy, "[hosts 0-3,7]\noptions = "));
+	assert_true(has_text(scenario, "[hosts 0-3,7]\naccept_time = 1.5s\n"));
 	scenario_free(scenario);
 	scenario_free(copy);
 }
@@ -212,8 +219,8 @@ TEST(text_reads_back_as_itself)
 	assert_true(scenario_set(scenario, "job.pairs=/a b #c/pairs", NULL));
 	text = scenario_text(scenario);
 	again = parse(text);
-	assert_string_equal(scenario_get(again, "job", "pairs"), "/a b #c/pairs");
-	assert_string_equal(scenario_get(again, "expect", "mads.total"), "<= 8000");
+	assert_true(has_text(again, "pairs = \"/a b #c/pairs\"\n"));
+	assert_true(has_text(again, "[expect]\nmads.total = <= 8000\n"));
 	assert_true(scenario_set(again, "job.pairs=", NULL));
 	g_free(text);
 	text = scenario_text(again);
@@ -228,7 +235,7 @@ TEST(a_quote_in_a_file_name_survives_writing)
 	g_autofree char *text = scenario_text(scenario);
 	struct scenario *again = parse(text);
 
-	assert_string_equal(scenario_get(again, "job", "pairs"), "/19\" rack #2/pairs");
+	assert_true(has_text(again, "pairs = /19\" rack #2/pairs\n"));
 	scenario_free(scenario);
 	scenario_free(again);
 }

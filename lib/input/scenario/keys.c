@@ -223,11 +223,6 @@ const struct key *key_find(enum section_kind section, const char *name, GError *
 	return NULL;
 }
 
-const char *key_default(const struct key *key)
-{
-	return key->type == KEY_WORD ? key->words[0] : key->fallback;
-}
-
 static bool stands_for_nothing(const struct key *key, const char *text)
 {
 	return key->fallback && g_ascii_isalpha(*key->fallback) &&
@@ -339,9 +334,12 @@ void keys_reset(enum section_kind section, void *settings)
 {
 	const struct key *key;
 
-	for_each_key(key)
-		if (key->section == section && key_default(key))
-			key_parse(key, key_default(key), settings, NULL);
+	for_each_key(key) {
+		const char *text = key->type == KEY_WORD ? key->words[0] : key->fallback;
+
+		if (key->section == section && text)
+			key_parse(key, text, settings, NULL);
+	}
 }
 
 char *key_values(const struct key *key)

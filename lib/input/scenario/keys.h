@@ -133,9 +133,6 @@ struct key {
 /* The key @name of a section. NULL, with @error saying what was meant, if there is none. */
 const struct key *key_find(enum section_kind section, const char *name, GError **error);
 
-/* A key's default, as text. */
-const char *key_default(const struct key *key);
-
 /* Whether @text, as a value of @key, is the name of a file. */
 bool key_names_file(const struct key *key, const char *text);
 

@@ -350,21 +350,3 @@ void scenario_clear(struct scenario *scenario, const char *heading)
 	if (section)
 		g_array_set_size(section->entries, 0);
 }
-
-const char *scenario_get(const struct scenario *scenario, const char *heading, const char *name)
-{
-	const char *label = NULL;
-	int kind = read_heading(heading, &label, &(unsigned int){ 0 }, NULL);
-	const struct section *section;
-	const struct entry *entry;
-	const struct key *key;
-
-	if (kind < 0)
-		return NULL;
-	key = key_find(kind, name, NULL);
-	section = find_section(scenario, kind, label);
-	entry = section ? section_find(section, key ? key->name : name) : NULL;
-	if (entry)
-		return entry->value;
-	return key ? key_default(key) : NULL;
-}

@@ -98,16 +98,6 @@ bool scenario_use_module(struct scenario *scenario, const char *value, bool ever
 void scenario_clear(struct scenario *scenario, const char *section);
 
 /**
- * scenario_get - a value as it was written
- * @scenario: the scenario
- * @section: "fabric", "job", "hosts", "hosts 0-3" and so on
- * @key: the key; for what holds on each host, look at the plan
- *
- * Return: the text, or the key's default, or NULL if there is no such key.
- */
-const char *scenario_get(const struct scenario *scenario, const char *section, const char *key);
-
-/**
  * scenario_text - write a scenario out, with no comment and with absolute paths
  * @scenario: the scenario
  *
