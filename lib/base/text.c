@@ -194,11 +194,24 @@ char *text_printable(const char *bytes)
 	return valid;
 }
 
-const char *text_intern(const char *bytes)
+/* Not g_intern_string(): it leaks its table each time that it grows, and a fleet has many strings. */
+const char *intern(const char *text)
+{
+	static GStringChunk *all;
+	static GMutex lock;
+
+	g_mutex_lock(&lock);
+	all = all ?: g_string_chunk_new(4096);
+	text = text ? g_string_chunk_insert_const(all, text) : NULL;
+	g_mutex_unlock(&lock);
+	return text;
+}
+
+const char *intern_printable(const char *bytes)
 {
 	g_autofree char *printable = bytes ? text_printable(bytes) : NULL;
 
-	return g_intern_string(printable);
+	return intern(printable);
 }
 
 int text_by_name(const void *a, const void *b)

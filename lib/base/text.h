@@ -78,8 +78,11 @@ bool text_fail(const struct text *text, unsigned int line, GError **error, const
 /* Any bytes as UTF-8 without control characters, fit for a terminal and for JSON; for g_free(). */
 char *text_printable(const char *bytes);
 
-/* The same, interned: it lasts as long as the process, and is never freed. NULL gives NULL. */
-const char *text_intern(const char *bytes);
+/* The one copy of @text, which lasts as long as the process. NULL gives NULL. */
+const char *intern(const char *text);
+
+/* Likewise, of what text_printable() gives. */
+const char *intern_printable(const char *bytes);
 
 /* A GCompareFunc for an array of strings, with "cn9" before "cn10". */
 int text_by_name(const void *a, const void *b);

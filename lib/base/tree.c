@@ -94,7 +94,7 @@ const char *tree_line(const struct tree *tree, const char *format, ...)
 	g_autofree char *path = full_path(tree, FORMATTED(format));
 	g_autofree char *line = read_line(path, NULL);
 
-	return g_intern_string(line);
+	return intern(line);
 }
 
 /**

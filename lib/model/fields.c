@@ -147,7 +147,7 @@ static bool read_texts(const json_t *list, GPtrArray *texts)
 
 		if (!text)
 			return false;
-		g_ptr_array_add(texts, (char *)text_intern(text));
+		g_ptr_array_add(texts, (char *)intern_printable(text));
 	}
 	return json_is_array(list);
 }
@@ -156,7 +156,7 @@ static bool read_value(const struct field *field, const json_t *value, void *mem
 {
 	switch (field->type) {
 	case FIELD_TEXT:
-		*(const char **)member = text_intern(json_string_value(value));
+		*(const char **)member = intern_printable(json_string_value(value));
 		return json_is_string(value);
 	case FIELD_TEXTS:
 		return read_texts(value, *(GPtrArray **)member);

@@ -68,8 +68,8 @@ struct cm_port *cm_host_add_port(struct cm_host *host, const char *device, unsig
 	struct cm_port *port = g_new(struct cm_port, 1);
 
 	*port = (struct cm_port){
-		.device = g_intern_string(device),
-		.name = text_intern(device),
+		.device = intern(device),
+		.name = intern_printable(device),
 		.number = number,
 		.lid = TREE_ABSENT,
 		.lmc = TREE_ABSENT,
@@ -148,7 +148,7 @@ bool cm_host_set_parameter(struct cm_host *host, enum cm_param_id id, const char
 
 	host->parameter[id] = cm_param_parse(&cm_params[id], text);
 	if (id == CM_PARAM_FAILOVER_SERVICES)
-		host->failover_services = g_intern_string(value);
+		host->failover_services = intern(value);
 	return host->parameter[id] != -EINVAL;
 }
 

@@ -153,7 +153,7 @@ void snapshots_add(struct snapshots *snapshots, unsigned int index, bool after,
 	if (file && host) {
 		json_auto_t *json = NULL;
 
-		host->hostname = g_intern_string(name);
+		host->hostname = intern(name);
 		follow_cable(snapshots->storm, index, after, host->ports->pdata[0]);
 		json = snapshot_take(host);
 		json_print(file, json, false);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/hostlist.h"
+#include "base/text.h"
 #include "input/scenario/hostset.h"
 
 #define MAX_NAMED 500000
@@ -43,7 +44,7 @@ const char *hostset_normalize(const char *text, unsigned int *named, GError **er
 		if (!value_share(text, &ppm, error))
 			return NULL;
 		g_string_printf(set, "%g%%", ppm / 1e4);
-		return g_intern_string(set->str);
+		return intern(set->str);
 	}
 
 	for (char **part = parts; *part; part++) {
@@ -67,7 +68,7 @@ const char *hostset_normalize(const char *text, unsigned int *named, GError **er
 			return NULL;
 		}
 	}
-	return g_intern_string(set->str);
+	return intern(set->str);
 }
 
 static bool mark_names(const char *list, const struct topology *topology, GHashTable *index,

@@ -59,7 +59,7 @@ static const char *read_title(const struct text *text)
 		if (*words && !g_str_has_prefix(words, "SPDX-"))
 			g_string_append_printf(title, "%s%s", title->len ? " " : "", words);
 	}
-	return g_intern_string(title->str);
+	return intern(title->str);
 }
 
 /* Frees @text, which may be NULL. */

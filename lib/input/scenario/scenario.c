@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/output.h"
+#include "base/text.h"
 #include "input/scenario/hostset.h"
 #include "input/scenario/script.h"
 #include "input/scenario/section.h"
@@ -22,7 +23,7 @@ static struct section *add_section(struct scenario *scenario, enum section_kind 
 {
 	struct section *section = g_new(struct section, 1);
 
-	*section = (struct section){ kind, label, g_intern_string(origin),
+	*section = (struct section){ kind, label, intern(origin),
 				     g_array_new(false, false, sizeof(struct entry)) };
 	g_ptr_array_add(scenario->sections, section);
 	return section;
@@ -32,7 +33,7 @@ struct scenario *scenario_new(const char *path, const char *title)
 {
 	struct scenario *scenario = g_new(struct scenario, 1);
 
-	*scenario = (struct scenario){ g_intern_string(path), title,
+	*scenario = (struct scenario){ intern(path), title,
 				       g_ptr_array_new_with_free_func(section_free), 0 };
 	for (enum section_kind kind = 0; kind < SECTION_KINDS; kind++)
 		add_section(scenario, kind, NULL, path);
@@ -108,7 +109,7 @@ static const char *read_service_name(const char *text, GError **error)
 			     "\"%s\" is no name for a service; use up to %d letters, digits, - and _, and not digits alone",
 			     text, STORM_NAME_SIZE - 1);
 	else
-		return g_intern_string(text);
+		return intern(text);
 	return NULL;
 }
 
@@ -190,8 +191,8 @@ static bool read_key(enum section_kind kind, const char *name, const char *origi
 		spelling = script_normalize_time(name, error);
 	else
 		key = key_find(kind, name, error);
-	*entry = (struct entry){ key, key ? key->name : g_intern_string(spelling), NULL,
-				 g_intern_string(origin) };
+	*entry = (struct entry){ key, key ? key->name : intern(spelling), NULL,
+				 intern(origin) };
 	return entry->name;
 }
 
@@ -205,7 +206,7 @@ static const char *locate_file(const struct scenario *scenario, const char *name
 	    (from_shell && !g_file_test(beside, G_FILE_TEST_EXISTS) &&
 	     g_file_test(name, G_FILE_TEST_EXISTS)))
 		return name;
-	return g_intern_string(beside);
+	return intern(beside);
 }
 
 static bool read_value(struct scenario *scenario, const struct section *section,
@@ -229,7 +230,7 @@ static bool read_value(struct scenario *scenario, const struct section *section,
 	if (key && !strcmp(key->name, "share") && (!section->label || strchr(section->label, '%')))
 		return error_refuse(error, "share needs a section such as [hosts all]");
 
-	entry->value = g_intern_string(value);
+	entry->value = intern(value);
 	if (key && key_names_file(key, value))
 		entry->value = locate_file(scenario, entry->value, entry_was_set(entry));
 	return true;
@@ -319,7 +320,7 @@ bool scenario_use_module(struct scenario *scenario, const char *value, bool ever
 			 GError **error)
 {
 	const struct entry chosen = { key_find(SECTION_HOSTS, "module", NULL), "module",
-				      g_intern_string(value), ORIGIN_MODULE };
+				      intern(value), ORIGIN_MODULE };
 	struct section *all = section_at(scenario, SECTION_HOSTS);
 	struct module_choice choice;
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "input/scenario/hostset.h"
 #include "input/scenario/script.h"
 #include "model/parameters.h"
@@ -134,7 +135,7 @@ static bool read_step(const char *text, struct step *step, GError **error)
 				    verbs[step->action].name, verbs[step->action].usage);
 
 	if (on_switch) {
-		step->switch_name = g_intern_string(tail[1]);
+		step->switch_name = intern(tail[1]);
 		return !*tail[2] || value_number(tail[2], 1, MAX_SWITCH_PORT, &step->port, error);
 	}
 	step->hosts = hostset_normalize(tail[1], &step->named, error);
@@ -145,7 +146,7 @@ static bool read_step(const char *text, struct step *step, GError **error)
 	if (step->action == STORM_STALL) {
 		g_auto(GStrv) named = match("^\\s+service\\s+(\\S+)", head[2] + strlen(tail[1]));
 
-		step->service = named ? g_intern_string(named[1]) : NULL;
+		step->service = named ? intern(named[1]) : NULL;
 	}
 	step->reuses_ids = tail[3];
 	return !*tail[2] || value_duration(tail[2], &step->duration_ns, error);

@@ -70,7 +70,7 @@ static const char *read_port(const json_t *json, struct cm_host *host)
 		return "port";
 	port = cm_host_add_port(host, get_text(json, "device"), number);
 	port->link = MAX(link, 0);
-	port->state = text_intern(get_text(json, "state") ?: "UNKNOWN");
+	port->state = intern_printable(get_text(json, "state") ?: "UNKNOWN");
 	return fields_read(json, port_fields, port) ?: read_counters(json, port);
 }
 
@@ -88,7 +88,7 @@ static const char *read_parameters(const json_t *json, struct cm_host *host)
 			return "parameters";
 		host->parameter[i] = (int)number;
 	}
-	host->failover_services = text_intern(get_text(json, cm_params[CM_PARAM_FAILOVER_SERVICES].name));
+	host->failover_services = intern_printable(get_text(json, cm_params[CM_PARAM_FAILOVER_SERVICES].name));
 	return NULL;
 }
 

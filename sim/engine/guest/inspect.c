@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "engine/guest/inspect.h"
 #include "engine/guest/machine.h"
 
@@ -51,8 +52,8 @@ static struct cm_host *make_host(const struct plan *plan, const struct storm_hos
 	struct cm_host *host = cm_host_new();
 	struct cm_port *port = cm_host_add_port(host, device, 1);
 
-	host->release = g_intern_string(release);
-	host->boot_id = g_intern_string(boot_id);
+	host->release = intern(release);
+	host->boot_id = intern(boot_id);
 	port->packet_life_exp = (int)plan->sa.packet_life;
 	take_counters(port, files);
 	if (port->has_counters)

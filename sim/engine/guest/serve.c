@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "base/value.h"
 #include "engine/guest/inspect.h"
 #include "engine/guest/machine.h"
@@ -103,11 +104,12 @@ static bool take_files(struct guest_run *run, GError **error)
 	if (host) {
 		const struct node *node = topology_host(run->topology, state.host);
 		struct cm_port *port = host->ports->pdata[0];
+		g_autofree char *guid = g_strdup_printf("0x%016" PRIx64, host_port(node)->guid);
 
 		host->time_s = state.after ? run->header.now_ns / NS_PER_S : 0;
 		port->lid = fabric_host_lid(run->fabric, state.host);
 		port->lmc = 0;
-		port->guid = g_strdup_printf("0x%016" PRIx64, host_port(node)->guid);
+		port->guid = intern(guid);
 	}
 	run->observer->host(run->observer->data, state.host, state.after, host);
 	cm_host_free(host);

@@ -21,7 +21,7 @@ static const char *find_file(const struct tree *tree, const char *directory, con
 		g_autofree char *path = g_build_filename(directory, *name, NULL);
 
 		if (g_pattern_match_simple(pattern, *name))
-			found = text_intern(path);
+			found = intern_printable(path);
 		else if (depth < MAX_DEPTH)
 			found = find_file(tree, path, pattern, depth + 1);
 	}
@@ -54,7 +54,7 @@ static const char *find_package(const struct tree *tree)
 		g_autofree char *path = g_strdup_printf("/usr/src/%s/dkms.conf", *name);
 
 		if (g_str_has_prefix(*name, "ib-cm-") && tree_has(tree, "%s", path))
-			return text_intern(path);
+			return intern_printable(path);
 	}
 	return NULL;
 }

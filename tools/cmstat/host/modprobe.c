@@ -30,11 +30,11 @@ static void add_option(GPtrArray *options, const char *module, char *setting, co
 		*equals = '\0';
 	option = g_new(struct module_option, 1);
 	*option = (struct module_option){
-		.module = text_intern(name),
-		.name = text_intern(g_strdelimit(setting, "-", '_')),
-		.value = text_intern(equals ? equals + 1 : ""),
+		.module = intern_printable(name),
+		.name = intern_printable(g_strdelimit(setting, "-", '_')),
+		.value = intern_printable(equals ? equals + 1 : ""),
 		.bare = !equals,
-		.place = text_intern(place),
+		.place = intern_printable(place),
 		.commented = commented,
 	};
 	g_ptr_array_add(options, option);
@@ -94,7 +94,7 @@ static void read_file(const struct tree *tree, const char *path, struct cm_setup
 	int first = 0;
 
 	if (!text) {
-		g_ptr_array_add(setup->unread, (char *)text_intern(error->message));
+		g_ptr_array_add(setup->unread, (char *)intern_printable(error->message));
 		return;
 	}
 	lines = text->lines;

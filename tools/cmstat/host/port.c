@@ -36,7 +36,7 @@ static bool read_gid(const struct tree *tree, const struct cm_port *port, const 
 static void add_address(struct cm_port *port, struct cm_address address)
 {
 	char text[CM_ADDRESS_TEXT];
-	const char *interned = g_intern_string(cm_address_text(&address, text));
+	const char *interned = intern(cm_address_text(&address, text));
 
 	if (!g_ptr_array_find(port->addresses, interned, NULL))
 		g_ptr_array_add(port->addresses, (char *)interned);
@@ -75,7 +75,7 @@ static void read_infiniband(const struct tree *tree, struct cm_port *port)
 	if (!read_gid(tree, port, "0", &gid))
 		return;
 	guid = g_strdup_printf("0x%08x%08x", g_ntohl(gid.s6_addr32[2]), g_ntohl(gid.s6_addr32[3]));
-	port->guid = g_intern_string(guid);
+	port->guid = intern(guid);
 	if (tree_is_live(tree))
 		add_ipoib_addresses(tree, port, gid.s6_addr + 8);
 }
@@ -110,7 +110,7 @@ static void read_regions(struct tree *tree, struct cm_port *port)
 		port->max_mr = regions.max_mr;
 		port->mr_in_use = regions.in_use;
 	} else {
-		port->mr_error = text_intern(error->message);
+		port->mr_error = intern_printable(error->message);
 	}
 }
 

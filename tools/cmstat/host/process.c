@@ -56,7 +56,7 @@ static void read_process(struct process *process, int thread)
 		return;
 	}
 	*close = '\0';
-	process->comm = text_intern(open + 1);
+	process->comm = intern_printable(open + 1);
 	process->stopped = g_ascii_tolower(*fields[1]) == 't';
 	process->rank = read_rank(process->pid);
 }
@@ -89,7 +89,7 @@ const struct process *processes_find(GHashTable *processes, int thread, const ch
 	*process = PROCESS_UNKNOWN;
 	read_process(process, thread);
 	if (!process->comm && !process->kernel)
-		process->comm = text_intern(comm);
+		process->comm = intern_printable(comm);
 	g_hash_table_insert(processes, GINT_TO_POINTER(thread), process);
 	return process;
 }

@@ -46,7 +46,7 @@ static void read_address(const struct nlattr *attribute, const char **address, i
 
 	if (!attribute || !endpoint_of_socket(&end, nla_data(attribute)))
 		return;
-	*address = g_intern_string(cm_address_text(&end.address, text));
+	*address = intern(cm_address_text(&end.address, text));
 	*port = end.port;
 }
 
@@ -76,7 +76,7 @@ static void add_id(const struct reading *reading, struct nlattr *const *has)
 							    reading->host->connections,
 				      state_of(state, space, qpn));
 
-	id->device = g_intern_string(reading->device);
+	id->device = intern(reading->device);
 	id->qpn = qpn;
 	if (has[RDMA_NLDEV_ATTR_PORT_INDEX])
 		id->device_port = nla_get_u32(has[RDMA_NLDEV_ATTR_PORT_INDEX]);
@@ -93,7 +93,7 @@ static void add_id(const struct reading *reading, struct nlattr *const *has)
 		id->process = *processes_find(reading->processes, thread, NULL);
 	} else if (has[RDMA_NLDEV_ATTR_RES_KERN_NAME]) {
 		id->process.kernel = true;
-		id->process.comm = text_intern(nla_get_string(has[RDMA_NLDEV_ATTR_RES_KERN_NAME]));
+		id->process.comm = intern_printable(nla_get_string(has[RDMA_NLDEV_ATTR_RES_KERN_NAME]));
 	}
 }
 

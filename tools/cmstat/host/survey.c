@@ -27,7 +27,7 @@ static const char *read_system(const struct tree *tree)
 			g_string_append_printf(ids, "%s%s", ids->len ? " " : "", value);
 	}
 	text_free(text);
-	return ids->len ? g_intern_string(ids->str) : NULL;
+	return ids->len ? intern(ids->str) : NULL;
 }
 
 static const char *list_storage(const struct tree *tree)
@@ -40,7 +40,7 @@ static const char *list_storage(const struct tree *tree)
 	for (size_t i = 0; i < G_N_ELEMENTS(modules); i++)
 		if (tree_has(tree, "/sys/module/%s", modules[i]))
 			g_string_append_printf(list, "%s%s", list->len ? ", " : "", modules[i]);
-	return list->len ? g_intern_string(list->str) : NULL;
+	return list->len ? intern(list->str) : NULL;
 }
 
 static void read_setup(struct cm_host *host)

@@ -57,7 +57,7 @@ static bool read_sender(const char *hex, struct endpoint *sender)
 static struct cm_id *find_or_add(struct cm_host *host, GHashTable *by_key, char **words,
 				 enum cm_id_state state)
 {
-	struct cm_id line = { .device = text_intern(g_environ_getenv(words, "device") ?: ""),
+	struct cm_id line = { .device = intern_printable(g_environ_getenv(words, "device") ?: ""),
 			      .service_id = number(words, "service"),
 			      .qpn = MAX(number(words, "qpn"), 0), .peer_port = TREE_ABSENT };
 	char address[CM_ADDRESS_TEXT];
@@ -77,7 +77,7 @@ static struct cm_id *find_or_add(struct cm_host *host, GHashTable *by_key, char 
 	id = cm_ids_add(state == ID_LISTENING ? host->listeners : host->connections, state);
 	id->device = line.device;
 	id->service_id = line.service_id;
-	id->peer = g_intern_string(line.peer);
+	id->peer = intern(line.peer);
 	id->peer_port = line.peer_port;
 	/* Only the kernel can use ib_cm without rdma_cm. */
 	id->process.kernel = service_port(line.service_id) < 0;
