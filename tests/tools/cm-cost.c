@@ -9,6 +9,7 @@
  */
 #include <stdio.h>
 
+#include "engine/guest/machine.h"
 #include "engine/storm/storm.h"
 
 struct meter {
@@ -24,7 +25,7 @@ static void on_progress(void *data, unsigned int loaded, long long now_ns)
 	struct meter *meter = data;
 
 	if (loaded == meter->hosts && (!meter->start_cpu_ns || now_ns < meter->from_ns))
-		meter->start_cpu_ns = guest_cpu_ns(meter->guest);
+		meter->start_cpu_ns = sandbox_cpu_ns(meter->guest->box);
 }
 
 /* The guest waits while its MADs are carried, so once for each batch would do. */
@@ -34,7 +35,7 @@ static void on_mad(void *data, const struct mad_record *record)
 
 	if (record->at_ns >= meter->from_ns && record->at_ns <= meter->to_ns &&
 	    meter->mads++ % 16 == 0)
-		meter->end_cpu_ns = guest_cpu_ns(meter->guest);
+		meter->end_cpu_ns = sandbox_cpu_ns(meter->guest->box);
 }
 
 static struct storm *prepare(const char *path, const char *sets, GError **error)

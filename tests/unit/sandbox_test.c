@@ -48,7 +48,7 @@ static struct sandbox *run_shell(const char *script, int fd)
 	const char *const argv[] = { "sh", "-c", script, NULL };
 	const char *const env[] = { "WORD=a=b", NULL };
 	const struct sandbox_command command = {
-		.name = "shell", .argv = argv, .env = env, .fds = &fd, .n_fds = fd >= 0
+		.name = "shell", .argv = argv, .env = env, .fd = MAX(fd, 0)
 	};
 	struct sandbox *box = sandbox_new(NULL);
 

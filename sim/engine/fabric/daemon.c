@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <sched.h>
-#include <time.h>
 
 #include "base/error.h"
 
@@ -12,36 +11,24 @@
 /* More than an idle OpenSM's timers use within the patience. */
 #define SIGN_OF_WORK_MS 20
 
-static long long cpu_used_ms(int pid)
-{
-	struct timespec used;
-	clockid_t clock;
-
-	if (clock_getcpuclockid(pid, &clock) || clock_gettime(clock, &used))
-		return -1;
-	return used.tv_sec * 1000LL + used.tv_nsec / 1000000;
-}
-
 bool daemon_pause(struct daemon_watch *watch, GError **error)
 {
 	int pause_ms = MIN(1 + watch->waited_ms / 32, LONGEST_PAUSE_MS);
-	g_autofree char *tail = NULL;
+	g_autofree char *what = NULL;
 	long long cpu_ms;
 
 	if (sandbox_wait(watch->box, -1, pause_ms, error) < 0)
 		return false;
 	watch->waited_ms += pause_ms;
-	cpu_ms = cpu_used_ms(watch->pid);
-	if (cpu_ms < 0 || cpu_ms >= watch->cpu_ms + SIGN_OF_WORK_MS) {
+	cpu_ms = sandbox_cpu_ns(watch->box) / 1000000;
+	if (cpu_ms >= watch->cpu_ms + SIGN_OF_WORK_MS) {
 		watch->cpu_ms = cpu_ms;
 		watch->worked_at_ms = watch->waited_ms;
 	}
-	if (watch->waited_ms - watch->worked_at_ms < DAEMON_PATIENCE_MS)
+	if (watch->waited_ms - watch->worked_at_ms < DAEMON_PATIENCE_S * 1000LL)
 		return true;
-	tail = sandbox_log_tail(watch->box, watch->name);
-	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "%s has done nothing for %d s%s",
-		    watch->name, DAEMON_PATIENCE_MS / 1000, tail);
-	return false;
+	what = g_strdup_printf("%s has done nothing for %d s", watch->name, DAEMON_PATIENCE_S);
+	return sandbox_fail(watch->box, what, error);
 }
 
 char *daemon_find(const char *program, const char *package, GError **error)

@@ -6,13 +6,12 @@
 #include "engine/sandbox/sandbox.h"
 
 /* How long a process may do nothing while it is waited for. */
-#define DAEMON_PATIENCE_MS 30000
+#define DAEMON_PATIENCE_S 30
 
 /**
  * struct daemon_watch - a wait for a process that may rightly take minutes
  * @box: its sandbox
  * @name: its name there
- * @pid: its ID
  * @waited_ms: so far; start at 0, as with the rest
  * @worked_at_ms: when it was last seen to have used the CPU
  * @cpu_ms: how much it had used then
@@ -20,7 +19,6 @@
 struct daemon_watch {
 	struct sandbox *box;
 	const char *name;
-	int pid;
 	long long waited_ms;
 	long long worked_at_ms;
 	long long cpu_ms;

@@ -109,7 +109,6 @@ static bool start(struct ibsim *sim, const struct topology *topology, GError **e
 	/* Each switch has a port 0 besides. */
 	unsigned int n_ports = topology->n_switches;
 	GRand *random;
-	int pid;
 
 	sim->box = sandbox_new(error);
 	if (!sim->box)
@@ -126,8 +125,7 @@ static bool start(struct ibsim *sim, const struct topology *topology, GError **e
 	g_snprintf(sim->name, sizeof(sim->name), "cmstorm-%08x%08x", g_rand_int(random),
 		   g_rand_int(random));
 	g_rand_free(random);
-	pid = spawn(sim, topology, n_ports, error);
-	return pid > 0 && ibsim_connect(sim, pid, error);
+	return spawn(sim, topology, n_ports, error) > 0 && ibsim_connect(sim, error);
 }
 
 struct ibsim *ibsim_start(const struct topology *topology, GError **error)

@@ -91,7 +91,7 @@ unsigned int ibsim_port(const struct node *node, unsigned int port);
 uint64_t ibsim_port_guid(const struct node *node);
 
 /* Waits until a new ibsim listens, and opens our sockets. */
-bool ibsim_connect(struct ibsim *sim, int pid, GError **error);
+bool ibsim_connect(struct ibsim *sim, GError **error);
 
 /* Closes what ibsim_connect() opened. */
 void ibsim_disconnect(struct ibsim *sim);

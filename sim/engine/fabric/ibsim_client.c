@@ -103,16 +103,11 @@ static bool fail_socket(struct ibsim *sim, GError **error)
 
 static bool await(struct ibsim *sim, int fd, GError **error)
 {
-	int ready = sandbox_wait(sim->box, fd, DAEMON_PATIENCE_MS, error);
-	g_autofree char *tail = NULL;
+	static const char stuck[] = "the fabric has not answered for " G_STRINGIFY(DAEMON_PATIENCE_S)
+				    " s: ibsim or opensm is stuck";
+	int ready = sandbox_wait(sim->box, fd, DAEMON_PATIENCE_S * 1000, error);
 
-	if (ready)
-		return ready > 0;
-	tail = sandbox_log_tail(sim->box, "ibsim");
-	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
-		    "the fabric has not answered for %d s: ibsim or opensm is stuck%s",
-		    DAEMON_PATIENCE_MS / 1000, tail);
-	return false;
+	return ready ? ready > 0 : sandbox_fail(sim->box, stuck, error);
 }
 
 static bool take_answer(struct ibsim *sim, GError **error)
@@ -276,9 +271,9 @@ static bool open_client(struct ibsim *sim, int slot)
 	       !epoll_ctl(sim->ready, EPOLL_CTL_ADD, fd, &event);
 }
 
-bool ibsim_connect(struct ibsim *sim, int pid, GError **error)
+bool ibsim_connect(struct ibsim *sim, GError **error)
 {
-	struct daemon_watch watch = { .box = sim->box, .name = "ibsim", .pid = pid };
+	struct daemon_watch watch = { .box = sim->box, .name = "ibsim" };
 
 	memset(sim->sockets, -1, sizeof(sim->sockets));
 	sim->control = open_socket(sim, "ctl", FIRST_CLIENT_ID);

@@ -17,14 +17,12 @@
 /**
  * struct opensm - a running OpenSM
  * @box: its sandbox
- * @pid: its ID
  * @console: a pipe to its standard input
  * @log: its log, read as far as its last sweep
  * @routing_used: the engine that the log last named
  */
 struct opensm {
 	struct sandbox *box;
-	int pid;
 	int console[2];
 	FILE *log;
 	const char *routing_used;
@@ -101,8 +99,7 @@ static bool spawn(struct opensm *sm, const struct ibsim *sim, const struct node 
 		.name = "opensm", .argv = argv, .env = env, .stdin_fd = sm->console[0]
 	};
 
-	sm->pid = preload ? daemon_spawn(sm->box, &command, error) : -1;
-	return sm->pid > 0;
+	return preload && daemon_spawn(sm->box, &command, error) > 0;
 }
 
 static FILE *open_file(const struct opensm *sm, const char *name, GError **error)
@@ -157,9 +154,8 @@ static bool request_sweep(struct opensm *sm, GError **error)
 
 static bool await_subnet_up(struct opensm *sm, GError **error)
 {
-	struct daemon_watch watch = { .box = sm->box, .name = "opensm", .pid = sm->pid };
+	struct daemon_watch watch = { .box = sm->box, .name = "opensm" };
 	g_autoptr(GString) line = g_string_new(NULL);
-	g_autofree char *tail = NULL;
 
 	for (int sweeps = 1; sweeps <= MAX_SWEEPS;) {
 		if (!next_line(sm, &watch, line, error))
@@ -172,10 +168,9 @@ static bool await_subnet_up(struct opensm *sm, GError **error)
 			return false;
 		note_routing(sm, line->str);
 	}
-	tail = sandbox_log_tail(sm->box, "opensm");
-	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
-		    "opensm could not bring the subnet up in %d sweeps%s", MAX_SWEEPS, tail);
-	return false;
+	return sandbox_fail(sm->box,
+			    "opensm could not bring the subnet up in " G_STRINGIFY(MAX_SWEEPS) " sweeps",
+			    error);
 }
 
 static bool start(struct opensm *sm, struct ibsim *sim, const struct node *node,

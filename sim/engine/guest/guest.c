@@ -137,7 +137,7 @@ static void report_progress(const struct guest_run *run)
 
 static bool is_alive(struct guest_run *run, GError **error)
 {
-	long long cpu_ns = machine_has_unread(run->guest) ? 0 : guest_cpu_ns(run->guest);
+	long long cpu_ns = machine_has_unread(run->guest) ? 0 : sandbox_cpu_ns(run->guest->box);
 
 	if (!cpu_ns || !run->silent_from_ns)
 		run->silent_from_ns = cpu_ns;

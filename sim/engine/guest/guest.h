@@ -122,9 +122,6 @@ int guest_fd(const struct guest *guest);
 
 const struct guest_options *guest_options(const struct guest *guest);
 
-/* The CPU time that the guest has used so far. */
-long long guest_cpu_ns(const struct guest *guest);
-
 /* Has a reusable debug guest look for leaks, after its last storm. False if it broke. */
 bool guest_finish(struct guest *guest, GError **error);
 

@@ -11,7 +11,6 @@
 #include "engine/guest/machine.h"
 #include "engine/sandbox/cores.h"
 #include "engine/sandbox/memory.h"
-#include "engine/sandbox/sandbox.h"
 
 /* How long a guest whose socket has closed may take to exit. */
 #define MACHINE_EXIT_MS 10000
@@ -130,7 +129,7 @@ static bool machine_boot(struct guest *guest, const char *directory, int fd, GEr
 		ring, "ib_core.send_queue_size=64", coverage, NULL,
 	};
 	const struct sandbox_command command = {
-		.name = "guest", .argv = argv, .env = env, .fds = &fd, .n_fds = 1,
+		.name = "guest", .argv = argv, .env = env, .fd = fd, .apart = true,
 	};
 	int persona;
 
@@ -165,8 +164,6 @@ struct guest *guest_start(const struct guest_options *options, GError **error)
 	guest->fd = fds[0];
 	guest->core = core_claim();
 	guest->box = sandbox_new(error);
-	if (guest->box)
-		sandbox_set_apart(guest->box);
 	booted = guest->box && machine_boot(guest, directory, fds[1], error);
 	close(fds[1]);
 	if (booted)
@@ -183,16 +180,6 @@ int guest_fd(const struct guest *guest)
 const struct guest_options *guest_options(const struct guest *guest)
 {
 	return &guest->options;
-}
-
-long long guest_cpu_ns(const struct guest *guest)
-{
-	struct timespec used = { 0 };
-	clockid_t clock;
-
-	if (!clock_getcpuclockid(guest->pid, &clock))
-		clock_gettime(clock, &used);
-	return used.tv_sec * 1000000000LL + used.tv_nsec;
 }
 
 void guest_stop(struct guest *guest)

@@ -4,6 +4,7 @@
 #define CMSTORM_MACHINE_H
 
 #include "engine/guest/guest.h"
+#include "engine/sandbox/sandbox.h"
 
 /**
  * struct guest - a running guest

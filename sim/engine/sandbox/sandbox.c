@@ -7,7 +7,7 @@
  *  - sandbox_free();
  *  - the handler of a signal that would end the owner, which then ends it;
  *  - the keeper, a process in yet another session that sleeps until the owner
- *    is gone. It sees the list of processes through shared memory.
+ *    is gone. It sees the process's ID through shared memory.
  *
  * So all that empty() calls must be safe in a signal handler.
  */
@@ -62,7 +62,8 @@ static bool remove_tree(int parent, const char *name)
 	return !unlinkat(parent, name, AT_REMOVEDIR);
 }
 
-void sandbox_reap(pid_t which)
+/* Waits for all children that @which selects, as in waitpid(). */
+static void reap(pid_t which)
 {
 	while (waitpid(which, NULL, __WALL) > 0 || errno == EINTR)
 		;
@@ -72,18 +73,18 @@ static void empty(struct sandbox *box)
 {
 	if (box->emptied)
 		return;
-	for (unsigned int i = 0; i < box->n_processes; i++)
-		kill(-box->processes[i].pid, SIGKILL);
-	/* The owner is a subreaper, so this waits for the whole group. */
-	for (unsigned int i = 0; i < box->n_processes; i++)
-		sandbox_reap(-box->processes[i].pid);
+	if (box->pid) {
+		kill(-box->pid, SIGKILL);
+		/* The owner is a subreaper, so this waits for the whole group. */
+		reap(-box->pid);
+	}
 	/* The keeper cannot wait, and a dying process may yet finish making a file. */
 	for (int i = 0; i < REMOVE_TRIES && !remove_tree(AT_FDCWD, box->dir); i++)
 		poll(NULL, 0, 10);
 	box->emptied = true;
 	if (box->owner == getpid()) {
 		kill(box->keeper, SIGKILL);
-		sandbox_reap(box->keeper);
+		reap(box->keeper);
 	}
 }
 
@@ -162,7 +163,7 @@ static int start_keeper(struct sandbox *box)
 		failure = errno;
 	close(report[0]);
 	if (failure && pid > 0)
-		sandbox_reap(pid);
+		reap(pid);
 	box->keeper = pid;
 	return -failure;
 }
@@ -202,11 +203,6 @@ struct sandbox *sandbox_new(GError **error)
 	return NULL;
 }
 
-void sandbox_set_apart(struct sandbox *box)
-{
-	box->apart = true;
-}
-
 const char *sandbox_dir(const struct sandbox *box)
 {
 	return box->dir;
@@ -214,20 +210,9 @@ const char *sandbox_dir(const struct sandbox *box)
 
 static bool all_alive(const struct sandbox *own, GError **error)
 {
-	for (const struct sandbox *box = sandboxes; box; box = box->next) {
-		if (box->owner != getpid() || (box->apart && box != own))
-			continue;
-		if (box->emptied) {
-			g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "interrupted");
+	for (const struct sandbox *box = sandboxes; box; box = box->next)
+		if (box->owner == getpid() && (!box->apart || box == own) && !sandbox_is_alive(box, error))
 			return false;
-		}
-		for (unsigned int i = 0; i < box->n_processes; i++)
-			if (!sandbox_is_alive(box, box->processes[i].pid, box->processes[i].name,
-					      error))
-				return false;
-		if (!sandbox_is_alive(box, box->keeper, "storm-keeper", error))
-			return false;
-	}
 	return true;
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * A private directory, and the processes that work in it. However the owner ends,
- * by SIGKILL too, the processes and their descendants end and the directory goes.
+ * A private directory, and one process that works in it. However the owner ends,
+ * by SIGKILL too, the process and its descendants end and the directory goes.
  * The owner must have one thread. Handlers of fatal signals that it had before its
  * first sandbox run after the clean-up.
  */
@@ -19,16 +19,16 @@ struct sandbox;
  * @argv: the command
  * @env: NAME=VALUE strings to add to its environment, or NULL
  * @stdin_fd: its standard input; 0 gives it /dev/null
- * @fds: descriptors that it inherits as 3, 4 and so on
- * @n_fds: how many
+ * @fd: a descriptor that it inherits as 3, or 0 for none
+ * @apart: its death fails only the waits on its own sandbox
  */
 struct sandbox_command {
 	const char *name;
 	const char *const *argv;
 	const char *const *env;
 	int stdin_fd;
-	const int *fds;
-	unsigned int n_fds;
+	int fd;
+	bool apart;
 };
 
 /**
@@ -39,9 +39,6 @@ struct sandbox_command {
  */
 struct sandbox *sandbox_new(GError **error);
 
-/* From now on, the death of one of its processes fails only the waits on @box itself. */
-void sandbox_set_apart(struct sandbox *box);
-
 /**
  * sandbox_dir - the directory's path
  * @box: the sandbox
@@ -51,7 +48,7 @@ void sandbox_set_apart(struct sandbox *box);
 const char *sandbox_dir(const struct sandbox *box);
 
 /**
- * sandbox_spawn - start a process that should outlive every wait
+ * sandbox_spawn - start the sandbox's process, which should outlive every wait
  * @box: the sandbox
  * @command: what to start
  * @error: set on failure
@@ -62,7 +59,7 @@ int sandbox_spawn(struct sandbox *box, const struct sandbox_command *command, GE
 
 /**
  * sandbox_wait - wait until a descriptor is readable
- * @box: its processes are watched, and those of all others that are not set apart
+ * @box: its process is watched, and those of all others that are not apart
  * @fd: the descriptor, or -1 for none
  * @timeout_ms: how long at most, or -1
  * @error: set, with the end of its log, when a watched process has died
@@ -74,17 +71,21 @@ int sandbox_spawn(struct sandbox *box, const struct sandbox_command *command, GE
  */
 int sandbox_wait(struct sandbox *box, int fd, int timeout_ms, GError **error);
 
-/**
- * sandbox_log_tail - the last lines that a process wrote, for the end of a message
- * @box: its sandbox
- * @name: as in its command
- *
- * Return: "; its log ends:" and the lines, or "" if there are none; for g_free().
- */
-char *sandbox_log_tail(const struct sandbox *box, const char *name);
+/* The CPU time that its process has used so far; 0 if that cannot be told. */
+long long sandbox_cpu_ns(const struct sandbox *box);
 
 /**
- * sandbox_free - end the processes, wait for them and remove the directory
+ * sandbox_fail - set an error that ends with the last lines that the process wrote, if any
+ * @box: its sandbox
+ * @what: what went wrong
+ * @error: set to a run that broke
+ *
+ * Return: false.
+ */
+bool sandbox_fail(const struct sandbox *box, const char *what, GError **error);
+
+/**
+ * sandbox_free - end the process, wait for it and remove the directory
  * @box: the sandbox, or NULL
  */
 void sandbox_free(struct sandbox *box);

@@ -8,42 +8,32 @@
 
 #include "engine/sandbox/sandbox.h"
 
-#define MAX_PROCESSES 8
-
-struct process {
-	pid_t pid;
-	char name[32];
-};
-
 /**
- * struct sandbox - in memory that the owner shares with the keeper and with new children
+ * struct sandbox - in memory that the owner shares with the keeper and with the new child
  * @next: the owner's next sandbox
  * @owner: the process that made it
  * @keeper: the process that empties it if the owner cannot
- * @apart: see sandbox_set_apart()
- * @emptied: the processes and the directory are gone
- * @n_processes: how many of @processes are in use
- * @processes: each enters itself, before it can have a descendant
+ * @pid: its process, or 0. That enters itself, before it can have a descendant.
+ * @name: as in struct sandbox_command
+ * @apart: likewise
+ * @emptied: the process and the directory are gone
  * @dir: the directory
  */
 struct sandbox {
 	struct sandbox *next;
 	pid_t owner;
 	pid_t keeper;
+	pid_t pid;
+	const char *name;
 	bool apart;
 	bool emptied;
-	unsigned int n_processes;
-	struct process processes[MAX_PROCESSES];
 	char dir[PATH_MAX];
 };
 
 /* Blocks all signals, and stores the mask to go back to. */
 void sandbox_block_signals(sigset_t *former);
 
-/* Waits for all children that @which selects, as in waitpid(). */
-void sandbox_reap(pid_t which);
-
-/* False, with @error saying how, if the child has died. */
-bool sandbox_is_alive(const struct sandbox *box, pid_t pid, const char *name, GError **error);
+/* False, with @error saying how, if its process or its keeper has died. */
+bool sandbox_is_alive(const struct sandbox *box, GError **error);
 
 #endif /* CMSTORM_SANDBOX_PRIVATE_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Starts a sandbox's processes, and says how one has died. */
+/* Starts a sandbox's process, and says how it has died. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -7,10 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/error.h"
+#include "base/value.h"
 #include "engine/sandbox/sandbox_private.h"
 
-#define MAX_FDS 16
 #define LOG_TAIL_BYTES 4096
 #define LOG_TAIL_LINES 12
 
@@ -32,7 +31,7 @@ static void enter(void *data)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != box->owner)
 		_exit(127);
-	box->processes[box->n_processes++].pid = getpid();
+	box->pid = getpid();
 	for (int number = 1; number < NSIG; number++)
 		signal(number, SIG_DFL);
 	sigemptyset(&none);
@@ -51,52 +50,62 @@ static char **environment_with(const char *const *settings)
 	return env;
 }
 
-static bool start_process(struct sandbox *box, const struct sandbox_command *command, int log,
-			  pid_t *pid, GError **error)
+static char *log_path(const struct sandbox *box)
+{
+	return g_strdup_printf("%s/%s.log", box->dir, box->name);
+}
+
+static bool start_process(struct sandbox *box, const struct sandbox_command *command, GError **error)
 {
 	g_auto(GStrv) env = environment_with(command->env);
-	unsigned int index = box->n_processes;
-	int targets[MAX_FDS];
+	g_autofree char *path = log_path(box);
+	int log = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+	const int target = STDERR_FILENO + 1;
+	bool started;
 
-	g_assert(index < MAX_PROCESSES && command->n_fds <= MAX_FDS);
-	if (log < 0 || box->emptied)
-		return error_broken(error, "%s", g_strerror(log < 0 ? errno : EINTR));
-	for (int i = 0; i < MAX_FDS; i++)
-		targets[i] = STDERR_FILENO + 1 + i;
-	g_strlcpy(box->processes[index].name, command->name, sizeof(box->processes[index].name));
-	if (g_spawn_async_with_pipes_and_fds(box->dir, command->argv, (const char *const *)env,
-					     G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, enter,
-					     box, command->stdin_fd ?: -1, log, log, command->fds,
-					     targets, command->n_fds, pid, NULL, NULL, NULL, error))
-		return true;
-	box->n_processes = index;
-	return false;
+	if (log < 0)
+		return error_broken(error, "%s", g_strerror(errno));
+	started = g_spawn_async_with_pipes_and_fds(box->dir, command->argv, (const char *const *)env,
+						   G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
+						   enter, box, command->stdin_fd ?: -1, log, log,
+						   &command->fd, &target, !!command->fd, NULL, NULL,
+						   NULL, NULL, error);
+	close(log);
+	return started;
 }
 
 int sandbox_spawn(struct sandbox *box, const struct sandbox_command *command, GError **error)
 {
-	g_autofree char *path = g_strdup_printf("%s/%s.log", box->dir, command->name);
-	int log = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
 	g_autoptr(GError) cause = NULL;
 	sigset_t mask;
-	pid_t pid = -1;
 
+	g_assert(!box->pid);
+	box->name = command->name;
+	box->apart = command->apart;
 	sandbox_block_signals(&mask);
-	if (!start_process(box, command, log, &pid, &cause)) {
-		error_broken(error, "cannot start %s: %s", command->name, cause->message);
-		pid = -1;
+	if (!start_process(box, command, &cause)) {
+		error_broken(error, "cannot start %s: %s", box->name, cause->message);
+		box->pid = 0;
 	}
 	sigprocmask(SIG_SETMASK, &mask, NULL);
-	if (log >= 0)
-		close(log);
-	return pid;
+	return box->pid ?: -1;
 }
 
-char *sandbox_log_tail(const struct sandbox *box, const char *name)
+long long sandbox_cpu_ns(const struct sandbox *box)
 {
-	g_autofree char *path = g_strdup_printf("%s/%s.log", box->dir, name);
+	struct timespec used = {};
+	clockid_t clock;
+
+	if (!clock_getcpuclockid(box->pid, &clock))
+		clock_gettime(clock, &used);
+	return used.tv_sec * NS_PER_S + used.tv_nsec;
+}
+
+bool sandbox_fail(const struct sandbox *box, const char *what, GError **error)
+{
+	g_autofree char *path = log_path(box);
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	GString *tail = g_string_new(NULL);
+	g_autoptr(GString) tail = g_string_new(NULL);
 	g_autofree char *valid = NULL;
 	char bytes[LOG_TAIL_BYTES];
 	g_auto(GStrv) lines = NULL;
@@ -116,13 +125,13 @@ char *sandbox_log_tail(const struct sandbox *box, const char *name)
 		g_string_append(tail, "; its log ends:");
 	for (int i = MAX(count - LOG_TAIL_LINES, 0); i < count; i++)
 		g_string_append_printf(tail, "\n  %s", g_strchomp(lines[i]));
-	return g_string_free(tail, false);
+	return error_broken(error, "%s%s", what, tail->str);
 }
 
 /* A dead process is left a zombie, which keeps its group's ID from being reused. */
-bool sandbox_is_alive(const struct sandbox *box, pid_t pid, const char *name, GError **error)
+static bool is_alive(const struct sandbox *box, pid_t pid, const char *name, GError **error)
 {
-	g_autofree char *tail = NULL;
+	g_autofree char *what = NULL;
 	siginfo_t info = {};
 	struct statvfs disk;
 
@@ -132,12 +141,18 @@ bool sandbox_is_alive(const struct sandbox *box, pid_t pid, const char *name, GE
 	if (!statvfs(box->dir, &disk) && disk.f_blocks && !disk.f_bavail)
 		return error_broken(error, "%s has stopped: no space is left in %s; set TMPDIR to another directory",
 				    name, g_get_tmp_dir());
-	tail = sandbox_log_tail(box, name);
 	if (info.si_code == CLD_KILLED || info.si_code == CLD_DUMPED)
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "%s died of signal %d (%s)%s",
-			    name, info.si_status, g_strsignal(info.si_status), tail);
+		what = g_strdup_printf("%s died of signal %d (%s)", name, info.si_status,
+				       g_strsignal(info.si_status));
 	else
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "%s exited with status %d%s",
-			    name, info.si_status, tail);
-	return false;
+		what = g_strdup_printf("%s exited with status %d", name, info.si_status);
+	return pid == box->pid ? sandbox_fail(box, what, error) : error_broken(error, "%s", what);
+}
+
+bool sandbox_is_alive(const struct sandbox *box, GError **error)
+{
+	if (box->emptied)
+		return error_broken(error, "interrupted");
+	return (!box->pid || is_alive(box, box->pid, box->name, error)) &&
+	       is_alive(box, box->keeper, "storm-keeper", error);
 }
