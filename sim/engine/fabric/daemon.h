@@ -8,34 +8,55 @@
 /* How long a process may do nothing while it is waited for. */
 #define DAEMON_PATIENCE_S 30
 
+#define DAEMON_INPUT "input"
+
 /**
- * struct daemon_watch - a wait for a process that may rightly take minutes
- * @box: its sandbox
- * @name: its name there
- * @waited_ms: so far; start at 0, as with the rest
- * @worked_at_ms: when it was last seen to have used the CPU
- * @cpu_ms: how much it had used then
+ * struct daemon - a program in a sandbox of its own, which takes commands on its standard input
+ * @name: the program's
+ * @box: its sandbox; NULL before its start
+ * @console: the pipe to its standard input
  */
-struct daemon_watch {
-	struct sandbox *box;
+struct daemon {
 	const char *name;
-	long long waited_ms;
-	long long worked_at_ms;
-	long long cpu_ms;
+	struct sandbox *box;
+	int console[2];
 };
 
-/* Waits a moment. False, with @error set, if the process has died or has long been idle. */
-bool daemon_pause(struct daemon_watch *watch, GError **error);
+/**
+ * struct daemon_watch - a wait for a daemon that may rightly take minutes; it starts zeroed
+ * @waited_ms: so far
+ * @worked_at_ms: when the daemon was last seen to have used the CPU
+ * @cpu_ns: how much it had used then
+ */
+struct daemon_watch {
+	long long waited_ms;
+	long long worked_at_ms;
+	long long cpu_ns;
+};
 
-/* A program's path, for g_free(), also from sbin. NULL, with @error naming @package, if absent. */
-char *daemon_find(const char *program, const char *package, GError **error);
+/* The path of ibsim or opensm, for g_free(), also from sbin. NULL, with @error set, if absent. */
+char *daemon_find(const char *name, GError **error);
 
-/* As sandbox_spawn(), for a process that trades many small messages. */
-int daemon_spawn(struct sandbox *box, const struct sandbox_command *command, GError **error);
+/**
+ * daemon_start - start a program with one input file
+ * @daemon: filled in, for daemon_stop() even after a failure
+ * @argv: "ibsim" or "opensm", which is overwritten, and then its arguments
+ * @env: as in struct sandbox_command
+ * @input: the text of the file DAEMON_INPUT in its working directory
+ * @error: set on failure
+ *
+ * Return: false on failure.
+ */
+bool daemon_start(struct daemon *daemon, const char **argv, const char *const *env,
+		  const char *input, GError **error);
 
-/* Writes a file into a sandbox. */
-bool daemon_write_file(const struct sandbox *box, const char *name, const char *contents,
-		       GError **error);
+void daemon_stop(struct daemon *daemon);
+
+/* Writes a line to its console. */
+bool daemon_tell(const struct daemon *daemon, const char *line, GError **error);
+
+/* Waits a moment. False, with @error set, if it has died or has long been idle. */
+bool daemon_pause(const struct daemon *daemon, struct daemon_watch *watch, GError **error);
 
 /* Sets @error to "cannot @action" and errno's text. Returns false. */
 bool daemon_fail_errno(const char *action, GError **error);

@@ -3,7 +3,7 @@
 #ifndef CMSTORM_IBSIM_H
 #define CMSTORM_IBSIM_H
 
-#include "engine/sandbox/sandbox.h"
+#include "engine/fabric/daemon.h"
 #include "topology/cabling.h"
 
 /* ibsim has ten slots for clients. These are ours, and OpenSM takes the last. */
@@ -45,9 +45,8 @@ struct ibsim_client {
 
 /**
  * struct ibsim - a running ibsim
- * @box: its sandbox
+ * @daemon: its process
  * @name: the prefix of its sockets' names
- * @console: a pipe to its standard input
  * @control: the socket for attaching clients
  * @unanswered: control messages that await their answer
  * @moving: a slot is being moved, so that what it sends may yet leave from its old node
@@ -57,9 +56,8 @@ struct ibsim_client {
  * @ready: an epoll instance over @sockets
  */
 struct ibsim {
-	struct sandbox *box;
+	struct daemon daemon;
 	char name[IBSIM_NAME_SIZE];
-	int console[2];
 	int control;
 	unsigned int unanswered;
 	bool moving;
@@ -81,8 +79,14 @@ void ibsim_stop(struct ibsim *sim);
 /* Pulls a cable or plugs it in, and waits until ibsim has done so. */
 bool ibsim_set_cable(struct ibsim *sim, const struct cable *cable, bool up, GError **error);
 
-/* Writes what ibsim calls a node into IBSIM_NAME_SIZE bytes. */
-void ibsim_node_name(const struct node *node, char *name);
+/* What ibsim calls a node. */
+static inline struct figure ibsim_name(const struct node *node)
+{
+	struct figure name;
+
+	g_snprintf(name.text, sizeof(name.text), "%x", node->index);
+	return name;
+}
 
 /* A port's number in ibsim. An adapter's cabled ports are numbered from 1 without gaps. */
 unsigned int ibsim_port(const struct node *node, unsigned int port);

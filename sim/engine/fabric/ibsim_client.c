@@ -17,7 +17,6 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "engine/fabric/daemon.h"
 #include "engine/fabric/ibsim.h"
 
 #define CONTROL_MAGIC 0xdeadbeef
@@ -95,7 +94,7 @@ static bool fail_socket(struct ibsim *sim, GError **error)
 {
 	int cause = errno;
 
-	if (sandbox_wait(sim->box, -1, DYING_MS, error) < 0)
+	if (sandbox_wait(sim->daemon.box, -1, DYING_MS, error) < 0)
 		return false;
 	errno = cause;
 	return daemon_fail_errno("talk to ibsim", error);
@@ -105,9 +104,9 @@ static bool await(struct ibsim *sim, int fd, GError **error)
 {
 	static const char stuck[] = "the fabric has not answered for " G_STRINGIFY(DAEMON_PATIENCE_S)
 				    " s: ibsim or opensm is stuck";
-	int ready = sandbox_wait(sim->box, fd, DAEMON_PATIENCE_S * 1000, error);
+	int ready = sandbox_wait(sim->daemon.box, fd, DAEMON_PATIENCE_S * 1000, error);
 
-	return ready ? ready > 0 : sandbox_fail(sim->box, stuck, error);
+	return ready ? ready > 0 : sandbox_fail(sim->daemon.box, stuck, error);
 }
 
 static bool take_answer(struct ibsim *sim, GError **error)
@@ -125,9 +124,7 @@ static bool take_answer(struct ibsim *sim, GError **error)
 	if (size == sizeof(answer) && answer.type != CONTROL_ERROR &&
 	    (answer.type != CONTROL_CONNECT || answer.id == answer.slot))
 		return true;
-	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
-		    "ibsim refused a client, or speaks another protocol than release 0.10");
-	return false;
+	return error_broken(error, "ibsim refused a client, or speaks another protocol than release 0.10");
 }
 
 static bool send_control(struct ibsim *sim, struct control *message, GError **error)
@@ -162,7 +159,7 @@ static bool send_connect(struct ibsim *sim, int slot, const struct node *node, G
 		.qp = IBSIM_HOST_QP,
 	};
 
-	ibsim_node_name(node, message.node);
+	g_strlcpy(message.node, ibsim_name(node).text, sizeof(message.node));
 	sim->clients[slot].node = node;
 	return send_control(sim, &message, error);
 }
@@ -273,7 +270,7 @@ static bool open_client(struct ibsim *sim, int slot)
 
 bool ibsim_connect(struct ibsim *sim, GError **error)
 {
-	struct daemon_watch watch = { .box = sim->box, .name = "ibsim" };
+	struct daemon_watch watch = {};
 
 	memset(sim->sockets, -1, sizeof(sim->sockets));
 	sim->control = open_socket(sim, "ctl", FIRST_CLIENT_ID);
@@ -281,7 +278,7 @@ bool ibsim_connect(struct ibsim *sim, GError **error)
 		return daemon_fail_errno("open a socket for ibsim", error);
 	sim->ready = epoll_create1(EPOLL_CLOEXEC);
 	while (!connect_socket(sim, sim->control, "ctl", -1))
-		if (!daemon_pause(&watch, error))
+		if (!daemon_pause(&sim->daemon, &watch, error))
 			return false;
 	/* It answers only when it has opened its other sockets too. */
 	if (!send_plain(sim, CONTROL_DISCONNECT, 0, error) || !ibsim_settle(sim, error))

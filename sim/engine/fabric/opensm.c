@@ -1,29 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "engine/fabric/opensm.h"
 
-#include <fcntl.h>
+#include <errno.h>
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/error.h"
-#include "engine/fabric/daemon.h"
 #include "engine/progress/progress.h"
 
-#define CONFIG_FILE "opensm.conf"
 #define MAX_SWEEPS 3
 
 /**
  * struct opensm - a running OpenSM
- * @box: its sandbox
- * @console: a pipe to its standard input
+ * @daemon: its process
  * @log: its log, read as far as its last sweep
  * @routing_used: the engine that the log last named
  */
 struct opensm {
-	struct sandbox *box;
-	int console[2];
+	struct daemon daemon;
 	FILE *log;
 	const char *routing_used;
 };
@@ -69,47 +64,34 @@ static char *preload_setting(GError **error)
 	if (!glob("/usr/{lib/*,lib*,local/lib*}/umad2sim/libumad2sim.so", GLOB_BRACE, NULL, &found))
 		setting = g_strconcat("LD_PRELOAD=", found.gl_pathv[0], NULL);
 	else
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
-			    "cannot find libumad2sim.so; install the package libumad2sim0");
+		error_broken(error, "cannot find libumad2sim.so; install the package libumad2sim0");
 	globfree(&found);
 	return setting;
 }
 
-static char *host_setting(const struct node *node)
-{
-	char name[IBSIM_NAME_SIZE];
-
-	ibsim_node_name(node, name);
-	return g_strconcat("SIM_HOST=", name, NULL);
-}
-
 static bool spawn(struct opensm *sm, const struct ibsim *sim, const struct node *node,
-		  GError **error)
+		  const char *routing, GError **error)
 {
-	g_autofree char *program = daemon_find("opensm", "opensm", error);
-	g_autofree char *preload = program ? preload_setting(error) : NULL;
+	g_autofree char *config = opensm_config(routing);
+	g_autofree char *preload = preload_setting(error);
 	g_autofree char *sockets = g_strconcat("IBSIM_SOCKNAME=", sim->name, NULL);
-	g_autofree char *host = host_setting(node);
+	g_autofree char *host = g_strconcat("SIM_HOST=", ibsim_name(node).text, NULL);
 	/* Were the library not loaded after all, no real port would have this GUID. */
 	g_autofree char *guid = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", ibsim_port_guid(node));
-	const char *const argv[] = { program, "-F", CONFIG_FILE, "-g", guid, NULL };
+	const char *argv[] = { "opensm", "-F", DAEMON_INPUT, "-g", guid, NULL };
 	const char *const env[] = { preload, sockets, host, "IBSIM_SERVER_NAME=", "OSM_TMP_DIR=.",
 				    "OSM_CACHE_DIR=.", NULL };
-	const struct sandbox_command command = {
-		.name = "opensm", .argv = argv, .env = env, .stdin_fd = sm->console[0]
-	};
 
-	return preload && daemon_spawn(sm->box, &command, error) > 0;
+	return preload && daemon_start(&sm->daemon, argv, env, config, error);
 }
 
 static FILE *open_file(const struct opensm *sm, const char *name, GError **error)
 {
-	g_autofree char *path = g_build_filename(sandbox_dir(sm->box), name, NULL);
-	g_autofree char *action = g_strconcat("read ", path, NULL);
+	g_autofree char *path = g_build_filename(sandbox_dir(sm->daemon.box), name, NULL);
 	FILE *file = fopen(path, "re");
 
 	if (!file)
-		daemon_fail_errno(action, error);
+		error_broken(error, "cannot read %s: %s", path, g_strerror(errno));
 	return file;
 }
 
@@ -127,7 +109,7 @@ static bool next_line(struct opensm *sm, struct daemon_watch *watch, GString *li
 		clearerr(sm->log);
 		progress_show(0, 0, "OpenSM is routing the fabric, for %lld s so far",
 			      watch->waited_ms / 1000);
-		if (!daemon_pause(watch, error))
+		if (!daemon_pause(&sm->daemon, watch, error))
 			return false;
 	}
 	return true;
@@ -148,13 +130,12 @@ static void note_routing(struct opensm *sm, char *line)
 static bool request_sweep(struct opensm *sm, GError **error)
 {
 	/* SIGHUP would do too, but can go unnoticed for ten seconds. */
-	return dprintf(sm->console[1], "resweep heavy\n") > 0 ||
-	       daemon_fail_errno("write to opensm's console", error);
+	return daemon_tell(&sm->daemon, "resweep heavy", error);
 }
 
 static bool await_subnet_up(struct opensm *sm, GError **error)
 {
-	struct daemon_watch watch = { .box = sm->box, .name = "opensm" };
+	struct daemon_watch watch = {};
 	g_autoptr(GString) line = g_string_new(NULL);
 
 	for (int sweeps = 1; sweeps <= MAX_SWEEPS;) {
@@ -168,25 +149,9 @@ static bool await_subnet_up(struct opensm *sm, GError **error)
 			return false;
 		note_routing(sm, line->str);
 	}
-	return sandbox_fail(sm->box,
+	return sandbox_fail(sm->daemon.box,
 			    "opensm could not bring the subnet up in " G_STRINGIFY(MAX_SWEEPS) " sweeps",
 			    error);
-}
-
-static bool start(struct opensm *sm, struct ibsim *sim, const struct node *node,
-		  const char *routing, GError **error)
-{
-	g_autofree char *config = opensm_config(routing);
-
-	sm->box = sandbox_new(error);
-	if (!sm->box || !daemon_write_file(sm->box, CONFIG_FILE, config, error))
-		return false;
-	if (pipe2(sm->console, O_CLOEXEC))
-		return daemon_fail_errno("make a pipe", error);
-	if (!ibsim_reserve_sm(sim, node, error) || !spawn(sm, sim, node, error))
-		return false;
-	sm->log = open_file(sm, "opensm.log", error);
-	return sm->log && await_subnet_up(sm, error);
 }
 
 struct opensm *opensm_start(struct ibsim *sim, const struct node *node, const char *routing,
@@ -194,24 +159,20 @@ struct opensm *opensm_start(struct ibsim *sim, const struct node *node, const ch
 {
 	struct opensm *sm = g_new0(struct opensm, 1);
 
-	sm->console[0] = -1;
-	if (start(sm, sim, node, routing, error))
-		return sm;
-	opensm_stop(sm);
-	return NULL;
+	if (ibsim_reserve_sm(sim, node, error) && spawn(sm, sim, node, routing, error))
+		sm->log = open_file(sm, "opensm.log", error);
+	if (!sm->log || !await_subnet_up(sm, error))
+		g_clear_pointer(&sm, opensm_stop);
+	return sm;
 }
 
 void opensm_stop(struct opensm *sm)
 {
 	if (!sm)
 		return;
-	sandbox_free(sm->box);
+	daemon_stop(&sm->daemon);
 	if (sm->log)
 		fclose(sm->log);
-	if (sm->console[0] >= 0) {
-		close(sm->console[0]);
-		close(sm->console[1]);
-	}
 	g_free(sm);
 }
 

@@ -141,7 +141,7 @@ static bool receive_path(struct ibsim *sim, unsigned int sent, struct fabric_pat
 		return false;
 	if (packet.status) {
 		/* ibsim returns the query if OpenSM has died, which then is the better message. */
-		if (sandbox_wait(sim->box, -1, 1000, error) >= 0)
+		if (sandbox_wait(sim->daemon.box, -1, 1000, error) >= 0)
 			error_broken(error, "ibsim cannot reach opensm's SA");
 		return false;
 	}

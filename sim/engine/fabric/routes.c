@@ -28,9 +28,9 @@ struct routes *routes_new(const struct topology *topology, unsigned int n_lids)
 	return routes;
 }
 
-static bool add_program(GChecksum *sum, const char *program, const char *package, GError **error)
+static bool add_program(GChecksum *sum, const char *program, GError **error)
 {
-	g_autofree char *path = daemon_find(program, package, error);
+	g_autofree char *path = daemon_find(program, error);
 	g_autofree char *bytes = NULL;
 	size_t size;
 
@@ -52,8 +52,8 @@ char *routes_key(const struct topology *topology, const char *routing, GError **
 	g_checksum_update(sum, (const guchar *)start, -1);
 	g_checksum_update(sum, (const guchar *)config, -1);
 	g_checksum_update(sum, (const guchar *)net, -1);
-	if (!add_program(sum, "ibsim", "ibsim-utils", error) ||
-	    !add_program(sum, "opensm", "opensm", error))
+	if (!add_program(sum, "ibsim", error) ||
+	    !add_program(sum, "opensm", error))
 		return NULL;
 	return g_strdup(g_checksum_get_string(sum));
 }
