@@ -70,7 +70,7 @@ static bool ask_paths(struct fabric *fabric, unsigned int hosts, GError **error)
 	unsigned int found = 0;
 
 	for (int i = 0; i < n_paths; i++) {
-		struct fabric_path path;
+		struct storm_path path;
 
 		if (!fabric_query_path(fabric, i % hosts, peer_of(i, hosts), &path, error))
 			return false;

@@ -159,22 +159,6 @@ struct fabric *fabric_start(const struct topology *topology, const char *routing
 	return fabric;
 }
 
-/* The paths from @count hosts in a row. */
-static bool ask_sa(struct fabric *fabric, unsigned int first, unsigned int count, unsigned int to,
-		   struct fabric_path *paths, GError **error)
-{
-	const struct path_query query = {
-		.sm = fabric->sm_node,
-		.sm_lid = fabric->lids[fabric->sm_node->index],
-		.topology = fabric->subnet.topology,
-		.first = first,
-		.count = count,
-		.to = to,
-	};
-
-	return query_paths(fabric->subnet.sim, &query, paths, error);
-}
-
 static struct routes *read_routes(struct fabric *fabric, GError **error)
 {
 	const struct topology *topology = fabric->subnet.topology;
@@ -182,8 +166,9 @@ static struct routes *read_routes(struct fabric *fabric, GError **error)
 
 	g_strlcpy(routes->engine, fabric_routing_used(fabric), sizeof(routes->engine));
 	memcpy(routes_lids(routes), fabric->lids, routes->n_nodes * sizeof(*fabric->lids));
-	if (!ask_sa(fabric, 0, topology->n_hosts, 0, routes_paths(routes), error))
-		return NULL;
+	for (unsigned int i = 0; i < MIN(topology->n_hosts, G_N_ELEMENTS(routes->paths)); i++)
+		if (!fabric_query_path(fabric, i, 0, &routes->paths[i], error))
+			return NULL;
 	for (unsigned int i = 0; i < topology->n_switches; i++) {
 		progress_show(i, topology->n_switches, "forwarding tables read");
 		if (!query_forwarding(fabric->subnet.sim, topology_node(topology, i), 0,
@@ -264,15 +249,18 @@ const char *fabric_routing_used(const struct fabric *fabric)
 }
 
 bool fabric_query_path(struct fabric *fabric, unsigned int from, unsigned int to,
-		       struct fabric_path *path, GError **error)
+		       struct storm_path *path, GError **error)
 {
 	if (fabric->subnet.routes) {
-		g_assert(to == 0);
-		*path = routes_paths(fabric->subnet.routes)[from];
+		g_assert(from <= 1 && to == 0);
+		*path = fabric->subnet.routes->paths[from];
 		return true;
 	}
-	*path = (struct fabric_path){};
-	return sm_is_cut_off(fabric) || ask_sa(fabric, from, 1, to, path, error);
+	*path = (struct storm_path){};
+	return sm_is_cut_off(fabric) ||
+	       query_path(fabric->subnet.sim, fabric->sm_node, fabric->lids[fabric->sm_node->index],
+			  topology_host(fabric->subnet.topology, from),
+			  topology_host(fabric->subnet.topology, to), path, error);
 }
 
 bool fabric_carry(struct fabric *fabric, struct fabric_packet *packets, unsigned int count,

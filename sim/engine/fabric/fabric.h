@@ -3,6 +3,7 @@
 #ifndef CMSTORM_FABRIC_H
 #define CMSTORM_FABRIC_H
 
+#include <cmstorm/protocol.h>
 #include <stdint.h>
 
 #include "topology/routing.h"
@@ -22,22 +23,6 @@ struct fabric_packet {
 	uint16_t dlid;
 	int to;
 	uint8_t *mad;
-};
-
-/**
- * struct fabric_path - what the SA's path record says; the fields are as encoded there
- * @found: false if the SA has no path
- * @packet_life: the packet lifetime's exponent
- * @sl: service level
- * @mtu: MTU
- * @rate: rate
- */
-struct fabric_path {
-	bool found;
-	uint8_t packet_life;
-	uint8_t sl;
-	uint8_t mtu;
-	uint8_t rate;
 };
 
 /* Bytes that ibsim, OpenSM and the tables will need, for refusing a run at once. */
@@ -62,7 +47,8 @@ struct fabric *fabric_start(const struct topology *topology, const char *routing
  * @error: set on failure
  *
  * The routes come from the cache, or else from ibsim and OpenSM, which are then ended. MADs
- * follow the tables. No cable can be pulled, and the only paths are those to host 0.
+ * follow the tables. No cable can be pulled, and the only paths are from hosts 0 and 1
+ * to host 0.
  *
  * Return: the fabric, or NULL.
  */
@@ -82,7 +68,7 @@ const char *fabric_routing_used(const struct fabric *fabric);
 
 /* Asks OpenSM's SA for the path between two hosts. False, with @error set, if it broke. */
 bool fabric_query_path(struct fabric *fabric, unsigned int from, unsigned int to,
-		       struct fabric_path *path, GError **error);
+		       struct storm_path *path, GError **error);
 
 /* Carries @count packets, any number. False, with @error set, if the fabric broke. */
 bool fabric_carry(struct fabric *fabric, struct fabric_packet *packets, unsigned int count,

@@ -85,29 +85,25 @@ bool query_port_active(struct ibsim *sim, const struct node *node, unsigned int 
 }
 
 /* OpenSM finds a GID in a tree, but for a LID it goes through all its ports. */
-static union ibv_gid host_gid(const struct topology *topology, unsigned int host)
+static union ibv_gid host_gid(const struct node *host)
 {
 	return (union ibv_gid){
 		.global.subnet_prefix = cpu_to_be64(DEFAULT_SUBNET_PREFIX),
-		.global.interface_id = cpu_to_be64(ibsim_port_guid(topology_host(topology, host))),
+		.global.interface_id = cpu_to_be64(ibsim_port_guid(host)),
 	};
 }
 
-/* @id comes back in the transaction ID, of which ibsim takes only the top 16 bits. */
-static bool send_path_query(struct ibsim *sim, int slot, const struct path_query *query,
-			    unsigned int id, GError **error)
+static bool send_path_query(struct ibsim *sim, int slot, uint16_t sm_lid, const struct node *from,
+			    const struct node *to, GError **error)
 {
-	struct ibsim_packet packet = {
-		.dlid = htobe16(query->sm_lid), .dqp = htobe32(1), .sqp = htobe32(1)
-	};
+	struct ibsim_packet packet = { .dlid = htobe16(sm_lid), .dqp = htobe32(1), .sqp = htobe32(1) };
 	struct ibv_path_record record = {
-		.dgid = host_gid(query->topology, query->to),
-		.sgid = host_gid(query->topology, query->first + id),
+		.dgid = host_gid(to),
+		.sgid = host_gid(from),
 		.reversible_numpath = IBV_PATH_RECORD_REVERSIBLE | 1,
 	};
 
 	start_get(packet.mad, IB_SA_CLASS, UMAD_SA_CLASS_VERSION, IB_SA_ATTR_PATHRECORD, 0);
-	mad_set_field64(packet.mad, 0, IB_MAD_TRID_F, id);
 	mad_set_field64(packet.mad, 0, IB_SA_COMPMASK_F,
 			PATH_MASK_DGID | PATH_MASK_SGID | PATH_MASK_REVERSIBLE |
 				PATH_MASK_NUM_PATH);
@@ -115,14 +111,14 @@ static bool send_path_query(struct ibsim *sim, int slot, const struct path_query
 	return ibsim_send(sim, slot, &packet, error);
 }
 
-static struct fabric_path parse_path(uint8_t *mad)
+static struct storm_path parse_path(uint8_t *mad)
 {
 	struct ibv_path_record record;
 
 	if (mad_get_field(mad, 0, IB_MAD_STATUS_F))
-		return (struct fabric_path){};
+		return (struct storm_path){};
 	memcpy(&record, mad + IB_SA_DATA_OFFS, sizeof(record));
-	return (struct fabric_path){
+	return (struct storm_path){
 		.found = true,
 		.packet_life = umad_sa_get_rate_mtu_or_life(record.packetlifetime),
 		.mtu = umad_sa_get_rate_mtu_or_life(record.mtu),
@@ -131,13 +127,15 @@ static struct fabric_path parse_path(uint8_t *mad)
 	};
 }
 
-static bool receive_path(struct ibsim *sim, unsigned int sent, struct fabric_path *paths,
-			 GError **error)
+bool query_path(struct ibsim *sim, const struct node *sm, uint16_t sm_lid, const struct node *from,
+		const struct node *to, struct storm_path *path, GError **error)
 {
+	int slot = ibsim_attach(sim, sm, error);
 	struct ibsim_packet packet;
-	uint32_t id;
 
-	if (ibsim_receive(sim, &packet, error) < 0)
+	if (slot < 0 || !ibsim_settle(sim, error) ||
+	    !send_path_query(sim, slot, sm_lid, from, to, error) ||
+	    ibsim_receive(sim, &packet, error) < 0)
 		return false;
 	if (packet.status) {
 		/* ibsim returns the query if OpenSM has died, which then is the better message. */
@@ -145,26 +143,6 @@ static bool receive_path(struct ibsim *sim, unsigned int sent, struct fabric_pat
 			error_broken(error, "ibsim cannot reach opensm's SA");
 		return false;
 	}
-	id = mad_get_field64(packet.mad, 0, IB_MAD_TRID_F);
-	if (id >= sent)
-		return error_broken(error, "opensm's SA answered a query that was not sent");
-	paths[id] = parse_path(packet.mad);
-	return true;
-}
-
-bool query_paths(struct ibsim *sim, const struct path_query *query, struct fabric_path *paths,
-		 GError **error)
-{
-	int slot = ibsim_attach(sim, query->sm, error);
-
-	if (slot < 0 || !ibsim_settle(sim, error))
-		return false;
-	for (unsigned int sent = 0, i = 0; i < query->count; i++) {
-		for (; sent < MIN(query->count, i + IBSIM_MAX_IN_FLIGHT); sent++)
-			if (!send_path_query(sim, slot, query, sent, error))
-				return false;
-		if (!receive_path(sim, sent, paths, error))
-			return false;
-	}
+	*path = parse_path(packet.mad);
 	return true;
 }

@@ -6,12 +6,11 @@
 #include "engine/fabric/opensm.h"
 
 /* Change it with struct routes. */
-#define FORMAT "routes 1"
+#define FORMAT "routes 2"
 
 static size_t routes_size(const struct routes *routes)
 {
 	return sizeof(*routes) + routes->n_nodes * sizeof(uint16_t) +
-	       routes->n_hosts * sizeof(struct fabric_path) +
 	       (size_t)(routes->n_nodes - routes->n_hosts) * routes->n_blocks * LFT_BLOCK;
 }
 

@@ -11,6 +11,7 @@
  * struct routes - the block's start. Its arrays follow, in the order of the functions below.
  * @head: the cache's
  * @engine: the routing engine that made them
+ * @paths: from hosts 0 and 1 to host 0
  * @n_nodes: switches and hosts
  * @n_hosts: hosts
  * @n_blocks: of each forwarding table
@@ -18,6 +19,7 @@
 struct routes {
 	char head[CACHE_HEAD];
 	char engine[32];
+	struct storm_path paths[2];
 	uint32_t n_nodes;
 	uint32_t n_hosts;
 	uint32_t n_blocks;
@@ -29,16 +31,10 @@ static inline uint16_t *routes_lids(struct routes *routes)
 	return (uint16_t *)(routes + 1);
 }
 
-/* The path from each host to host 0. */
-static inline struct fabric_path *routes_paths(struct routes *routes)
-{
-	return (struct fabric_path *)(routes_lids(routes) + routes->n_nodes);
-}
-
 /* The forwarding table of the switch with an index: a port for each LID. */
 static inline uint8_t *routes_table(struct routes *routes, size_t index)
 {
-	return (uint8_t *)(routes_paths(routes) + routes->n_hosts) +
+	return (uint8_t *)(routes_lids(routes) + routes->n_nodes) +
 	       index * routes->n_blocks * LFT_BLOCK;
 }
 

@@ -252,30 +252,19 @@ const struct bridge_arrivals *bridge_carry(struct bridge *bridge, struct storm_p
 static bool ask_sa(struct bridge *bridge, unsigned int from, unsigned int to,
 		   struct storm_path *path, GError **error)
 {
-	struct fabric_path record = { 0 };
-
-	if (!fabric_query_path(bridge->fabric, from, to, &record, error))
+	if (!fabric_query_path(bridge->fabric, from, to, path, error))
 		return false;
-	*path = (struct storm_path){
-		.found = record.found,
-		.packet_life = bridge->plan->sa.packet_life ?: record.packet_life,
-		.sl = record.sl,
-		.mtu = record.mtu,
-		.rate = record.rate,
-	};
+	path->packet_life = bridge->plan->sa.packet_life ?: path->packet_life;
 	return true;
 }
 
 /* Of a record, only the packet lifetime bears on the CM, and OpenSM gives every pair the same. */
 bool bridge_cached_path(struct bridge *bridge, struct storm_path *path, GError **error)
 {
-	if (!ask_sa(bridge, bridge->plan->n_hosts - 1, 0, path, error))
+	if (!ask_sa(bridge, bridge->plan->n_hosts > 1, 0, path, error))
 		return false;
-	if (!path->found)
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
-			    "OpenSM has no path from host %u to host 0", bridge->plan->n_hosts - 1);
 	bridge->raw->packet_life = path->packet_life;
-	return path->found;
+	return path->found || error_broken(error, "OpenSM has no path to host 0");
 }
 
 bool bridge_query_path(struct bridge *bridge, const struct storm_path_query *query,
