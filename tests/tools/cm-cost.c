@@ -55,14 +55,14 @@ static struct storm *prepare(const char *path, const char *sets, GError **error)
 }
 
 static void measure(struct meter meter, struct guest *guest, struct fabric *fabric,
-		    const struct plan *plan, GError **error)
+		    const struct topology *topology, const struct plan *plan, GError **error)
 {
 	const struct guest_observer observer = { on_mad, on_progress, .data = &meter, .in_step = true };
 	struct guest_run *run;
 
 	meter.guest = guest;
 	meter.hosts = plan->n_hosts;
-	run = guest_begin(guest, fabric_topology(fabric), plan, &observer, error);
+	run = guest_begin(guest, topology, plan, &observer, error);
 	if (!run)
 		return;
 	guest_connect(run, fabric);
@@ -99,7 +99,7 @@ int main(int argc, char **argv)
 	if (!error)
 		guest = guest_start(&options, &error);
 	for (turn = 0; !error && turn < count * g_ascii_strtoll(argv[1], NULL, 10); turn++)
-		measure(meter, guest, fabric, storms[turn % count]->plan, &error);
+		measure(meter, guest, fabric, storms[0]->topology, storms[turn % count]->plan, &error);
 
 	if (error)
 		fprintf(stderr, "%s\n", error->message);

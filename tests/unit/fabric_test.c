@@ -151,7 +151,7 @@ static void paths_and_lids_come_from_opensm(void **state G_GNUC_UNUSED)
 
 	start(topology_read("tests/dumps/lab.ibnetdiscover", NULL), "minhop");
 	assert_int_equal(lost_pairs(), 0);
-	host = topology_host(fabric_topology(fabrics[0]), 3);
+	host = topology_host(topology, 3);
 	assert_int_equal(host->guid, 0x200000000003000);
 	assert_int_equal(host_port(host)->guid, 0x200000000003002);
 	must(fabric_query_path(fabrics[0], 3, 2, &path, &error));

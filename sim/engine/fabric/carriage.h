@@ -4,56 +4,61 @@
 #define CMSTORM_CARRIAGE_H
 
 #include "engine/fabric/fabric.h"
-#include "engine/fabric/ibsim.h"
+#include "engine/fabric/opensm.h"
 #include "engine/fabric/routes.h"
 
 /**
- * struct subnet - what the carriages know of a running fabric
+ * struct fabric - a routed fabric
  * @topology: its cabling
- * @sim: its ibsim; NULL if there are @routes
- * @routes: all of its forwarding tables, or NULL
+ * @carriage: how its MADs travel
+ * @routing: the engine that was asked for
+ * @sim: its ibsim; NULL once all of @routes is known, and cannot change
+ * @sm: OpenSM, while there is @sim
+ * @sm_node: where that runs
+ * @routes: the LIDs, and the forwarding tables
+ * @known: while there is @sim, whether each block of each table has been read into @routes
  * @hosts: each host's node, by LID; NULL for other LIDs
- * @n_lids: the length of @hosts
+ * @pulled: for each cable, whether it is out
  * @inactive: for each cable, whether it is out, or in but not yet brought up by OpenSM
- * @tables: for each switch, NULL or the blocks of its forwarding table that have been read
  */
-struct subnet {
+struct fabric {
 	const struct topology *topology;
+	enum fabric_carriage carriage;
+	const char *routing;
 	struct ibsim *sim;
+	struct opensm *sm;
+	const struct node *sm_node;
 	struct routes *routes;
-	const struct node **hosts;
-	unsigned int n_lids;
+	bool *known;
+	const struct node *hosts[UINT16_MAX + 1];
+	bool *pulled;
 	bool *inactive;
-	struct forwarding **tables;
 };
 
 /* As fabric_carry(): every MAD crosses ibsim. */
-bool carry_through_ibsim(struct subnet *subnet, struct fabric_packet *packets, unsigned int count,
+bool carry_through_ibsim(struct fabric *fabric, struct fabric_packet *packets, unsigned int count,
 			 GError **error);
 
 /* As fabric_carry(): MADs follow the tables that OpenSM wrote into ibsim's switches. */
-bool carry_by_tables(struct subnet *subnet, struct fabric_packet *packets, unsigned int count,
+bool carry_by_tables(struct fabric *fabric, struct fabric_packet *packets, unsigned int count,
 		     GError **error);
 
-/* Drops what has been read of the tables, once OpenSM may have changed them. */
-void forget_tables(struct subnet *subnet);
-
 /**
- * subnet_addressee - the host that a packet is for
- * @subnet: the fabric
+ * fabric_addressee - the host that a packet is for
+ * @fabric: the fabric
  * @packet: the packet
  *
  * A port that is not Active sends nothing but to itself. ibsim overlooks that.
  *
  * Return: its node, or NULL if no host has the LID or the packet cannot leave.
  */
-static inline const struct node *subnet_addressee(const struct subnet *subnet,
+static inline const struct node *fabric_addressee(const struct fabric *fabric,
 						  const struct fabric_packet *packet)
 {
-	const struct node *from = topology_host(subnet->topology, packet->from);
-	const struct node *to = packet->dlid < subnet->n_lids ? subnet->hosts[packet->dlid] : NULL;
+	const struct node *from = topology_host(fabric->topology, packet->from);
+	const struct node *to = fabric->hosts[packet->dlid];
 
-	return to == from || !subnet->inactive[host_port(from)->cable] ? to : NULL;
+	return to == from || !fabric->inactive[host_port(from)->cable] ? to : NULL;
 }
 
 #endif /* CMSTORM_CARRIAGE_H */

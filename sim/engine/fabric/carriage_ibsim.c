@@ -19,19 +19,19 @@ struct batch {
 	unsigned int count;
 };
 
-static bool add_packet(struct subnet *subnet, struct batch *batch, struct fabric_packet *packet,
+static bool add_packet(struct fabric *fabric, struct batch *batch, struct fabric_packet *packet,
 		       GError **error)
 {
-	const struct node *to = subnet_addressee(subnet, packet);
+	const struct node *to = fabric_addressee(fabric, packet);
 	int slot;
 
 	packet->to = -1;
 	if (!to)
 		return true;
-	slot = ibsim_attach(subnet->sim, topology_host(subnet->topology, packet->from), error);
+	slot = ibsim_attach(fabric->sim, topology_host(fabric->topology, packet->from), error);
 	batch->packets[batch->count] = packet;
 	batch->slots[batch->count++] = slot;
-	return slot >= 0 && ibsim_attach(subnet->sim, to, error) >= 0;
+	return slot >= 0 && ibsim_attach(fabric->sim, to, error) >= 0;
 }
 
 /* ibsim leaves the source QP alone, so that carries the packet's place in the batch. */
@@ -48,14 +48,14 @@ static bool send_packet(struct ibsim *sim, const struct batch *batch, unsigned i
 	return ibsim_send(sim, batch->slots[place], &wire, error);
 }
 
-static bool receive_packet(struct subnet *subnet, const struct batch *batch, GError **error)
+static bool receive_packet(struct fabric *fabric, const struct batch *batch, GError **error)
 {
 	struct fabric_packet *packet;
 	struct ibsim_packet wire;
 	const struct node *node;
 	int slot;
 
-	slot = ibsim_receive(subnet->sim, &wire, error);
+	slot = ibsim_receive(fabric->sim, &wire, error);
 	if (slot < 0)
 		return false;
 	if (be32toh(wire.sqp) >= batch->count) {
@@ -63,24 +63,24 @@ static bool receive_packet(struct subnet *subnet, const struct batch *batch, GEr
 			    "ibsim delivered a MAD that no host sent");
 		return false;
 	}
-	node = subnet->sim->clients[slot].node;
+	node = fabric->sim->clients[slot].node;
 	/* A packet that runs out of hops is left at a switch, where we may have a client. */
 	if (wire.status || !node || node->type == NODE_SWITCH)
 		return true;
 	packet = batch->packets[be32toh(wire.sqp)];
-	packet->to = node->index - subnet->topology->n_switches;
+	packet->to = node->index - fabric->topology->n_switches;
 	memcpy(wire.mad + TID_OFFSET, packet->mad + TID_OFFSET, TID_OVERWRITTEN);
 	memcpy(packet->mad, wire.mad, sizeof(wire.mad));
 	return true;
 }
 
-static bool exchange(struct subnet *subnet, const struct batch *batch, GError **error)
+static bool exchange(struct fabric *fabric, const struct batch *batch, GError **error)
 {
 	for (unsigned int i = 0; i < batch->count; i++)
-		if (!send_packet(subnet->sim, batch, i, error))
+		if (!send_packet(fabric->sim, batch, i, error))
 			return false;
 	for (unsigned int i = 0; i < batch->count; i++)
-		if (!receive_packet(subnet, batch, error))
+		if (!receive_packet(fabric, batch, error))
 			return false;
 	return true;
 }
@@ -91,15 +91,15 @@ static bool exchange(struct subnet *subnet, const struct batch *batch, GError **
  * suffice, the MADs follow the requests for them at once. One that overtakes
  * its receiver's request comes back, and is sent again.
  */
-static bool carry_batch(struct subnet *subnet, struct batch *batch, GError **error)
+static bool carry_batch(struct fabric *fabric, struct batch *batch, GError **error)
 {
-	struct ibsim *sim = subnet->sim;
+	struct ibsim *sim = fabric->sim;
 	unsigned int returned = 0;
 
 	if (sim->moving || !sim->unanswered)
 		return ibsim_free_spares(sim, error) && ibsim_settle(sim, error) &&
-		       exchange(subnet, batch, error);
-	if (!ibsim_free_spares(sim, error) || !exchange(subnet, batch, error) ||
+		       exchange(fabric, batch, error);
+	if (!ibsim_free_spares(sim, error) || !exchange(fabric, batch, error) ||
 	    !ibsim_settle(sim, error))
 		return false;
 	for (unsigned int i = 0; i < batch->count; i++) {
@@ -109,20 +109,20 @@ static bool carry_batch(struct subnet *subnet, struct batch *batch, GError **err
 		}
 	}
 	batch->count = returned;
-	return exchange(subnet, batch, error);
+	return exchange(fabric, batch, error);
 }
 
-bool carry_through_ibsim(struct subnet *subnet, struct fabric_packet *packets, unsigned int count,
+bool carry_through_ibsim(struct fabric *fabric, struct fabric_packet *packets, unsigned int count,
 			 GError **error)
 {
 	for (unsigned int next = 0; next < count;) {
 		struct batch batch = {};
 
 		while (next < count && batch.count < IBSIM_MAX_IN_FLIGHT &&
-		       ibsim_room(subnet->sim) >= 2)
-			if (!add_packet(subnet, &batch, &packets[next++], error))
+		       ibsim_room(fabric->sim) >= 2)
+			if (!add_packet(fabric, &batch, &packets[next++], error))
 				return false;
-		if (!carry_batch(subnet, &batch, error))
+		if (!carry_batch(fabric, &batch, error))
 			return false;
 	}
 	return true;

@@ -57,7 +57,6 @@ struct fabric *fabric_recall(const struct topology *topology, const char *routin
 /* Ends both processes. @fabric may be NULL. */
 void fabric_stop(struct fabric *fabric);
 
-const struct topology *fabric_topology(const struct fabric *fabric);
 enum fabric_carriage fabric_carriage(const struct fabric *fabric);
 
 /* As OpenSM assigned it. */

@@ -187,22 +187,23 @@ const char *opensm_routing_used(const struct opensm *sm)
 }
 
 /* OpenSM keeps them in its cache, a line a port: GUID, lowest LID, highest LID. */
-GHashTable *opensm_read_lids(const struct opensm *sm, GError **error)
+bool opensm_read_lids(const struct opensm *sm, const struct topology *topology, uint16_t *lids,
+		      GError **error)
 {
 	FILE *file = open_file(sm, "guid2lid", error);
 	char line[80], *end;
-	GHashTable *lids;
 
 	if (!file)
-		return NULL;
-	lids = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+		return false;
 	while (fgets(line, sizeof(line), file)) {
 		uint64_t guid = g_ascii_strtoull(line, &end, 16);
+		/* This undoes ibsim_port_guid(). An adapter's other ports are passed over. */
+		uint64_t index = (uint32_t)GUINT64_SWAP_LE_BE(guid) - 1ULL;
 
-		if (guid)
-			g_hash_table_insert(lids, g_memdup2(&guid, sizeof(guid)),
-					    GUINT_TO_POINTER(g_ascii_strtoull(end, NULL, 16)));
+		if (index < topology->n_switches + topology->n_hosts &&
+		    guid == ibsim_port_guid(topology_node(topology, index)))
+			lids[index] = g_ascii_strtoull(end, NULL, 16);
 	}
 	fclose(file);
-	return lids;
+	return true;
 }

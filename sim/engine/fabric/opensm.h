@@ -33,7 +33,8 @@ bool opensm_sweep(struct opensm *sm, GError **error);
 /* The engine that made the last routes, as a static string; NULL if there is no switch. */
 const char *opensm_routing_used(const struct opensm *sm);
 
-/* The LIDs that it gave out, as GUINT_TO_POINTER() by a pointer to the port's GUID; or NULL. */
-GHashTable *opensm_read_lids(const struct opensm *sm, GError **error);
+/* Fills in the LID that it gave each switch and host, by the node's index. */
+bool opensm_read_lids(const struct opensm *sm, const struct topology *topology, uint16_t *lids,
+		      GError **error);
 
 #endif /* CMSTORM_OPENSM_H */
