@@ -65,8 +65,7 @@ static void measure(struct meter meter, struct guest *guest, struct fabric *fabr
 	run = guest_begin(guest, topology, plan, &observer, error);
 	if (!run)
 		return;
-	guest_connect(run, fabric);
-	while (guest_serve(run, -1, error) > 0)
+	while (guest_serve(run, fabric, -1, error) > 0)
 		;
 	raw_result_free(guest_end(run));
 	if (!*error)

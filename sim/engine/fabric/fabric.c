@@ -181,6 +181,11 @@ uint16_t fabric_host_lid(const struct fabric *fabric, unsigned int host)
 	return fabric->routes->lids[fabric->topology->n_switches + host];
 }
 
+int fabric_lid_host(const struct fabric *fabric, uint16_t lid)
+{
+	return fabric->hosts[lid] ? (int)(fabric->hosts[lid]->index - fabric->topology->n_switches) : -1;
+}
+
 const char *fabric_routing_used(const struct fabric *fabric)
 {
 	if (!fabric->sim)

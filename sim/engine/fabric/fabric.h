@@ -62,6 +62,9 @@ enum fabric_carriage fabric_carriage(const struct fabric *fabric);
 /* As OpenSM assigned it. */
 uint16_t fabric_host_lid(const struct fabric *fabric, unsigned int host);
 
+/* The host that has a LID, or -1. */
+int fabric_lid_host(const struct fabric *fabric, uint16_t lid);
+
 /* The engine whose routes are in force: OpenSM falls back where the chosen one cannot route. */
 const char *fabric_routing_used(const struct fabric *fabric);
 

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Takes a guest through a storm: from its boot, or its last storm, until it is ready again. */
 #include "base/value.h"
-#include "engine/guest/machine.h"
 #include "engine/guest/modules.h"
-#include "engine/guest/serve.h"
+#include "engine/guest/run.h"
 #include "engine/progress/progress.h"
 #include "engine/sandbox/cores.h"
 #include "topology/cabling.h"
@@ -55,6 +54,19 @@ static bool send_variants(const struct guest_run *run, GError **error)
 	return true;
 }
 
+/*
+ * A kernel rounds a timer up to a grid that began when its host booted, so real hosts that send
+ * together do not retry together. The guest's hosts share one grid, so each one's retries are
+ * late by a phase of its own. Only the differences matter: host 1, the first client, has none.
+ * Steps of the golden ratio spread any number of hosts evenly.
+ */
+static long long retry_delay_ns(const struct plan *plan, unsigned int host)
+{
+	uint32_t turn = (MAX(host, 1) - 1) * 0x9e3779b9U;
+
+	return (long long)((double)plan->noise.timer_spread_ns / 0x1p32 * turn);
+}
+
 static bool send_plan(struct guest_run *run, GError **error)
 {
 	const struct plan *plan = run->plan;
@@ -74,7 +86,7 @@ static bool send_plan(struct guest_run *run, GError **error)
 	for (i = 0; i < plan->n_hosts; i++) {
 		const struct node *host = topology_host(run->topology, i);
 		const struct storm_port port = {
-			host->guid, host_port(host)->guid, bridge_retry_delay_ns(plan, i),
+			host->guid, host_port(host)->guid, retry_delay_ns(plan, i),
 		};
 
 		g_byte_array_append(hosts, (const guint8 *)&port, sizeof(port));
@@ -146,10 +158,11 @@ static bool is_alive(struct guest_run *run, GError **error)
 			    SILENT_CPU_S, run->plan->variants->name);
 }
 
-int guest_serve(struct guest_run *run, int timeout_ms, GError **error)
+int guest_serve(struct guest_run *run, struct fabric *fabric, int timeout_ms, GError **error)
 {
 	bool watched = run->plan->n_variants;
 
+	run->fabric = fabric;
 	if (machine_poll(run->guest, watched && timeout_ms < 0 ? SILENCE_CHECK_MS : timeout_ms,
 			 error) < 0 || (watched && !is_alive(run, error)))
 		return -1;
@@ -162,6 +175,11 @@ int guest_serve(struct guest_run *run, int timeout_ms, GError **error)
 	return run->stage != STAGE_OVER;
 }
 
+static guint id_hash(gconstpointer key)
+{
+	return (guint)(GPOINTER_TO_SIZE(key) * 0x9e3779b97f4a7c15ULL >> 32);
+}
+
 struct guest_run *guest_begin(struct guest *guest, const struct topology *topology,
 			      const struct plan *plan, const struct guest_observer *observer,
 			      GError **error)
@@ -172,13 +190,14 @@ struct guest_run *guest_begin(struct guest *guest, const struct topology *topolo
 	if (!modules)
 		return NULL;
 	if (guest->options.debug && plan->n_hosts > DEBUG_MAX_HOSTS) {
-		g_set_error(error, STORM_ERROR, STORM_EXIT_INPUT,
-			    "the debug guest takes at most %d hosts, not %u", DEBUG_MAX_HOSTS,
-			    plan->n_hosts);
+		error_refuse(error, "the debug guest takes at most %d hosts, not %u", DEBUG_MAX_HOSTS,
+			     plan->n_hosts);
 		return NULL;
 	}
 	run = g_new(struct guest_run, 1);
 	*run = (struct guest_run){ guest, topology, plan, .observer = observer };
+	run->sent = g_new0(uint64_t, plan->n_hosts);
+	run->requests = g_hash_table_new(id_hash, NULL);
 	run->raw = g_new0(struct raw_result, 1);
 	run->raw->sha256 = modules->sha256;
 	run->raw->samples = g_array_new(FALSE, FALSE, sizeof(struct storm_sample));
@@ -194,19 +213,14 @@ bool guest_load(struct guest_run *run, GError **error)
 	return run->stage != STAGE_BOOT || (await_ready(run->guest, error) && send_plan(run, error));
 }
 
-void guest_connect(struct guest_run *run, struct fabric *fabric)
-{
-	run->fabric = fabric;
-	run->bridge = bridge_new(fabric, run->plan, run->observer, run->raw);
-}
-
 struct raw_result *guest_end(struct guest_run *run)
 {
 	struct raw_result *raw = run->raw;
 
 	if (run->stage != STAGE_OVER)
 		g_clear_pointer(&raw, raw_result_free);
-	g_clear_pointer(&run->bridge, bridge_free);
+	g_hash_table_unref(run->requests);
+	g_free(run->sent);
 	g_free(run);
 	return raw;
 }

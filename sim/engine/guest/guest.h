@@ -101,26 +101,19 @@ struct guest_run *guest_begin(struct guest *guest, const struct topology *topolo
 /* Waits for the guest's boot and has it load its hosts, which needs no fabric yet. Optional. */
 bool guest_load(struct guest_run *run, GError **error);
 
-/* Gives it the fabric, before the first guest_serve(). */
-void guest_connect(struct guest_run *run, struct fabric *fabric);
-
 /**
  * guest_serve - answer all that the guest has sent
  * @run: from guest_begin()
+ * @fabric: carries its MADs; the same in every call
  * @timeout_ms: how long to wait for it to send anything, or -1
  * @error: set on failure
  *
  * Return: 1 while the storm goes on, 0 once it is over, -1 on failure.
  */
-int guest_serve(struct guest_run *run, int timeout_ms, GError **error);
+int guest_serve(struct guest_run *run, struct fabric *fabric, int timeout_ms, GError **error);
 
 /* Frees @run. Returns the outcome if the storm is over, else NULL. */
 struct raw_result *guest_end(struct guest_run *run);
-
-/* Readable when guest_serve() has something to do. */
-int guest_fd(const struct guest *guest);
-
-const struct guest_options *guest_options(const struct guest *guest);
 
 /* Has a reusable debug guest look for leaks, after its last storm. False if it broke. */
 bool guest_finish(struct guest *guest, GError **error);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* A simulated host, as cmstat would see it. */
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "engine/guest/inspect.h"
-#include "engine/guest/machine.h"
+#include "base/value.h"
+#include "engine/guest/run.h"
 
 #define PORT_FILE "/sys/class/infiniband/hca%u/ports/1/%s/%s"
 
@@ -43,17 +44,23 @@ static void take_counters(struct cm_port *port, const struct files *files)
 	cm_port_count_once(port);
 }
 
-static struct cm_host *make_host(const struct plan *plan, const struct storm_host_state *state,
+static struct cm_host *make_host(const struct guest_run *run, const struct storm_host_state *state,
 				 const struct files *files)
 {
+	const struct plan *plan = run->plan;
 	g_autofree char *device = g_strdup_printf("hca%u", state->host);
 	g_autofree char *boot_id = g_strdup_printf(GUEST_BOOT_ID "%u-%u", state->host, state->boots);
 	g_autofree char *release = g_strchomp(g_strdup(files->release.text));
+	g_autofree char *guid = topology_host_guid(run->topology, state->host);
 	struct cm_host *host = cm_host_new();
 	struct cm_port *port = cm_host_add_port(host, device, 1);
 
 	host->release = intern(release);
 	host->boot_id = intern(boot_id);
+	host->time_s = state->after ? run->header.now_ns / NS_PER_S : 0;
+	port->lid = fabric_host_lid(run->fabric, state->host);
+	port->lmc = 0;
+	port->guid = intern(guid);
 	port->packet_life_exp = (int)plan->sa.packet_life;
 	take_counters(port, files);
 	if (port->has_counters)
@@ -71,18 +78,24 @@ static struct cm_host *make_host(const struct plan *plan, const struct storm_hos
 	return host;
 }
 
-bool inspect_host(struct guest *guest, const struct plan *plan,
-		  const struct storm_host_state *state, struct cm_host **host, GError **error)
+bool serve_files(struct guest_run *run, GError **error)
 {
+	struct storm_host_state state;
 	struct files files = {};
-	size_t size = state->reachable ? sizeof(files) : 0;
-	uint32_t count = size / sizeof(struct storm_file);
+	struct cm_host *host;
+	uint32_t count;
+	size_t size;
 
-	name_files(&files, state->host);
-	if (!machine_write(guest, &count, sizeof(count), error) ||
-	    !machine_write(guest, &files, size, error) || !machine_read(guest, &files, size, error))
+	if (!machine_read(run->guest, &state, sizeof(state), error))
 		return false;
-	if (state->reachable)
-		*host = make_host(plan, state, &files);
+	size = state.reachable ? sizeof(files) : 0;
+	count = size / sizeof(struct storm_file);
+	name_files(&files, state.host);
+	if (!machine_write(run->guest, &count, sizeof(count), error) ||
+	    !machine_write(run->guest, &files, size, error) || !machine_read(run->guest, &files, size, error))
+		return false;
+	host = state.reachable ? make_host(run, &state, &files) : NULL;
+	run->observer->host(run->observer->data, state.host, state.after, host);
+	cm_host_free(host);
 	return true;
 }

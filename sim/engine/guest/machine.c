@@ -172,16 +172,6 @@ struct guest *guest_start(const struct guest_options *options, GError **error)
 	return NULL;
 }
 
-int guest_fd(const struct guest *guest)
-{
-	return guest->fd;
-}
-
-const struct guest_options *guest_options(const struct guest *guest)
-{
-	return &guest->options;
-}
-
 void guest_stop(struct guest *guest)
 {
 	if (!guest)

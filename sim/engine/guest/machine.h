@@ -13,7 +13,7 @@
  * @pid: that process
  * @core: where it boots and loads hosts. Each load passes to and fro between two processes,
  *	which is up to three times as fast on one core as between two.
- * @fd: the socket
+ * @fd: the socket; readable when guest_serve() has something to do
  * @shared_bytes: of its memory, what lies in /dev/shm
  * @ready: its STORM_READY has been read
  * @in: bytes that it has sent

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <poll.h>
 
+#include "engine/guest/machine.h"
 #include "engine/progress/progress.h"
 #include "engine/sandbox/cores.h"
 #include "engine/sandbox/memory.h"
@@ -61,7 +62,7 @@ static bool has_room(const struct runner *runner, const struct job *job)
 	    (storm_needs_live_fabric(job->storm, runner->carriage) && !runner->live))
 		return false;
 	for (; link; link = link->next)
-		memory += guest_options(((struct job *)link->data)->guest)->memory;
+		memory += ((struct job *)link->data)->guest->options.memory;
 	return memory <= guest_memory_budget();
 }
 
@@ -89,7 +90,7 @@ static struct guest *find_guest(struct runner *runner, const struct guest_option
 				GError **error)
 {
 	struct guest *spare = g_queue_pop_head(&runner->spares);
-	const struct guest_options *its = spare ? guest_options(spare) : NULL;
+	const struct guest_options *its = spare ? &spare->options : NULL;
 	bool sound;
 
 	if (its && wanted->reusable && its->kernel == wanted->kernel && its->debug == wanted->debug &&
@@ -110,7 +111,7 @@ static void end(struct runner *runner, struct job *job)
 	if (storm->raw)
 		storm->result = result_new(storm->plan, storm->raw, runner->topology,
 					   runner->carriage, fabric_routing_used(runner->fabric));
-	if (storm->raw && guest_options(job->guest)->reusable)
+	if (storm->raw && job->guest && job->guest->options.reusable)
 		g_queue_push_head(&runner->spares, g_steal_pointer(&job->guest));
 	g_clear_pointer(&job->guest, guest_stop);
 	/* The next storm must not find cables out, or the routes that OpenSM made for that. */
@@ -127,15 +128,13 @@ static void begin(struct runner *runner, struct job *job)
 	if (job->guest)
 		job->run = guest_begin(job->guest, runner->topology, storm->plan,
 				       &storm->options.observer, &job->error);
-	if (job->run && route(runner, job, &job->error))
-		guest_connect(job->run, runner->fabric);
-	else
+	if (!job->run || !route(runner, job, &job->error))
 		end(runner, job);
 }
 
 static void serve(struct runner *runner, struct job *job, int timeout_ms)
 {
-	if (guest_serve(job->run, timeout_ms, &job->error) <= 0)
+	if (guest_serve(job->run, runner->fabric, timeout_ms, &job->error) <= 0)
 		end(runner, job);
 }
 
@@ -149,7 +148,7 @@ static void serve_all(struct runner *runner)
 
 	for (unsigned int i = 0; i < count; i++, link = link->next) {
 		jobs[i] = link->data;
-		fds[i] = (struct pollfd){ .fd = guest_fd(jobs[i]->guest), .events = POLLIN };
+		fds[i] = (struct pollfd){ .fd = jobs[i]->guest->fd, .events = POLLIN };
 	}
 	quiet = poll(fds, count, WATCH_INTERVAL_MS) <= 0;
 	for (unsigned int i = 0; i < count; i++)
