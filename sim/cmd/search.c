@@ -5,7 +5,6 @@
 #include "search/harm.h"
 
 #define DEFAULT_COUNT 300
-#define DEFAULT_DIRECTORY "cmstorm-finds"
 
 static const char usage[] =
 	"cmstorm search [OPTION]...\n"
@@ -13,7 +12,7 @@ static const char usage[] =
 
 int cmd_search(int argc, char **argv, GError **error)
 {
-	struct harm_args args = { .module = "patched", .directory = DEFAULT_DIRECTORY };
+	struct harm_args args = { .module = "patched", .directory = HARM_DIRECTORY };
 	int64_t count = DEFAULT_COUNT, seed = 1;
 	const struct option_entry entries[] = {
 		CMD_MODULE_OPTION(&args.module),
@@ -22,7 +21,7 @@ int cmd_search(int argc, char **argv, GError **error)
 		{ "seed", OPTION_NUMBER, &seed, "N", "the number of the first storm (1)",
 		  .max = G_MAXINT / 2 },
 		{ "output", OPTION_TEXT, &args.directory, "DIR",
-		  "where to write the scenarios (" DEFAULT_DIRECTORY ")", .letter = 'o' },
+		  "where to write the scenarios (" HARM_DIRECTORY ")", .letter = 'o' },
 		SCENARIO_OPTION_JSON(&args.json),
 		{}
 	};

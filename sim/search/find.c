@@ -31,15 +31,31 @@ static bool is_like(const struct find *find, const struct worse *worse)
 	       (worse->at_once[find->kind] || !find->worse.at_once[find->kind]);
 }
 
-static bool keeps(const struct generator *generator, void *data)
+static bool keeps(const struct shrinker *shrinker, const struct generator *generator)
 {
-	const struct shrinker *shrinker = data;
 	struct worse worse;
 
 	if (shrinker->thorough)
 		return worse_examine(shrinker->hunt, generator, shrinker->find->kind, &worse) &&
 		       is_like(shrinker->find, &worse);
 	return worse_glance(shrinker->hunt, generator, &worse) && worse.at_once[shrinker->find->kind];
+}
+
+/* Drops each line that the find does not need. Returns whether there was one. */
+static bool drop_lines(const struct shrinker *shrinker, struct generator *generator)
+{
+	bool any = false;
+
+	for (unsigned int i = 0; i < generator->lines->len; i++) {
+		struct generator_line *line = &g_array_index(generator->lines, struct generator_line, i);
+
+		if (line->dropped)
+			continue;
+		line->dropped = true;
+		line->dropped = keeps(shrinker, generator);
+		any |= line->dropped;
+	}
+	return any;
 }
 
 /* Gives a line "@key = N" the least N that will do. Returns whether that is less. */
@@ -56,7 +72,7 @@ static bool lower(struct shrinker *shrinker, struct generator *generator, const 
 		for (size_t n = 0; n < G_N_ELEMENTS(values) &&
 				   values[n] < strtoul(old + strlen(key), NULL, 10); n++) {
 			line->text = g_strdup_printf("%s%u", key, values[n]);
-			if (keeps(generator, shrinker)) {
+			if (keeps(shrinker, generator)) {
 				g_free(old);
 				return true;
 			}
@@ -70,7 +86,7 @@ static bool lower(struct shrinker *shrinker, struct generator *generator, const 
 /* Returns false, and leaves @find as it was, if the small storm does not bear examining. */
 static bool shrink(struct hunt *hunt, struct find *find, bool thorough)
 {
-	struct generator *generator = storms_draw(find->storm, true);
+	struct generator *generator = storms_draw(find->storm);
 	struct shrinker shrinker = { hunt, find, thorough };
 	struct worse worse;
 	bool smaller = true, stands;
@@ -79,7 +95,7 @@ static bool shrink(struct hunt *hunt, struct find *find, bool thorough)
 	while (smaller)
 		smaller = lower(&shrinker, generator, "hosts = ") ||
 			  lower(&shrinker, generator, "ranks_per_host = ") ||
-			  storms_drop_lines(generator, keeps, &shrinker);
+			  drop_lines(&shrinker, generator);
 	stands = worse_examine(hunt, generator, find->kind, &worse) && is_like(find, &worse);
 	if (stands) {
 		find->worse = worse;

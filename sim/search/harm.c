@@ -122,7 +122,7 @@ static bool record(struct harm_search *search, struct find *find, GError **error
 
 static bool try_storm(struct harm_search *search, unsigned int number, GError **error)
 {
-	struct generator *generator = storms_draw(number, true);
+	struct generator *generator = storms_draw(number);
 	struct find find = { .storm = number };
 	bool ran = worse_examine(&search->hunt, generator, WORSE_NONE, &find.worse);
 

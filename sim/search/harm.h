@@ -9,6 +9,9 @@
 /* Of what --json prints. */
 #define HARM_SEARCH_VERSION 1
 
+/* Where the finds go by default. */
+#define HARM_DIRECTORY "cmstorm-finds"
+
 /**
  * struct harm_args - a search
  * @module: as the key of that name has it

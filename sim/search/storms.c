@@ -6,7 +6,7 @@
 #define SEED_SHIFT_NS 1700000000LL
 #define SKIPPED_SHARE 20
 
-static const struct generator_choice mild_choices[] = {
+static const struct generator_choice choices[] = {
 	{ "fabric", "hosts", 90, "3|4|8|16" },
 	{ "fabric", "loss", 25, "1%|5%|20%" },
 	{ "fabric", "duplicate", 10, "5%|50%" },
@@ -38,10 +38,6 @@ static const struct generator_choice mild_choices[] = {
 	{ "script", "at 20s", 4, "reboot hosts 0 for 10s|reboot hosts 1 for 10s" },
 	{ "hosts 1", "reject", 4, "20%" },
 	{ "hosts 1", "refuse", 4, "20%" },
-	{}
-};
-
-static const struct generator_choice harsh_choices[] = {
 	{ "job", "port", 60, "4420|4420|7471|40000" },
 	{ "job", "deadline", 20, "2s|5s|15s|1min" },
 	{ "hosts", "alloc_failure", 15, "1%|5%|20%" },
@@ -57,39 +53,19 @@ static const struct generator_choice harsh_choices[] = {
 	{}
 };
 
-struct generator *storms_draw(unsigned int number, bool harsh)
+struct generator *storms_draw(unsigned int number)
 {
 	struct generator *generator = generator_new(number);
 
-	generator_draw(generator, mild_choices, NULL);
-	if (harsh)
-		generator_draw(generator, harsh_choices, NULL);
+	generator_draw(generator, choices, NULL);
 	return generator;
-}
-
-bool storms_drop_lines(struct generator *generator,
-		       bool (*keeps)(const struct generator *generator, void *data), void *data)
-{
-	bool any = false;
-
-	for (unsigned int i = 0; i < generator->lines->len; i++) {
-		struct generator_line *line = &g_array_index(generator->lines, struct generator_line, i);
-
-		if (line->dropped)
-			continue;
-		line->dropped = true;
-		line->dropped = keeps(generator, data);
-		any |= line->dropped;
-	}
-	return any;
 }
 
 char *storms_text(const struct hunt *hunt, const struct generator *generator)
 {
 	g_autofree char *text = generator_text(generator);
 
-	return hunt->module ? g_strdup_printf("%s[hosts]\nmodule = \"%s\"\n", text, hunt->module) :
-			      g_steal_pointer(&text);
+	return g_strdup_printf("%s[hosts]\nmodule = \"%s\"\n", text, hunt->module);
 }
 
 /* Else a fault, or the end of an accept, would meet stock's retries alike with every seed. */
@@ -115,7 +91,7 @@ bool storms_run_pair(struct hunt *hunt, const struct generator *generator, unsig
 	plan_set_modules(pair[0]->plan, NULL);
 	shift_times(pair[0]->plan, seed);
 	shift_times(pair[1]->plan, seed);
-	for (int i = 0; observers && i < 2; i++)
+	for (int i = 0; i < 2; i++)
 		pair[i]->options.observer = observers[i];
 	if (!hunt->runner)
 		hunt->runner = runner_of_fat_tree(MOST_HOSTS);

@@ -1,21 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* The random storms that cmstorm search and the study run. */
+/* The random storms that cmstorm search runs. */
 #ifndef CMSTORM_SEARCH_STORMS_H
 #define CMSTORM_SEARCH_STORMS_H
 
 #include "engine/storm/runner.h"
 #include "input/scenario/generator.h"
 
-/* A number always gives the same storm. @harsh adds stock hosts, storage, and more faults. */
-struct generator *storms_draw(unsigned int number, bool harsh);
-
-/* Drops each line without which @keeps is still true. Returns whether there was one. */
-bool storms_drop_lines(struct generator *generator,
-		       bool (*keeps)(const struct generator *generator, void *data), void *data);
+/* A number always gives the same storm. */
+struct generator *storms_draw(unsigned int number);
 
 /*
  * Many storms in the same guests. It begins zeroed, and runs nothing after an @error. @module is
- * the value of that key for the hosts that are not drawn as stock, or NULL for patched.
+ * the value of that key for the hosts that are not drawn as stock.
  */
 struct hunt {
 	const char *module;
@@ -29,7 +25,7 @@ struct hunt {
 char *storms_text(const struct hunt *hunt, const struct generator *generator);
 
 /*
- * Runs a storm on stock, and as drawn, under @observers, which may be NULL. The caller frees both
+ * Runs a storm on stock, and as drawn, under @observers. The caller frees both
  * of @pair. False after an error, or if the lines make no valid scenario. With each seed after
  * 1, the script's events come 1.7 s later, and accepts take 1 % longer.
  */

@@ -9,6 +9,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "render/comparison.h"
+
 /* Over so many seeds, chance passes so many standard errors once in 2,000 times. */
 #define SEEDS 12
 #define CHANCE_T 4.4
@@ -32,6 +34,8 @@ const struct worse_name worse_names[WORSE_KINDS] = {
 		"Allowed: loses more only as rebooted clients meet their old connections" },
 	[EXCEPTION(FULL_RING)] = { "full_ring",
 		"Allowed: loses up to a fifth more only as receive rings stay full" },
+	[WORSE_SLOWER] = { "slower", "Allowed: takes over 5 % longer, where neither loses any" },
+	[WORSE_MORE_MADS] = { "more_mads", "Allowed: sends more MADs, where neither loses any" },
 };
 
 enum { STOCK, MODULE };
@@ -70,6 +74,14 @@ static struct excess weigh(struct storm *const pair[2], const struct guest_obser
 	return excess;
 }
 
+static void note_costs(const struct result *stock, const struct result *own, struct worse *worse)
+{
+	bool lossless = !result_lost(stock) && !result_lost(own);
+
+	note(worse, WORSE_SLOWER, lossless, verdict_weigh(stock, own) == VERDICT_WORSE);
+	note(worse, WORSE_MORE_MADS, lossless, own->mads.total > stock->mads.total);
+}
+
 static struct worse_figures figures_of(const struct result *result)
 {
 	return result ? (struct worse_figures){ result->connections.established, result->time_s,
@@ -92,6 +104,8 @@ static bool run_pair(struct hunt *hunt, const struct generator *generator, unsig
 		g_strlcpy(worse->report, hunt->error->message, sizeof(worse->report));
 		g_clear_error(&hunt->error);
 	}
+	if (stock_ran && ran && seed == 1)
+		note_costs(pair[STOCK]->result, pair[MODULE]->result, worse);
 	if (stock_ran && seed == 1) {
 		worse->stock = figures_of(pair[STOCK]->result);
 		worse->module = figures_of(pair[MODULE]->result);

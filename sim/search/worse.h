@@ -6,7 +6,7 @@
 #include "search/promises.h"
 #include "search/storms.h"
 
-/* The gravest come first. The exceptions, which come last, are no finds. */
+/* The gravest come first. From the exceptions on, they are only counted, and are no finds. */
 enum worse_kind {
 	WORSE_BREAKS,
 	WORSE_ENDS_TWICE,
@@ -14,7 +14,9 @@ enum worse_kind {
 	WORSE_FIRST_PROMISE,
 	WORSE_FIRST_EXCEPTION = WORSE_FIRST_PROMISE + PROMISES,
 	WORSE_NONE = WORSE_FIRST_EXCEPTION,	/* where a find's kind is asked for */
-	WORSE_KINDS = WORSE_FIRST_EXCEPTION + EXCEPTIONS
+	WORSE_SLOWER = WORSE_FIRST_EXCEPTION + EXCEPTIONS,
+	WORSE_MORE_MADS,
+	WORSE_KINDS
 };
 
 /* Of each kind: its key in JSON, and a sentence without its full stop. */

@@ -17,21 +17,20 @@ struct row {
 
 /**
  * struct series - a series that has been run
- * @path: its file
- * @name: that file's, without its suffix
+ * @name: its file's, without its suffix
  * @key: what is varied
- * @vary: the key with its values
  * @rows: struct row
  * @sweep: the JSON that the rows point into
  */
 struct series {
-	char *path;
 	char *name;
 	char *key;
-	char *vary;
 	GArray *rows;
 	json_t *sweep;
 };
+
+/* Runs the cmstorm on PATH, as @argv[0], in @directory. Returns its output, or NULL. */
+char *study_cmstorm(const char *directory, const char **argv, GError **error);
 
 /**
  * series_run - run a series with the cmstorm on PATH

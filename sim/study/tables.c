@@ -165,41 +165,6 @@ char *study_worse(const GPtrArray *all, enum variant other)
 	return finish(table);
 }
 
-char *study_search_totals(const struct search *search)
-{
-	struct table *table = table_new(3, 1);
-
-	table_add(table, "%s storms", figure_count(search->count).text);
-	table_add_texts(table, "stock", "patched", NULL);
-	add_row(table, "Connections asked for", search->requested);
-	add_count(table, search->requested);
-	add_row(table, "Connections lost", search->stock_lost);
-	add_count(table, search->patched_lost);
-	add_row(table, "MADs", search->stock_mads);
-	add_count(table, search->patched_mads);
-	return finish(table);
-}
-
-char *study_findings(const struct search *search)
-{
-	GString *text = g_string_new(NULL);
-
-	for (enum harm harm = 0; harm < HARMS; harm++) {
-		const struct finding *finding = &search->findings[harm];
-		g_autofree char *size = finding_size(harm, finding);
-		g_auto(GStrv) lines = g_strsplit(finding->scenario ?: "", "\n", -1);
-
-		g_string_append_printf(text, "%s  # %s: %u of %u storms.\n", harm ? "\n" : "",
-				       harm_name(harm), finding->storms, finding->exposed);
-		if (finding->storms)
-			g_string_append_printf(text, "  # In the worst, %s.\n", size);
-		for (char **line = lines; *line; line++)
-			if (**line)
-				g_string_append_printf(text, "  %s\n", *line);
-	}
-	return g_string_free(text, false);
-}
-
 char *study_headline(const struct series *series)
 {
 	GString *text = g_string_new(NULL);

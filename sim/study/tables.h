@@ -3,7 +3,6 @@
 #ifndef CMSTORM_STUDY_TABLES_H
 #define CMSTORM_STUDY_TABLES_H
 
-#include "study/search.h"
 #include "study/series.h"
 
 char *study_series(const struct series *series);
@@ -16,11 +15,6 @@ char *study_totals(const GPtrArray *all, bool *scales);
 
 /* The rows in which patched loses more than @other, or costs more than stock for no gain. */
 char *study_worse(const GPtrArray *all, enum variant other);
-
-char *study_search_totals(const struct search *search);
-
-/* How often the search found each harm, and the worst scenario of each. */
-char *study_findings(const struct search *search);
 
 /* The README's table of a series over the number of hosts, as Markdown. */
 char *study_headline(const struct series *series);

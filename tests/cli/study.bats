@@ -11,7 +11,7 @@ setup() {
 	printf 'before\n<!-- study: series -->\nstale\n<!-- /study -->\nafter\n' >README.md
 	PAGE=Documentation/infiniband/cm-study.rst
 	printf 'Words.\n\n.. study: %s\n\n::\n\n  stale\n\n  stale\n\n' totals series against-{stock,long} \
-		search findings >"$PAGE"
+		search >"$PAGE"
 }
 
 # Usage: series LINE...
@@ -26,7 +26,8 @@ series() {
 		jq -r '[.stock, .long_timeout, .patched | .mads.total] | join(" +")')
 	grep -E "^  4 +3 +120.0 s +[1-3] +0 +0 .* $mads\$" "$PAGE"
 	grep -E '^  Stock loses connections, and patched none +1$' "$PAGE"
-	[[ $(grep -cx Words. "$PAGE") == 6 ]]
+	[[ $(grep -cx Words. "$PAGE") == 5 ]]
+	cmstorm search --count 3 | sed '/^$/,$d; s/^/  /' | diff - <(sed -n '/^  Of 3 storms/,/^$/{/./p}' "$PAGE")
 	rst2html --strict "$PAGE" >/dev/null
 
 	[[ $(sed -n '1p; $p' README.md | xargs) == "before after" ]]

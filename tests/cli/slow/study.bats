@@ -5,9 +5,11 @@
 load ../common
 load ../sweeps
 
-@test "on a sound fabric, patched loses no connection that stock keeps in 200 further storms" {
+@test "in 200 further storms, patched breaks no promise, and its costs are counted" {
+	cd "$BATS_TEST_TMPDIR"
 	run -0 study search 100001 200
-	grep -E 'where no MAD is dropped or late: 0 of 1[0-9]{2} storms' <<<"$output"
+	grep -E '^ +[1-9][0-9]* of +[0-9]+  Allowed: sends more MADs' <<<"$output"
+	[[ $output == *"is worse than stock in none." ]]
 }
 
 @test "the README's figures for 256 hosts are today's; make study renews them" {
