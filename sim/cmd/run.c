@@ -20,7 +20,6 @@ struct run {
 	struct capture *capture;
 	struct snapshots *snapshots;
 	struct page *page;
-	struct mad_log *log;
 	struct storm *storm;
 };
 
@@ -28,10 +27,7 @@ static void on_mad(void *data, const struct mad_record *record)
 {
 	const struct run *run = data;
 
-	if (run->capture)
-		capture_add(run->capture, record);
-	if (run->log)
-		mad_log_observe(run->log, record);
+	capture_add(run->capture, record);
 }
 
 static void on_host(void *data, unsigned int index, bool after, struct cm_host *host)
@@ -57,8 +53,8 @@ static bool simulate(struct run *run, GError **error)
 	if (run->page_path) {
 		run->page =
 			page_new(run->page_path, "run", run->args.scenario, options->seed, error);
-		run->log = run->page ? mad_log_new(error) : NULL;
-		if (!run->log)
+		run->storm->options.log_mads = true;
+		if (!run->page)
 			return false;
 	}
 	if (run->pcap_path) {
@@ -72,7 +68,7 @@ static bool simulate(struct run *run, GError **error)
 			return false;
 	}
 	run->storm->options.observer = (struct guest_observer){
-		.mad = run->capture || run->log ? on_mad : NULL,
+		.mad = run->capture ? on_mad : NULL,
 		.host = run->snapshots ? on_host : NULL,
 		.data = run,
 	};
@@ -98,12 +94,11 @@ static int run_one(struct run *run, GError **error)
 	capture_close(run->capture, !*error, error);
 	snapshots_close(run->snapshots, !*error, *error ? NULL : error);
 	if (run->page && !*error) {
-		page_storm(run->page, run->storm, run->log);
+		page_storm(run->page, run->storm);
 		page_save(run->page, error);
 	}
 
 	storm_free(run->storm);
-	mad_log_free(run->log);
 	page_free(run->page);
 	return status;
 }

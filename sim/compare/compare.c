@@ -14,7 +14,6 @@
 /* The long timeout has no storm where the scenario has it already. */
 struct comparison {
 	struct storm *storms[VARIANTS];
-	struct mad_log *logs[VARIANTS];
 	struct result *results[VARIANTS];
 	struct page *page;
 	unsigned int patched_hosts;
@@ -80,13 +79,7 @@ static bool execute(struct comparison *comparison, GError **error)
 		struct storm *storm = comparison->storms[variant];
 
 		storm->options.progress = variant_label(variant);
-		if (!comparison->page)
-			continue;
-		comparison->logs[variant] = mad_log_new(error);
-		if (!comparison->logs[variant])
-			return false;
-		storm->options.observer.mad = mad_log_observe;
-		storm->options.observer.data = comparison->logs[variant];
+		storm->options.log_mads = comparison->page;
 	}
 	ran = runner_run(NULL, comparison->storms, VARIANTS, NULL, error);
 	for_each_variant(variant, comparison) {
@@ -189,8 +182,7 @@ static bool save_report(const struct comparison *comparison, const char *verdict
 
 	for_each_variant(variant, comparison)
 		runs[count++] = (struct page_run){ label_of(comparison, variant), variant,
-						   comparison->storms[variant],
-						   comparison->logs[variant] };
+						   comparison->storms[variant] };
 	/* Its advice is about our module. */
 	if (!comparison->storms[VARIANT_PATCHED]->plan->n_variants)
 		brief_of_comparison(comparison->page, comparison->storms[VARIANT_STOCK],
@@ -237,10 +229,8 @@ bool compare_storms(const struct storm_args *args, const struct compare_options 
 		    compare(&comparison, args, options->report, error) &&
 		    !(options->fail_if_worse && verdict_judge(comparison.results) == VERDICT_WORSE);
 
-	for (enum variant variant = 0; variant < VARIANTS; variant++) {
+	for (enum variant variant = 0; variant < VARIANTS; variant++)
 		storm_free(comparison.storms[variant]);
-		mad_log_free(comparison.logs[variant]);
-	}
 	page_free(comparison.page);
 	return held;
 }

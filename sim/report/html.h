@@ -5,7 +5,6 @@
 
 #include "base/table.h"
 #include "report/plot.h"
-#include "report/mad_log.h"
 #include "input/scenario/scenario.h"
 #include "engine/storm/storm.h"
 
@@ -15,14 +14,12 @@ struct page;
  * struct page_run - a finished storm
  * @label: what the legends call it
  * @colour: as for plot_series()
- * @storm: the storm
- * @log: its MADs
+ * @storm: the storm, which has run with log_mads
  */
 struct page_run {
 	const char *label;
 	unsigned int colour;
 	const struct storm *storm;
-	struct mad_log *log;
 };
 
 /**
@@ -80,7 +77,7 @@ void page_fail(struct page *page, GError *error);
 void page_storms(struct page *page, const struct page_run *runs, unsigned int count);
 
 /* Appends one run's figures, and then all that page_storms() does. */
-void page_storm(struct page *page, const struct storm *storm, struct mad_log *log);
+void page_storm(struct page *page, const struct storm *storm);
 
 /* Appends the plots and worst hosts that stored results have the figures for. */
 void page_results(struct page *page, struct result *const *results, const char *const *labels,

@@ -317,7 +317,6 @@ static void add_ladder(struct page *page, const struct page_run *run, bool label
 	g_autoptr(GString) svg = g_string_new(NULL);
 	g_autofree char *caption = NULL;
 	unsigned int slowest = 0;
-	struct exchange exchange;
 	GError *error = NULL;
 
 	for (unsigned int i = 1; i < plan->n_requests; i++)
@@ -325,12 +324,10 @@ static void add_ladder(struct page *page, const struct page_run *run, bool label
 			slowest = i;
 	if (!plan->n_requests || duration_ns(&outcomes[slowest]) < 0)
 		return;
-	if (!mad_log_exchange(run->log, slowest, &exchange, &error)) {
+	if (!ladder_draw(run->storm->options.observer.log, slowest,
+			 side_of(run->storm, plan->requests[slowest].from),
+			 side_of(run->storm, plan->requests[slowest].to), svg, &error))
 		page_fail(page, error);
-		return;
-	}
-	ladder_draw(&exchange, side_of(run->storm, plan->requests[slowest].from),
-		    side_of(run->storm, plan->requests[slowest].to), svg);
 	caption = g_strdup_printf("%s%sRank %u to rank %u, %s after %s", labelled ? run->label : "",
 				  labelled ? "\n" : "", plan->requests[slowest].from,
 				  plan->requests[slowest].to, ends[outcomes[slowest].status],
@@ -354,9 +351,9 @@ void page_storms(struct page *page, const struct page_run *runs, unsigned int co
 		add_ladder(page, &runs[i], count > 1);
 }
 
-void page_storm(struct page *page, const struct storm *storm, struct mad_log *log)
+void page_storm(struct page *page, const struct storm *storm)
 {
-	const struct page_run run = { "", VARIANT_PATCHED, storm, log };
+	const struct page_run run = { "", VARIANT_PATCHED, storm };
 	struct table *table = verdict_table(&storm->result, (const char *[]){ "this run" }, 1);
 	g_autofree char *summary = verdict_summary(storm->result);
 

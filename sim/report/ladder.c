@@ -2,6 +2,9 @@
 /* Rungs are evenly spaced, each with its time: to scale, an answer would hide its request. */
 #include "report/ladder.h"
 
+#include <string.h>
+
+#include "base/error.h"
 #include "base/table.h"
 
 #define WIDTH 380
@@ -12,6 +15,19 @@
 #define TOP 44
 #define RUNG 24
 #define NAME_MAX_CHARS 20
+#define EXCHANGE_MAX 24
+
+/**
+ * struct exchange - the MADs of one connection
+ * @mads: in order; of more than EXCHANGE_MAX, the first and the last EXCHANGE_MAX / 2
+ * @count: how many @mads holds
+ * @omitted: how many are left out in the middle
+ */
+struct exchange {
+	struct logged_mad mads[EXCHANGE_MAX];
+	unsigned int count;
+	unsigned int omitted;
+};
 
 static const char *const colours[CM_MESSAGES] = {
 	[CM_REQ] = "#444444",
@@ -59,7 +75,19 @@ static void draw_rung(const struct logged_mad *mad, bool from_active, int y, GSt
 	g_string_append(out, "</g>\n");
 }
 
-void ladder_draw(const struct exchange *exchange, struct ladder_side active,
+static void exchange_add(struct exchange *exchange, const struct logged_mad *mad)
+{
+	struct logged_mad *tail = exchange->mads + EXCHANGE_MAX / 2;
+
+	if (exchange->count == EXCHANGE_MAX) {
+		memmove(tail, tail + 1, (EXCHANGE_MAX / 2 - 1) * sizeof(*tail));
+		exchange->count--;
+		exchange->omitted++;
+	}
+	exchange->mads[exchange->count++] = *mad;
+}
+
+static void draw(const struct exchange *exchange, struct ladder_side active,
 		 struct ladder_side passive, GString *out)
 {
 	int bottom = TOP + RUNG * (exchange->count + !!exchange->omitted) + RUNG / 2;
@@ -82,4 +110,20 @@ void ladder_draw(const struct exchange *exchange, struct ladder_side active,
 		draw_rung(&exchange->mads[i], exchange->mads[i].from == active.host, y, out);
 	}
 	g_string_append(out, "</svg>\n");
+}
+
+bool ladder_draw(FILE *log, unsigned int request, struct ladder_side active,
+		 struct ladder_side passive, GString *out, GError **error)
+{
+	struct exchange exchange = {};
+	struct logged_mad mad;
+	bool whole = !fseek(log, 0, SEEK_SET);
+
+	while (whole && fread_unlocked(&mad, sizeof(mad), 1, log))
+		if (mad.request == request)
+			exchange_add(&exchange, &mad);
+	draw(&exchange, active, passive, out);
+	return (whole && !ferror(log)) ||
+	       error_broken(error, "cannot keep the report's MADs in %s; if it is full, set TMPDIR to another directory",
+			    g_get_tmp_dir());
 }

@@ -3,7 +3,7 @@
 #ifndef CMSTORM_LADDER_H
 #define CMSTORM_LADDER_H
 
-#include "report/mad_log.h"
+#include "engine/guest/guest.h"
 
 /**
  * struct ladder_side - one end of the connection
@@ -15,8 +15,11 @@ struct ladder_side {
 	const char *name;
 };
 
-/* Appends an svg element, with the client on the left. */
-void ladder_draw(const struct exchange *exchange, struct ladder_side active,
-		 struct ladder_side passive, GString *out);
+/*
+ * Appends an svg element for the MADs of @request in an observer's @log, with the client on the
+ * left. False, with @error set, if the log is not whole.
+ */
+bool ladder_draw(FILE *log, unsigned int request, struct ladder_side active,
+		 struct ladder_side passive, GString *out, GError **error);
 
 #endif /* CMSTORM_LADDER_H */

@@ -232,19 +232,15 @@ static void add_job(const struct sweep_job *job, struct page *page)
 {
 	g_autofree char *heading = g_strconcat("The worst run: ", job->label, NULL);
 	GError *error = NULL;
-	struct mad_log *log = mad_log_new(&error);
-	const struct storm_options options = {
-		.seed = job->seed, .progress = "report", .observer = { mad_log_observe, .data = log },
-	};
-	struct storm *storm = log ? storm_run(job->scenario, &options, &error) : NULL;
+	const struct storm_options options = { .seed = job->seed, .log_mads = true, .progress = "report" };
+	struct storm *storm = storm_run(job->scenario, &options, &error);
 
 	page_heading(page, heading);
 	if (storm)
-		page_storm(page, storm, log);
+		page_storm(page, storm);
 	else
 		page_fail(page, error);
 	storm_free(storm);
-	mad_log_free(log);
 }
 
 void sweep_to_page(const struct sweep *sweep, struct page *page)

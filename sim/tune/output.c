@@ -246,21 +246,17 @@ bool tune_report(struct tuning *tuning, struct page *page, GError **error)
 	struct storm *storms[2] = {};
 
 	for (unsigned int i = 0; i < count && !tuning->error; i++) {
-		runs[i].log = mad_log_new(&tuning->error);
 		storms[i] = tune_prepare(tuning, &shown[i]->setting, seed - tuning->options.seed);
 		runs[i].storm = storms[i];
 		if (storms[i])
-			storms[i]->options.observer =
-				(struct guest_observer){ mad_log_observe, .data = runs[i].log };
+			storms[i]->options.log_mads = true;
 	}
 	if (!storms[0] || !storms[count - 1] || tuning->error ||
 	    !runner_run(tuning->runner, storms, count, NULL, &tuning->error))
 		page_fail(page, g_steal_pointer(&tuning->error));
 	else
 		fill_page(tuning, runs, count, page);
-	for (unsigned int i = 0; i < count; i++) {
+	for (unsigned int i = 0; i < count; i++)
 		storm_free(storms[i]);
-		mad_log_free(runs[i].log);
-	}
 	return page_save(page, error);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The parts of a report: plots, the trace, and the page of a very large storm. */
+/* The parts of a report: plots, the ladder, and the page of a very large storm. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -57,28 +57,34 @@ static void a_plot_of_nothing_is_empty(void **state G_GNUC_UNUSED)
 	assert_string_equal(svg, "");
 }
 
+static void log_mad(FILE *log, struct logged_mad mad)
+{
+	fwrite(&mad, sizeof(mad), 1, log);
+}
+
 static void a_long_exchange_keeps_both_ends(void **state G_GNUC_UNUSED)
 {
 	g_autoptr(GString) svg = g_string_new(NULL);
-	struct mad_log *trace = mad_log_new(NULL);
-	struct exchange exchange;
+	const struct ladder_side active = { 0, "<a>" }, passive = { 1, "b" };
+	FILE *log = tmpfile();
 
 	for (int i = 0; i < 300; i++)
-		mad_log_observe(trace, &(struct mad_record){ .at_ns = i / 3, .request = i % 3 - 1,
-				.lost = i == 299 });
-	assert_true(mad_log_exchange(trace, 1, &exchange, NULL));
-	assert_int_equal(exchange.count, EXCHANGE_MAX);
-	assert_int_equal(exchange.omitted, 100 - EXCHANGE_MAX);
-	for (int i = 0; i < EXCHANGE_MAX; i++)
-		assert_int_equal(exchange.mads[i].at_ns,
-				 i < EXCHANGE_MAX / 2 ? i : 100 - EXCHANGE_MAX + i);
+		log_mad(log, (struct logged_mad){ i / 3 * 1000 * NS_PER_MS, i % 3, .lost = i == 299 });
+	assert_true(ladder_draw(log, 2, active, passive, svg, NULL));
+	for (int i = 1; i < 100; i++) {
+		g_autofree char *time = g_strdup_printf(">%d.0 s<", i);
 
-	ladder_draw(&exchange, (struct ladder_side){ 0, "<a>" }, (struct ladder_side){ 1, "b" },
-		    svg);
+		assert_int_equal(!!strstr(svg->str, time), i < 12 || i >= 88);
+	}
 	assert_has(svg->str, ">76 more<");
 	assert_has(svg->str, ">REQ, lost<");
 	assert_has(svg->str, ">&lt;a&gt;<");
-	mad_log_free(trace);
+	fclose(log);
+
+	log = fopen("/dev/full", "w+");
+	log_mad(log, (struct logged_mad){});
+	assert_false(ladder_draw(log, 0, active, passive, svg, NULL));
+	fclose(log);
 }
 
 /* A connection comes up each millisecond, but for one that takes an hour. */
@@ -107,21 +113,22 @@ static long peak_kib(void)
 	return usage.ru_maxrss;
 }
 
-static char *page_of(const struct storm *storm)
+static char *page_of(struct storm *storm)
 {
 	struct scenario *scenario = scenario_parse("", "big.ini", NULL);
 	struct sandbox *box = sandbox_new(NULL);
 	g_autofree char *path = g_build_filename(sandbox_dir(box), "big.html", NULL);
 	struct page *page = page_new(path, "run", scenario, 1, NULL);
-	struct mad_log *trace = mad_log_new(NULL);
+	FILE *log = tmpfile();
 	char *html = NULL;
 
 	for (int i = 0; i < REQUESTS * MADS_PER_REQUEST; i++)
-		mad_log_observe(trace, &(struct mad_record){ .at_ns = i, .request = i % REQUESTS });
-	page_storm(page, storm, trace);
+		log_mad(log, (struct logged_mad){ .at_ns = i, .request = i % REQUESTS });
+	storm->options.observer.log = log;
+	page_storm(page, storm);
 	assert_true(page_save(page, NULL));
 	assert_true(g_file_get_contents(path, &html, NULL, NULL));
-	mad_log_free(trace);
+	fclose(log);
 	page_free(page);
 	sandbox_free(box);
 	scenario_free(scenario);

@@ -111,6 +111,7 @@ static unsigned int kind_of(const struct storm_packet *packet)
 
 static void count_mad(struct guest_run *run, const struct storm_packet *packet, bool lost, bool doubled)
 {
+	const struct guest_observer *observer = run->observer;
 	struct mad_record record = {
 		.at_ns = run->header.now_ns,
 		.mad = packet->mad,
@@ -125,10 +126,16 @@ static void count_mad(struct guest_run *run, const struct storm_packet *packet, 
 	run->raw->mads[record.kind]++;
 	run->raw->retries[record.kind] += packet->repeat;
 	run->raw->dropped += lost;
-	if (run->observer->mad) {
-		record.slid = fabric_host_lid(run->fabric, packet->host);
-		record.request = find_request(run, &record);
-		run->observer->mad(run->observer->data, &record);
+	if (!observer->mad && !observer->log)
+		return;
+	record.slid = fabric_host_lid(run->fabric, packet->host);
+	record.request = find_request(run, &record);
+	if (observer->mad)
+		observer->mad(observer->data, &record);
+	if (observer->log && record.request >= 0) {
+		const struct logged_mad mad = { record.at_ns, record.request, record.from, record.kind, lost };
+
+		fwrite_unlocked(&mad, sizeof(mad), 1, observer->log);
 	}
 }
 

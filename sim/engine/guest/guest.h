@@ -3,6 +3,8 @@
 #ifndef CMSTORM_GUEST_H
 #define CMSTORM_GUEST_H
 
+#include <stdio.h>
+
 #include "engine/fabric/fabric.h"
 #include "model/raw_result.h"
 #include "model/host.h"
@@ -40,12 +42,29 @@ struct mad_record {
 };
 
 /**
+ * struct logged_mad - a MAD of a connection, in brief
+ * @at_ns: when it was sent
+ * @request: its connection
+ * @from: the sending host; a subnet has fewer than 2^16
+ * @kind: enum cm_message
+ * @lost: the fabric lost it
+ */
+struct logged_mad {
+	int64_t at_ns;
+	uint32_t request;
+	uint16_t from;
+	uint8_t kind;
+	uint8_t lost;
+};
+
+/**
  * struct guest_observer - calls made during a storm; each may be NULL
  * @mad: for each MAD, in order
  * @progress: often, with the hosts loaded and the virtual time
  * @host: for each host before the storm, and again after it, with what its sysfs holds.
  *	It may edit that. A host that has crashed or lost its HCA is NULL.
  * @data: passed to all
+ * @log: gets a struct logged_mad for each MAD of a connection
  * @in_step: the guest must stand still during @mad, which is slower
  * @shown: the progress bar is this storm's
  */
@@ -54,6 +73,7 @@ struct guest_observer {
 	void (*progress)(void *data, unsigned int loaded, long long now_ns);
 	void (*host)(void *data, unsigned int index, bool after, struct cm_host *host);
 	void *data;
+	FILE *log;
 	bool in_step;
 	bool shown;
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <poll.h>
+#include <unistd.h>
 
 #include "engine/guest/machine.h"
 #include "engine/progress/progress.h"
@@ -119,13 +120,26 @@ static void end(struct runner *runner, struct job *job)
 		g_clear_pointer(&runner->fabric, fabric_stop);
 }
 
+static bool open_mad_log(struct storm *storm, GError **error)
+{
+	g_autofree char *path = NULL;
+	int fd = g_file_open_tmp("cmstorm-mads-XXXXXX", &path, error);
+
+	if (fd < 0)
+		return false;
+	unlink(path);
+	g_clear_pointer(&storm->options.observer.log, fclose);
+	storm->options.observer.log = fdopen(fd, "w+");
+	return true;
+}
+
 static void begin(struct runner *runner, struct job *job)
 {
 	struct storm *storm = job->storm;
 
 	g_queue_push_tail(&runner->running, job);
 	job->guest = find_guest(runner, &job->wanted, &job->error);
-	if (job->guest)
+	if (job->guest && (!storm->options.log_mads || open_mad_log(storm, &job->error)))
 		job->run = guest_begin(job->guest, runner->topology, storm->plan,
 				       &storm->options.observer, &job->error);
 	if (!job->run || !route(runner, job, &job->error))

@@ -119,6 +119,7 @@ void storm_free(struct storm *storm)
 		return;
 	result_free(storm->result);
 	raw_result_free(storm->raw);
+	g_clear_pointer(&storm->options.observer.log, fclose);
 	plan_free(storm->plan);
 	g_clear_pointer(&storm->topology, topology_free);
 	g_ptr_array_unref(storm->notes);

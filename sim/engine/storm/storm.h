@@ -11,12 +11,15 @@
  * struct storm_options - how to run it
  * @seed: for all that is left to chance
  * @debug_guest: boot the kernel with KASAN, lockdep and kmemleak
+ * @log_mads: keep every MAD for a web page, in a nameless file that becomes the observer's log.
+ *	Which connection was the slowest is known only at the end.
  * @progress: the label of a progress bar, drawn if standard error is a terminal; NULL for none
  * @observer: whom to tell
  */
 struct storm_options {
 	uint64_t seed;
 	bool debug_guest;
+	bool log_mads;
 	const char *progress;
 	struct guest_observer observer;
 };
@@ -30,7 +33,7 @@ struct storm_options {
  * @carriage: how its MADs travel
  * @memory: the bytes that it is estimated to need, in all its processes
  * @most_memory: the limit under which even a collapse has room
- * @options: how it runs; a caller may change the observer and the label
+ * @options: how it runs; a caller may change all but the seed and the guest
  * @raw: what happened; NULL before the run
  * @result: its sums; NULL before the run
  */
