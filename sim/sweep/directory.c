@@ -32,27 +32,19 @@ static bool turn_away(const struct sweep *sweep, const char *cause, GError **err
 	return error_refuse(error, "%s: %s; name another with --output", sweep->directory, cause);
 }
 
-static char *job_name(const struct sweep_job *job, const char *suffix)
-{
-	return g_strdup_printf("runs/%s.%s", job->id, suffix);
-}
-
 char *sweep_job_path(const struct sweep *sweep, const struct sweep_job *job, const char *suffix)
 {
-	g_autofree char *name = job_name(job, suffix);
-
-	return g_build_filename(sweep->directory, name, NULL);
+	return g_strdup_printf("%s/runs/%s.%s", sweep->directory, job->id, suffix);
 }
 
-char **sweep_job_command(const struct sweep *sweep, const struct sweep_job *job)
+char *sweep_job_command(const struct sweep *sweep, const struct sweep_job *job)
 {
 	g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *seed = g_strdup_printf("%llu", (unsigned long long)job->seed);
-	g_autofree char *scenario = job_name(job, "ini");
+	g_autofree char *quoted = g_shell_quote(program ?: "cmstorm");
 
-	return g_strdupv((char *[]){ program ? program : "cmstorm", "run", scenario, "--json",
-				     "--seed", seed, sweep->debug_guest ? "--debug-guest" : NULL,
-				     NULL });
+	return g_strdup_printf("%s run runs/%s.ini --json --seed %llu%s 2>runs/%s.log >runs/%s.json",
+			       quoted, job->id, (unsigned long long)job->seed,
+			       sweep->debug_guest ? " --debug-guest" : "", job->id, job->id);
 }
 
 bool sweep_write(const struct sweep *sweep, const char *name, const char *text, GError **error)
@@ -154,12 +146,12 @@ static bool write_job(const struct sweep *sweep, const struct sweep_job *job, GE
 	g_autofree char *storm = scenario_text(job->scenario);
 	g_autofree char *text = g_strdup_printf("# Run this with --seed %llu.\n%s",
 						(unsigned long long)job->seed, storm);
-	g_autofree char *ini = job_name(job, "ini");
-	g_autofree char *json = job_name(job, "json");
+	g_autofree char *ini = sweep_job_path(sweep, job, "ini");
+	g_autofree char *json = sweep_job_path(sweep, job, "json");
 	g_autofree char *log = sweep_job_path(sweep, job, "log");
 
 	unlink(log);
-	return sweep_write(sweep, ini, text, error) && sweep_write(sweep, json, "", error);
+	return output_write(ini, text, error) && output_write(json, "", error);
 }
 
 static char *default_directory(const struct scenario *scenario, struct origin origin)
@@ -191,8 +183,7 @@ static bool claim(struct sweep *sweep, struct origin origin, GError **error)
 	return !g_mkdir_with_parents(runs, 0777) || output_fail(sweep->directory, errno, error);
 }
 
-bool sweep_open(struct sweep *sweep, const char *directory, const struct scenario *scenario,
-		GError **error)
+bool sweep_open(struct sweep *sweep, const struct scenario *scenario, GError **error)
 {
 	g_autofree char *digest = scenario_digest(scenario);
 	g_autofree char *guest = guest_digest(sweep->debug_guest, error);
@@ -200,7 +191,7 @@ bool sweep_open(struct sweep *sweep, const char *directory, const struct scenari
 
 	if (!guest)
 		return false;
-	sweep->directory = directory ? g_strdup(directory) : default_directory(scenario, origin);
+	sweep->directory = g_strdup(sweep->args->directory) ?: default_directory(scenario, origin);
 	if (!claim(sweep, origin, error))
 		return false;
 	for (unsigned int i = 0; i < sweep->jobs->len; i++) {

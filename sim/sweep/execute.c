@@ -4,13 +4,12 @@
 
 #include "base/error.h"
 #include "input/scenario/expect.h"
-#include "engine/sandbox/cores.h"
 #include "sweep/sweep.h"
 
 #define MAX_FAILURES_SHOWN 5
 
 /* Returns as sweep_run_local() does. */
-static int run_jobs(struct sweep *sweep, const struct sweep_args *sweep_args, GError **error)
+static int run_jobs(struct sweep *sweep, GError **error)
 {
 	static const int signals[] = { SIGHUP, SIGINT, SIGTERM };
 	sigset_t stop, blocked, before;
@@ -28,18 +27,12 @@ static int run_jobs(struct sweep *sweep, const struct sweep_args *sweep_args, GE
 	sigaddset(&blocked, SIGCHLD);
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_BLOCK, &blocked, &before);
-	if (sweep_args->slurm)
-		stopped_by =
-			sweep_run_slurm(sweep, sweep_args->parallel, sweep_args->sbatch, &stop, error);
-	else
-		stopped_by = sweep_run_local(sweep, sweep_args->parallel ?
-					     (unsigned int)sweep_args->parallel : usable_cores(),
-					     &stop, error);
+	stopped_by = (sweep->args->slurm ? sweep_run_slurm : sweep_run_local)(sweep, &stop, error);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return stopped_by;
 }
 
-static void explain_failures(const struct sweep *sweep, bool slurm)
+static void explain_failures(const struct sweep *sweep)
 {
 	unsigned int shown = 0;
 
@@ -54,19 +47,19 @@ static void explain_failures(const struct sweep *sweep, bool slurm)
 		if (g_file_get_contents(path, &log, NULL, NULL) && *log)
 			fprintf(stderr, "%s: %s\n", job->label, g_strstrip(log));
 		else
-			fprintf(stderr, "%s: ended without a word%s\n", job->label,
-				slurm ? "; see slurm.log in the sweep's directory" : "");
+			fprintf(stderr, "%s: ended with no message%s\n", job->label,
+				sweep->args->slurm ? "; see slurm.log in the sweep's directory" : "");
 	}
 	fprintf(stderr, "%u of %u runs gave no result; the same command tries them again\n",
 		sweep->jobs->len - sweep->finished, sweep->jobs->len);
 }
 
-static int judge(const struct sweep *sweep, bool slurm)
+static int judge(const struct sweep *sweep)
 {
 	unsigned int missed = 0;
 
 	if (sweep->finished < sweep->jobs->len) {
-		explain_failures(sweep, slurm);
+		explain_failures(sweep);
 		return STORM_EXIT_BROKEN;
 	}
 	for (unsigned int i = 0; i < sweep->n_runs; i++) {
@@ -75,7 +68,7 @@ static int judge(const struct sweep *sweep, bool slurm)
 		if (g_strcmp0(sweep_expectation(&sweep->runs[i]), "failed") ||
 		    missed++ >= MAX_FAILURES_SHOWN)
 			continue;
-		label = sweep_label(sweep, i, 0);
+		label = sweep_label(sweep, i);
 		fprintf(stderr, "With %s:\n", label);
 		expect_check(sweep->runs[i].scenario, sweep->runs[i].job->result, stderr);
 	}
@@ -100,8 +93,7 @@ static bool publish(const struct sweep *sweep, bool as_json, struct page *page, 
 	return page_save(page, error);
 }
 
-static int carry_out(struct sweep *sweep, const struct sweep_args *sweep_args, bool as_json,
-		     struct page *page, GError **error)
+static int carry_out(struct sweep *sweep, bool as_json, struct page *page, GError **error)
 {
 	int stopped_by = 0;
 
@@ -111,7 +103,7 @@ static int carry_out(struct sweep *sweep, const struct sweep_args *sweep_args, b
 	else
 		fprintf(stderr, "Keeping the runs in %s\n", sweep->directory);
 	if (sweep->finished < sweep->jobs->len)
-		stopped_by = run_jobs(sweep, sweep_args, error);
+		stopped_by = run_jobs(sweep, error);
 	if (stopped_by > 0) {
 		fprintf(stderr, "Stopped with %u of %u runs finished; the same command resumes\n",
 			sweep->finished, sweep->jobs->len);
@@ -120,7 +112,7 @@ static int carry_out(struct sweep *sweep, const struct sweep_args *sweep_args, b
 	}
 	if (stopped_by || !publish(sweep, as_json, page, error))
 		return STORM_EXIT_BROKEN;
-	return judge(sweep, sweep_args->slurm);
+	return judge(sweep);
 }
 
 int sweep_execute(const struct sweep_args *sweep_args, const struct storm_args *args,
@@ -134,9 +126,9 @@ int sweep_execute(const struct sweep_args *sweep_args, const struct storm_args *
 		page = page_new(sweep_args->report, "sweep", args->scenario, args->options.seed,
 				error);
 	if (page || !sweep_args->report)
-		sweep = sweep_new(args, sweep_args->vary, sweep_args->compare, error);
-	if (sweep && sweep_open(sweep, sweep_args->directory, args->scenario, error))
-		status = carry_out(sweep, sweep_args, args->json, page, error);
+		sweep = sweep_new(sweep_args, args, error);
+	if (sweep && sweep_open(sweep, args->scenario, error))
+		status = carry_out(sweep, args->json, page, error);
 	sweep_free(sweep);
 	page_free(page);
 	return status;

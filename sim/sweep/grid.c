@@ -54,16 +54,6 @@ static bool add_axis(struct sweep *sweep, const char *option, GError **error)
 	return true;
 }
 
-static bool add_variant_axis(struct sweep *sweep, GError **error)
-{
-	g_autofree char *option = g_strdup_printf(SWEEP_VARIANT "=%s,%s,%s",
-						  variant_key(VARIANT_STOCK),
-						  variant_key(VARIANT_LONG_TIMEOUT),
-						  variant_key(VARIANT_PATCHED));
-
-	return add_axis(sweep, option, error);
-}
-
 const char *sweep_value(const struct sweep *sweep, unsigned int run, unsigned int axis)
 {
 	for (unsigned int faster = axis + 1; faster < sweep->n_axes; faster++)
@@ -71,11 +61,11 @@ const char *sweep_value(const struct sweep *sweep, unsigned int run, unsigned in
 	return sweep->axes[axis].values[run % sweep->axes[axis].count];
 }
 
-char *sweep_label(const struct sweep *sweep, unsigned int run, unsigned int first_axis)
+char *sweep_label(const struct sweep *sweep, unsigned int run)
 {
 	GString *label = g_string_new(NULL);
 
-	for (unsigned int axis = first_axis; axis < sweep->n_axes; axis++)
+	for (unsigned int axis = 0; axis < sweep->n_axes; axis++)
 		g_string_append_printf(label, "%s%s=%s", label->len ? ", " : "",
 				       sweep->axes[axis].key, sweep_value(sweep, run, axis));
 	return g_string_free(label, false);
@@ -135,7 +125,7 @@ static bool assign_job(struct sweep *sweep, unsigned int index, const struct sto
 {
 	struct sweep_run *run = &sweep->runs[index];
 	g_autofree char *id = job_id(run->scenario, options->seed);
-	g_autofree char *label = sweep_label(sweep, index, 0);
+	g_autofree char *label = sweep_label(sweep, index);
 	struct storm *storm = storm_prepare(run->scenario, options, error);
 
 	if (!storm) {
@@ -181,19 +171,19 @@ static bool add_run(struct sweep *sweep, unsigned int index, const struct storm_
 	return good && assign_job(sweep, index, &options, known, error);
 }
 
-static bool lay_out(struct sweep *sweep, const struct storm_args *args, char *const *vary,
-		    bool compare, GError **error)
+static bool lay_out(struct sweep *sweep, const struct storm_args *args, GError **error)
 {
 	g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+	char **vary = sweep->args->vary;
 
 	if (!vary || !*vary)
 		return error_refuse(error,
 				    "sweep needs a key to vary, such as --vary fabric.hosts=16,64,256");
-	sweep->axes = g_new0(struct sweep_axis, g_strv_length((char **)vary) + 1);
+	sweep->axes = g_new0(struct sweep_axis, g_strv_length(vary) + 1);
 	for (; *vary; vary++)
 		if (!add_axis(sweep, *vary, error))
 			return false;
-	if (compare && !add_variant_axis(sweep, error))
+	if (sweep->args->compare && !add_axis(sweep, SWEEP_VARIANT "=stock,long_timeout,patched", error))
 		return false;
 
 	sweep->runs = g_new0(struct sweep_run, sweep->n_runs);
@@ -203,18 +193,19 @@ static bool lay_out(struct sweep *sweep, const struct storm_args *args, char *co
 	return true;
 }
 
-struct sweep *sweep_new(const struct storm_args *args, char *const *vary, bool compare,
+struct sweep *sweep_new(const struct sweep_args *sweep_args, const struct storm_args *args,
 			GError **error)
 {
 	struct sweep *sweep = g_new(struct sweep, 1);
 
 	*sweep = (struct sweep){
+		.args = sweep_args,
 		.n_runs = 1,
 		.jobs = g_ptr_array_new_with_free_func(job_free),
 		.debug_guest = args->options.debug_guest,
 		.lock_fd = -1,
 	};
-	if (lay_out(sweep, args, vary, compare, error))
+	if (lay_out(sweep, args, error))
 		return sweep;
 	sweep_free(sweep);
 	return NULL;

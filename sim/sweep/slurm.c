@@ -29,17 +29,6 @@ struct array {
 	uint64_t memory;
 };
 
-/* Each line after this is "task N cmstorm run SCENARIO ...". Without an array, all are task 0. */
-static const char script_head[] =
-	"#!/bin/sh\n"
-	"status=0\n"
-	"trap 'exit $status' EXIT\n"
-	"task() {\n"
-	"\t[ \"$1\" = \"${SLURM_ARRAY_TASK_ID:-0}\" ] || return 0\n"
-	"\tshift\n"
-	"\t\"$@\" >\"${3%.ini}.json\" 2>\"${3%.ini}.log\" || status=$?\n"
-	"}\n";
-
 static char **slurm_environment(void)
 {
 	g_auto(GStrv) names = g_listenv();
@@ -69,32 +58,21 @@ static char *call(const struct array *array, char **argv, GError **error)
 	return NULL;
 }
 
-static void script_job(GString *script, const struct sweep *sweep, const struct sweep_job *job,
-		       unsigned int task)
-{
-	g_auto(GStrv) argv = sweep_job_command(sweep, job);
-
-	g_string_append_printf(script, "task %u", task);
-	for (char **word = argv; *word; word++) {
-		g_autofree char *quoted = g_shell_quote(*word);
-
-		g_string_append_printf(script, " %s", quoted);
-	}
-	g_string_append_c(script, '\n');
-}
-
+/* Without an array, all jobs are of task 0. */
 static bool write_script(const struct sweep *sweep, const struct array *array, GError **error)
 {
-	g_autoptr(GString) script = g_string_new(script_head);
+	g_autoptr(GString) script = g_string_new("#!/bin/sh\ntask=${SLURM_ARRAY_TASK_ID:-0} status=0\n");
 	unsigned int count = 0;
 
 	for (unsigned int i = 0; i < sweep->jobs->len; i++) {
 		const struct sweep_job *job = sweep->jobs->pdata[i];
+		g_autofree char *command = sweep_job_command(sweep, job);
 
 		if (!job->result)
-			script_job(script, sweep, job, count++ % array->tasks);
+			g_string_append_printf(script, "[ $task != %u ] || %s || status=$?\n",
+					       count++ % array->tasks, command);
 	}
-	return sweep_write(sweep, SCRIPT, script->str, error);
+	return sweep_write(sweep, SCRIPT, g_string_append(script, "exit $status\n")->str, error);
 }
 
 /* Slurm reads a % in the directory too as a pattern, and takes out every backslash. */
@@ -109,8 +87,7 @@ static char *log_option(const char *directory)
 	return g_string_free(option, false);
 }
 
-static char *sbatch(const struct sweep *sweep, const struct array *array, unsigned int parallel,
-		    char *const *options, GError **error)
+static char *sbatch(const struct sweep *sweep, const struct array *array, GError **error)
 {
 	g_autofree char *directory = g_canonicalize_filename(sweep->directory, NULL);
 	g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
@@ -123,14 +100,14 @@ static char *sbatch(const struct sweep *sweep, const struct array *array, unsign
 				g_strdup_printf("--mem=%lluM",
 						(unsigned long long)(array->memory >> 20) + 1));
 	/* The last of an option counts: the user's override those above, and not those below. */
-	for (; options && *options; options++)
-		g_ptr_array_add(argv, g_strdup(*options));
+	for (char **option = sweep->args->sbatch; option && *option; option++)
+		g_ptr_array_add(argv, g_strdup(*option));
 	g_ptr_array_add(argv, g_strdup("--parsable"));
 	g_ptr_array_add(argv, g_strconcat("--job-name=", array->name, NULL));
 	g_ptr_array_add(argv, g_strconcat("--chdir=", directory, NULL));
 	if (array->tasks > 1)
 		g_ptr_array_add(argv, g_strdup_printf("--array=0-%u%%%u", array->tasks - 1,
-						      parallel ? parallel : array->tasks));
+						      (unsigned int)sweep->args->parallel ?: array->tasks));
 	g_ptr_array_add(argv, g_build_filename(directory, SCRIPT, NULL));
 	g_ptr_array_add(argv, NULL);
 	return call(array, (char **)argv->pdata, error);
@@ -152,13 +129,12 @@ static bool shrink(struct array *array, const char *complaint)
 	return true;
 }
 
-static bool submit(const struct sweep *sweep, struct array *array, unsigned int parallel,
-		   char *const *options, GError **error)
+static bool submit(const struct sweep *sweep, struct array *array, GError **error)
 {
 	g_autofree char *id = NULL;
 
 	while (write_script(sweep, array, error)) {
-		id = sbatch(sweep, array, parallel, options, error);
+		id = sbatch(sweep, array, error);
 		if (id || !shrink(array, (*error)->message))
 			break;
 		g_clear_error(error);
@@ -221,8 +197,7 @@ static int start_canceller(const struct array *array, GPid *pid, GError **error)
 	return fd;
 }
 
-static int run_array(struct sweep *sweep, struct array *array, unsigned int parallel,
-		     char *const *options, const sigset_t *stop, GError **error)
+static int run_array(struct sweep *sweep, struct array *array, const sigset_t *stop, GError **error)
 {
 	GPid canceller;
 	int fd = start_canceller(array, &canceller, error);
@@ -231,7 +206,7 @@ static int run_array(struct sweep *sweep, struct array *array, unsigned int para
 
 	if (fd < 0)
 		return -1;
-	submitted = submit(sweep, array, parallel, options, error);
+	submitted = submit(sweep, array, error);
 	if (submitted)
 		stopped_by = await(sweep, array, stop, error);
 	if (!submitted || !stopped_by)
@@ -241,8 +216,7 @@ static int run_array(struct sweep *sweep, struct array *array, unsigned int para
 	return stopped_by;
 }
 
-int sweep_run_slurm(struct sweep *sweep, unsigned int parallel, char *const *options,
-		    const sigset_t *stop, GError **error)
+int sweep_run_slurm(struct sweep *sweep, const sigset_t *stop, GError **error)
 {
 	g_autofree char *name = g_strdup_printf("cmstorm-%08x%08x", g_random_int(), g_random_int());
 	g_auto(GStrv) env = slurm_environment();
@@ -255,5 +229,5 @@ int sweep_run_slurm(struct sweep *sweep, unsigned int parallel, char *const *opt
 		if (!job->result)
 			array.memory = MAX(array.memory, job->most_memory);
 	}
-	return run_array(sweep, &array, parallel, options, stop, error);
+	return run_array(sweep, &array, stop, error);
 }

@@ -41,6 +41,7 @@ struct sweep_axis {
  * @seed: the seed
  * @memory: the bytes that it needs
  * @most_memory: those that it may need, if its queues collapse
+ * @pid: its process, in a local sweep
  * @result: NULL until it has finished
  */
 struct sweep_job {
@@ -50,6 +51,7 @@ struct sweep_job {
 	uint64_t seed;
 	uint64_t memory;
 	uint64_t most_memory;
+	GPid pid;
 	struct result *result;
 };
 
@@ -61,30 +63,6 @@ struct sweep_job {
 struct sweep_run {
 	struct scenario *scenario;
 	struct sweep_job *job;
-};
-
-/**
- * struct sweep - all of it
- * @axes: in the order of the command line
- * @n_axes: how many
- * @runs: the last axis changes fastest
- * @n_runs: how many
- * @jobs: struct sweep_job
- * @finished: how many of those have a result
- * @debug_guest: the jobs run with --debug-guest
- * @directory: as the user named it
- * @lock_fd: holds the directory against other sweeps, or -1
- */
-struct sweep {
-	struct sweep_axis *axes;
-	unsigned int n_axes;
-	struct sweep_run *runs;
-	unsigned int n_runs;
-	GPtrArray *jobs;
-	unsigned int finished;
-	bool debug_guest;
-	char *directory;
-	int lock_fd;
 };
 
 /**
@@ -107,40 +85,63 @@ struct sweep_args {
 	bool slurm;
 };
 
+/**
+ * struct sweep - all of it
+ * @args: what was asked
+ * @axes: in the order of the command line
+ * @n_axes: how many
+ * @runs: the last axis changes fastest
+ * @n_runs: how many
+ * @jobs: struct sweep_job
+ * @finished: how many of those have a result
+ * @debug_guest: the jobs run with --debug-guest
+ * @directory: as the user named it
+ * @lock_fd: holds the directory against other sweeps, or -1
+ */
+struct sweep {
+	const struct sweep_args *args;
+	struct sweep_axis *axes;
+	unsigned int n_axes;
+	struct sweep_run *runs;
+	unsigned int n_runs;
+	GPtrArray *jobs;
+	unsigned int finished;
+	bool debug_guest;
+	char *directory;
+	int lock_fd;
+};
+
 /* Runs or resumes a sweep, and prints it. Returns an enum storm_exit, unless it sets @error. */
 int sweep_execute(const struct sweep_args *sweep_args, const struct storm_args *args,
 		  GError **error);
 
 /**
  * sweep_new - lay out the grid, and find the bad input in all of its runs
+ * @sweep_args: what is varied; it must outlive the sweep
  * @args: the scenario and the seed
- * @vary: each KEY=A,B,C, then NULL; may be NULL
- * @compare: add an axis for the variants of "cmstorm compare"
  * @error: set on failure
  *
  * Return: the sweep, for sweep_free(), or NULL.
  */
-struct sweep *sweep_new(const struct storm_args *args, char *const *vary, bool compare,
+struct sweep *sweep_new(const struct sweep_args *sweep_args, const struct storm_args *args,
 			GError **error);
 void sweep_free(struct sweep *sweep);
 
 /* The value that an axis has in a run. */
 const char *sweep_value(const struct sweep *sweep, unsigned int run, unsigned int axis);
 
-/* A run's settings from @first_axis on, as "KEY=A, KEY=B", for g_free(). */
-char *sweep_label(const struct sweep *sweep, unsigned int run, unsigned int first_axis);
+/* A run's settings, as "KEY=A, KEY=B", for g_free(). */
+char *sweep_label(const struct sweep *sweep, unsigned int run);
 
 /**
  * sweep_open - make or lock the directory, read the finished jobs, and write out the others
  * @sweep: the sweep
- * @directory: its path, or NULL for a name made from the scenario
  * @scenario: the scenario that the runs vary; another scenario's or guest's directory is refused
  * @error: set on failure
  *
  * Return: false on failure.
  */
-bool sweep_open(struct sweep *sweep, const char *directory, const struct scenario *scenario,
-		GError **error);
+bool sweep_open(struct sweep *sweep, const struct scenario *scenario, GError **error);
 
 /* The path of a job's file with the suffix "ini", "json" or "log", for g_free(). */
 char *sweep_job_path(const struct sweep *sweep, const struct sweep_job *job, const char *suffix);
@@ -151,24 +152,21 @@ bool sweep_write(const struct sweep *sweep, const char *name, const char *text, 
 /* Takes in an unfinished job's result if it is there, and says so. Returns whether it was. */
 bool sweep_collect(struct sweep *sweep, struct sweep_job *job);
 
-/* The command, for g_strfreev(), that prints a job's result if run in the sweep's directory. */
-char **sweep_job_command(const struct sweep *sweep, const struct sweep_job *job);
+/* The shell command, for g_free(), that writes a job's result and log in the sweep's directory. */
+char *sweep_job_command(const struct sweep *sweep, const struct sweep_job *job);
 
 /**
- * sweep_run_local - simulate the unfinished jobs on this machine
+ * sweep_run_local - simulate the unfinished jobs on this machine, as many at once as fit
  * @sweep: an open sweep
- * @parallel: the most at once; fewer where memory is short
  * @stop: blocked signals, on any of which it ends its processes and returns; SIGCHLD is blocked too
  * @error: set on failure; a job that fails only stays unfinished
  *
  * Return: 0, the signal that stopped it, or -1 with @error set.
  */
-int sweep_run_local(struct sweep *sweep, unsigned int parallel, const sigset_t *stop,
-		    GError **error);
+int sweep_run_local(struct sweep *sweep, const sigset_t *stop, GError **error);
 
-/* As sweep_run_local(), as a job array. @parallel may be 0; @options, for sbatch, may be NULL. */
-int sweep_run_slurm(struct sweep *sweep, unsigned int parallel, char *const *options,
-		    const sigset_t *stop, GError **error);
+/* As sweep_run_local(), as a job array. */
+int sweep_run_slurm(struct sweep *sweep, const sigset_t *stop, GError **error);
 
 /* A GSpawnChildSetupFunc for a child that must not outlive the sweep; @data points at its PID. */
 void sweep_child_setup(void *data);
