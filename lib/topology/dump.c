@@ -6,14 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-struct claim {
-	struct node *node;
-	char *peer_id;
-	uint64_t peer_port;
-	unsigned int port;
-	unsigned int line;
-};
-
 static const char *skip_blanks(const char *at)
 {
 	while (g_ascii_isspace(*at))
@@ -87,7 +79,9 @@ struct node *dump_add_node(struct dump *dump, unsigned int line, enum node_type 
 bool dump_add_port(struct dump *dump, unsigned int line, struct node *node, uint64_t port,
 		   const char *peer_id, uint64_t peer_port, GError **error)
 {
-	const struct claim claim = { node, g_strdup(peer_id), peer_port, port, line };
+	const struct claim claim = {
+		node, g_string_chunk_insert(dump->strings, peer_id ?: ""), peer_port, port, line,
+	};
 
 	if (peer_id)
 		g_array_append_val(dump->claims, claim);
@@ -147,17 +141,4 @@ bool dump_enter_cables(const struct dump *dump, GError **error)
 		if (!check_claim(dump, &claims[i], error))
 			return false;
 	return true;
-}
-
-static void clear_claim(void *data)
-{
-	g_free(((struct claim *)data)->peer_id);
-}
-
-GArray *dump_claims_new(void)
-{
-	GArray *claims = g_array_new(false, false, sizeof(struct claim));
-
-	g_array_set_clear_func(claims, clear_claim);
-	return claims;
 }

@@ -14,18 +14,29 @@
 /* A neighbour with a higher port is a switch, so the file should list it. */
 #define MAX_ADAPTER_PORT 4
 
+/* What a line says of a cable. */
+struct claim {
+	struct node *node;
+	const char *peer_id;
+	uint64_t peer_port;
+	unsigned int port;
+	unsigned int line;
+};
+
 /**
  * struct dump - a dump being read
  * @text: its lines
  * @topology: the nodes so far; their cables are entered when all are known
  * @nodes: each node by the ID that other lines call it
- * @claims: what each line says of a cable
+ * @claims: struct claim
+ * @strings: holds the IDs and names that are needed only while it is read
  */
 struct dump {
 	const struct text *text;
 	struct topology *topology;
 	GHashTable *nodes;
 	GArray *claims;
+	GStringChunk *strings;
 };
 
 /**
@@ -67,9 +78,6 @@ struct node *dump_add_node(struct dump *dump, unsigned int line, enum node_type 
  */
 bool dump_add_port(struct dump *dump, unsigned int line, struct node *node, uint64_t port,
 		   const char *peer_id, uint64_t peer_port, GError **error);
-
-/* An empty array for a dump's @claims. */
-GArray *dump_claims_new(void);
 
 /* Enters the cables once all lines are read. False, with @error set, if two ends disagree. */
 bool dump_enter_cables(const struct dump *dump, GError **error);

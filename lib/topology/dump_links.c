@@ -101,8 +101,9 @@ static bool read_link(struct dump *dump, struct link link, const char *at, GArra
 		dump->topology->inactive_line = dump->topology->inactive_line ?: link.line;
 		return true;
 	}
-	link.name = name ? g_strndup(name, name_end - name) : NULL;
-	link.peer_name = g_strndup(open + 1, MAX(strrchr(open, '"') - open - 1, 0));
+	link.name = name ? g_string_chunk_insert_len(dump->strings, name, name_end - name) : NULL;
+	link.peer_name = g_string_chunk_insert_len(dump->strings, open + 1,
+						   MAX(strrchr(open, '"') - open - 1, 0));
 	g_array_append_val(links, link);
 	return true;
 }
@@ -143,12 +144,6 @@ static bool add_unlisted_adapter(struct dump *dump, const struct link *link, GEr
 	       add_link(dump, &back, error);
 }
 
-static void clear_link(void *data)
-{
-	g_free(((struct link *)data)->name);
-	g_free(((struct link *)data)->peer_name);
-}
-
 bool dump_read_links(struct dump *dump, GError **error)
 {
 	g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
@@ -156,7 +151,6 @@ bool dump_read_links(struct dump *dump, GError **error)
 	bool only_switches = true;
 	GError *cause = NULL;
 
-	g_array_set_clear_func(links, clear_link);
 	for (unsigned int line = 1; !cause && line <= dump->text->n_lines; line++) {
 		const char *at = dump->text->lines[line - 1];
 

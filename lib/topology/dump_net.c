@@ -97,7 +97,7 @@ static bool read_row(struct reader *reader, unsigned int line, const char *text,
 	if (!scan_number(&port, 10, &row.port) || !row.port || row.port > MAX_PORT)
 		return text_fail(reader->dump->text, line, error, "expected a port's number under IB#");
 	for (int column = 0; column < COLUMNS; column++)
-		row.cells[column] = g_strdup(cells[reader->places[column]]);
+		row.cells[column] = g_string_chunk_insert(reader->dump->strings, cells[reader->places[column]]);
 	g_array_append_val(reader->rows, row);
 	g_hash_table_insert(reader->ports, id_of(row.node->guid, row.cells[LABEL]),
 			    GUINT_TO_POINTER(row.port));
@@ -159,19 +159,12 @@ static bool add_cable(const struct reader *reader, const struct row *row, GError
 	return dump_add_port(reader->dump, row->line, row->node, row->port, id, port, error);
 }
 
-static void clear_row(void *data)
-{
-	for (int column = 0; column < COLUMNS; column++)
-		g_free(((struct row *)data)->cells[column]);
-}
-
 bool dump_read_net(struct dump *dump, GError **error)
 {
 	g_autoptr(GHashTable) ports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GArray) rows = g_array_new(false, false, sizeof(struct row));
 	struct reader reader = { .dump = dump, .rows = rows, .ports = ports };
 
-	g_array_set_clear_func(rows, clear_row);
 	for (unsigned int line = 1; line <= dump->text->n_lines; line++)
 		if (!read_line(&reader, line, error))
 			return false;

@@ -52,7 +52,7 @@ static bool scan_end(const char **at, struct end *end)
 }
 
 /* Width and speed come first, in words that vary with the release. */
-static bool scan_rest(const char *at, struct entry *entry)
+static bool scan_rest(struct dump *dump, const char *at, struct entry *entry)
 {
 	const char *end;
 
@@ -64,7 +64,7 @@ static bool scan_rest(const char *at, struct entry *entry)
 		return false;
 	end = entry->cabled ? strstr(at, "' - '") : strrchr(at, '\'');
 	if (end)
-		entry->description = g_strndup(at, end - at);
+		entry->description = g_strstrip(g_string_chunk_insert_len(dump->strings, at, end - at));
 	return end;
 }
 
@@ -74,15 +74,13 @@ static bool scan_rest(const char *at, struct entry *entry)
  */
 static struct node *find_adapter(const struct dump *dump, const struct entry *entry)
 {
-	g_autofree char *description = g_strstrip(g_strdup(entry->description));
-
 	for (size_t i = 0; i < G_N_ELEMENTS(guid_steps); i++) {
 		uint64_t guid = entry->own.guid - guid_steps[i];
 		struct node *node = g_hash_table_lookup(dump->nodes, guid_name(guid).text);
 
 		if (node && node->type == entry->own.type && node->n_ports == entry->own.port - 1 &&
 		    node->ports[node->n_ports].guid == guid &&
-		    !strcmp(node->description, description))
+		    !strcmp(node->description, entry->description))
 			return node;
 	}
 	return NULL;
@@ -150,23 +148,17 @@ static int by_port(const void *left, const void *right)
 	return (a->own.port > b->own.port) - (a->own.port < b->own.port);
 }
 
-static void clear_entry(void *data)
-{
-	g_free(((struct entry *)data)->description);
-}
-
 bool dump_read_port_list(struct dump *dump, GError **error)
 {
 	g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct entry));
 
-	g_array_set_clear_func(entries, clear_entry);
 	for (unsigned int i = 0; i < dump->text->n_lines; i++) {
 		const char *at = dump->text->lines[i];
 		struct entry entry = { .line = i + 1 };
 
 		if (!scan_end(&at, &entry.own))
 			continue;
-		if (!scan_rest(at, &entry))
+		if (!scan_rest(dump, at, &entry))
 			return text_fail(dump->text, entry.line, error,
 					 "this line of the port list is cut off or damaged");
 		g_array_append_val(entries, entry);

@@ -122,8 +122,9 @@ static void straighten(char *line)
 struct topology *dump_parse(struct text *text, GError **error)
 {
 	g_autoptr(GHashTable) nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GArray) claims = dump_claims_new();
-	struct dump dump = { text, topology_new(), nodes, claims };
+	g_autoptr(GArray) claims = g_array_new(false, false, sizeof(struct claim));
+	g_autoptr(GStringChunk) strings = g_string_chunk_new(BUFSIZ);
+	struct dump dump = { text, topology_new(), nodes, claims, strings };
 
 	text_strip_escapes(text);
 	for (char **line = text->lines; *line; line++)
