@@ -15,14 +15,13 @@ static json_t *list_hosts(const struct topology *topology)
 
 	for (unsigned int host = 0; host < topology_hosts(topology); host++) {
 		const struct port *own = host_port(topology_host(topology, host));
-		unsigned int port;
-		int leaf = topology_host_switch(topology, host, &port);
+		bool on_switch = own->peer->type == NODE_SWITCH;
 
 		json_array_append_new(list,
 				      json_pack("{si ss so so ss so}", "host", host, "description",
 						topology_host_name(topology, host), "switch",
-						leaf < 0 ? json_null() : json_integer(leaf), "port",
-						leaf < 0 ? json_null() : json_integer(port), "guid",
+						on_switch ? json_integer(own->peer->index) : json_null(), "port",
+						on_switch ? json_integer(own->peer_port) : json_null(), "guid",
 						guid_name(own->guid).text, "lid",
 						own->lid ? json_integer(own->lid) : json_null()));
 	}
@@ -35,7 +34,7 @@ static json_t *list_switches(const struct topology *topology)
 
 	for (unsigned int i = 0; i < topology_switches(topology); i++)
 		json_array_append_new(list, json_pack("{si ss ss}", "switch", i, "description",
-						      topology_switch_name(topology, i), "guid",
+						      topology_node(topology, i)->description, "guid",
 						      guid_name(topology_node(topology, i)->guid).text));
 	return list;
 }
@@ -43,7 +42,7 @@ static json_t *list_switches(const struct topology *topology)
 static void print_json(const struct topology *topology, bool list)
 {
 	json_t *all = json_pack("{si si si}", "hosts", topology_hosts(topology), "switches",
-				topology_switches(topology), "links", topology_links(topology));
+				topology_switches(topology), "links", topology->cables->len);
 
 	if (list) {
 		json_object_set_new(all, "host_list", list_hosts(topology));
@@ -65,22 +64,20 @@ static void print_plain(const struct topology *topology, bool list)
 		const char *name = topology_host_name(topology, host);
 		const struct port *own = host_port(topology_host(topology, host));
 		char lid[LID_TEXT] = "-";
-		unsigned int port;
-		int leaf = topology_host_switch(topology, host, &port);
 
 		if (own->lid)
 			snprintf(lid, sizeof(lid), "%u", own->lid);
-		if (leaf < 0)
+		if (own->peer->type != NODE_SWITCH)
 			printf("%6u  %6s  %4s", host, "-", "-");
 		else
-			printf("%6u  %6d  %4u", host, leaf, port);
+			printf("%6u  %6u  %4u", host, own->peer->index, own->peer_port);
 		printf("  %5s  %s  %s\n", lid, guid_name(own->guid).text, name);
 	}
 	if (topology_switches(topology))
 		printf("\nswitch  GUID                description\n");
 	for (unsigned int i = 0; i < topology_switches(topology); i++)
 		printf("%6u  %s  %s\n", i, guid_name(topology_node(topology, i)->guid).text,
-		       topology_switch_name(topology, i));
+		       topology_node(topology, i)->description);
 }
 
 void topology_print(const struct topology *topology, bool list, bool as_json)

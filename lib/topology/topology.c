@@ -19,11 +19,6 @@ unsigned int topology_switches(const struct topology *topology)
 	return topology->n_switches;
 }
 
-unsigned int topology_links(const struct topology *topology)
-{
-	return topology->cables->len;
-}
-
 const char *topology_host_name(const struct topology *topology, unsigned int host)
 {
 	return topology_host(topology, host)->description;
@@ -50,22 +45,9 @@ void topology_rename_host(struct topology *topology, unsigned int host, const ch
 	topology_host(topology, host)->description = g_strdup(name);
 }
 
-const char *topology_switch_name(const struct topology *topology, unsigned int number)
-{
-	return topology_node(topology, number)->description;
-}
-
 unsigned int topology_host_cable(const struct topology *topology, unsigned int host)
 {
 	return host_port(topology_host(topology, host))->cable;
-}
-
-int topology_host_switch(const struct topology *topology, unsigned int host, unsigned int *port)
-{
-	const struct port *own = host_port(topology_host(topology, host));
-
-	*port = own->peer_port;
-	return own->peer->type == NODE_SWITCH ? (int)own->peer->index : -1;
 }
 
 static bool has_number(const struct node *node, const char *name)
@@ -126,7 +108,7 @@ static const struct node *find_switch(const struct topology *topology, const cha
 	if (!found && topology->n_switches)
 		error_refuse(error,
 			     "no switch \"%s\"; give a number from 0 to %u, a GUID or a description such as \"%s\"",
-			     name, topology->n_switches - 1, topology_switch_name(topology, 0));
+			     name, topology->n_switches - 1, topology_node(topology, 0)->description);
 	else if (!found)
 		error_refuse(error, "the fabric has no switch");
 	return found;

@@ -30,7 +30,6 @@ void topology_free(struct topology *topology);
 
 unsigned int topology_hosts(const struct topology *topology);
 unsigned int topology_switches(const struct topology *topology);
-unsigned int topology_links(const struct topology *topology);
 
 /* A host's description, as valid UTF-8. It is the user's text: escape it. */
 const char *topology_host_name(const struct topology *topology, unsigned int host);
@@ -50,12 +49,6 @@ bool topology_put_first(struct topology *topology, char *const *names, GError **
 
 /* Gives a host another description. It keeps its number. */
 void topology_rename_host(struct topology *topology, unsigned int host, const char *name);
-
-/* A switch's description, as topology_host_name(). */
-const char *topology_switch_name(const struct topology *topology, unsigned int number);
-
-/* The number of the switch that a host is cabled to, or -1; @port is set to the port there. */
-int topology_host_switch(const struct topology *topology, unsigned int host, unsigned int *port);
 
 /* The number of the cable on a host's port. */
 unsigned int topology_host_cable(const struct topology *topology, unsigned int host);

@@ -6,7 +6,7 @@
 
 static void check_cables(const struct topology *topology)
 {
-	for (unsigned int i = 0; i < topology_links(topology); i++) {
+	for (unsigned int i = 0; i < topology->cables->len; i++) {
 		const struct cable *cable = topology_cable(topology, i);
 		const struct port *near = &cable->node->ports[cable->port];
 		const struct port *far = &near->peer->ports[near->peer_port];
@@ -15,11 +15,11 @@ static void check_cables(const struct topology *topology)
 		g_assert(far->peer == cable->node && far->peer_port == cable->port);
 	}
 	for (unsigned int i = 0; i < topology_hosts(topology); i++) {
-		g_assert(topology_host_cable(topology, i) < topology_links(topology));
+		g_assert(topology_host_cable(topology, i) < topology->cables->len);
 		g_assert(g_utf8_validate(topology_host_name(topology, i), -1, NULL));
 	}
 	for (unsigned int i = 0; i < topology_switches(topology); i++) {
-		GArray *cables = topology_switch_cables(topology, topology_switch_name(topology, i),
+		GArray *cables = topology_switch_cables(topology, topology_node(topology, i)->description,
 							0, NULL);
 
 		if (cables)

@@ -4,6 +4,7 @@
  * the same when written out, and whose plan stays among its hosts and cables.
  */
 #include <string.h>
+#include "topology/cabling.h"
 
 #include "fuzz.h"
 #include "input/scenario/planner.h"
@@ -37,7 +38,7 @@ static void check_bounds(const struct plan *plan, const struct topology *topolog
 		const struct storm_event *event = &plan->events[i];
 		bool on_cable = event->action == STORM_UNLINK || event->action == STORM_RELINK;
 
-		g_assert(event->host < (on_cable ? topology_links(topology) : plan->n_hosts));
+		g_assert(event->host < (on_cable ? topology->cables->len : plan->n_hosts));
 		g_assert(event->at_ns >= (i ? event[-1].at_ns : 0));
 	}
 }

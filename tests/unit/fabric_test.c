@@ -234,7 +234,7 @@ static void random_cables_never_part_the_carriages(void **state G_GNUC_UNUSED)
 	unsigned int links, lost = 0;
 
 	start(topology_read("tests/dumps/lab.ports", NULL), "ftree");
-	links = topology_links(topology);
+	links = topology->cables->len;
 	for (int i = 0; i < 60; i++) {
 		unsigned int cable = g_rand_int_range(random, 0, links);
 

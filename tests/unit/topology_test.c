@@ -43,15 +43,15 @@ static char *outline(const char *bytes, size_t size)
 		return g_strdup(error->message);
 	}
 	out = g_string_new(NULL);
-	g_string_printf(out, "%u links", topology_links(topology));
+	g_string_printf(out, "%u links", topology->cables->len);
 	for (unsigned int i = 0; i < topology_switches(topology); i++)
-		g_string_append_printf(out, "; %s", topology_switch_name(topology, i));
+		g_string_append_printf(out, "; %s", topology_node(topology, i)->description);
 	for (unsigned int i = 0; i < topology_hosts(topology); i++) {
-		unsigned int port;
-		int leaf = topology_host_switch(topology, i, &port);
+		const struct port *own = host_port(topology_host(topology, i));
+		int leaf = own->peer->type == NODE_SWITCH ? (int)own->peer->index : -1;
 
 		g_string_append_printf(out, "; %s %d:%u", topology_host_name(topology, i), leaf,
-				       port);
+				       own->peer_port);
 	}
 	topology_free(topology);
 	return g_string_free(out, false);
@@ -78,7 +78,7 @@ static void fat_trees_fit_their_hosts(void **state G_GNUC_UNUSED)
 
 		assert_int_equal(topology_hosts(topology), cases[i][0]);
 		assert_int_equal(topology_switches(topology), cases[i][1]);
-		assert_int_equal(topology_links(topology), cases[i][2]);
+		assert_int_equal(topology->cables->len, cases[i][2]);
 		for (unsigned int node = 0; node < cases[i][0] + cases[i][1]; node++)
 			assert_int_equal(parts[node], 0);
 		topology_free(topology);
