@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/output.h"
+#include "engine/guest/modules.h"
 #include "input/result.h"
 #include "render/comparison.h"
 #include "sweep/sweep.h"
@@ -186,7 +187,10 @@ static bool claim(struct sweep *sweep, struct origin origin, GError **error)
 bool sweep_open(struct sweep *sweep, const struct scenario *scenario, GError **error)
 {
 	g_autofree char *digest = scenario_digest(scenario);
-	g_autofree char *guest = guest_digest(sweep->debug_guest, error);
+	const struct guest_modules *modules =
+		guest_modules(&(struct guest_options){ .debug = sweep->debug_guest }, error);
+	g_autofree char *guest =
+		modules ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, modules->initramfs) : NULL;
 	const struct origin origin = { digest, guest };
 
 	if (!guest)

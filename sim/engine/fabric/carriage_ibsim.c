@@ -58,11 +58,8 @@ static bool receive_packet(struct fabric *fabric, const struct batch *batch, GEr
 	slot = ibsim_receive(fabric->sim, &wire, error);
 	if (slot < 0)
 		return false;
-	if (be32toh(wire.sqp) >= batch->count) {
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
-			    "ibsim delivered a MAD that no host sent");
-		return false;
-	}
+	if (be32toh(wire.sqp) >= batch->count)
+		return error_broken(error, "ibsim delivered a MAD that no host sent");
 	node = fabric->sim->clients[slot].node;
 	/* A packet that runs out of hops is left at a switch, where we may have a client. */
 	if (wire.status || !node || node->type == NODE_SWITCH)

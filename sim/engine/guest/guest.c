@@ -10,7 +10,7 @@
 /* Each host has lock classes of its own, and lockdep's table of them is fixed. */
 #define DEBUG_MAX_HOSTS 128
 
-/* A variant may loop for ever. Its guest is given up after so much CPU time without a word. */
+/* A variant may loop for ever. Its guest is given up after so much CPU time with no message. */
 #define SILENT_CPU_S 30
 #define SILENCE_CHECK_MS 1000
 

@@ -104,9 +104,6 @@ uint64_t guest_memory_budget(void);
 /* The least memory_limit() under which it gets enough for a collapse. */
 uint64_t guest_memory_limit(const struct plan *plan, bool debug);
 
-/* A checksum of the guest's modules, to free; NULL, with @error set, if there is no guest. */
-char *guest_digest(bool debug, GError **error);
-
 /* Boots a guest. NULL, with @error set, on failure. */
 struct guest *guest_start(const struct guest_options *options, GError **error);
 

@@ -46,7 +46,7 @@ static void build_latest_guest(void)
 			     NULL, NULL, NULL, NULL);
 }
 
-static char *guest_directory(const struct guest_options *options, GError **error)
+char *machine_directory(const struct guest_options *options, GError **error)
 {
 	bool latest = options->kernel == PLAN_KERNEL_LATEST;
 	const char *flavour = latest ? "latest" : options->debug ? "debug" : NULL;
@@ -59,38 +59,10 @@ static char *guest_directory(const struct guest_options *options, GError **error
 	}
 	if (path)
 		return g_path_get_dirname(path);
-	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
-		    "there is no %s%sguest in ../lib/cmstorm, as seen from this program; build it with \"make %s%sguest\"",
-		    flavour ?: "", flavour ? " " : "", flavour ?: "", flavour ? "-" : "");
+	error_broken(error,
+		     "there is no %s%sguest in ../lib/cmstorm, as seen from this program; build it with \"make %s%sguest\"",
+		     flavour ?: "", flavour ? " " : "", flavour ?: "", flavour ? "-" : "");
 	return NULL;
-}
-
-char *machine_initramfs(const struct guest_options *options, GError **error)
-{
-	g_autofree char *directory = guest_directory(options, error);
-
-	return directory ? g_build_filename(directory, "initramfs", NULL) : NULL;
-}
-
-char *guest_digest(bool debug, GError **error)
-{
-	g_autofree char *path = machine_initramfs(&(struct guest_options){ .debug = debug }, error);
-	g_autoptr(GMappedFile) file = path ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-
-	if (!file) {
-		if (path)
-			g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "cannot read %s", path);
-		return NULL;
-	}
-	return g_compute_checksum_for_data(G_CHECKSUM_SHA256,
-					   (const guchar *)g_mapped_file_get_contents(file),
-					   g_mapped_file_get_length(file));
-}
-
-static bool machine_failed(const char *what, GError **error)
-{
-	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "%s: %s", what, g_strerror(errno));
-	return false;
 }
 
 /* The guest's memory is a file that it executes. Containers make /dev/shm small, and noexec. */
@@ -135,7 +107,7 @@ static bool machine_boot(struct guest *guest, const char *directory, int fd, GEr
 
 	/* The kernel's command line cannot hold every path. */
 	if (symlink(directory, files))
-		return machine_failed(files, error);
+		return error_broken(error, "%s: %s", files, g_strerror(errno));
 	/* A random heap address adds up to 1 GiB of unusable pages to the guest's memory. */
 	persona = personality(PERSONALITY_QUERY);
 	personality(persona | ADDR_NO_RANDOMIZE);
@@ -148,7 +120,7 @@ static bool machine_boot(struct guest *guest, const char *directory, int fd, GEr
 
 struct guest *guest_start(const struct guest_options *options, GError **error)
 {
-	g_autofree char *directory = guest_directory(options, error);
+	g_autofree char *directory = machine_directory(options, error);
 	struct guest *guest;
 	int fds[2];
 	bool booted;
@@ -156,7 +128,7 @@ struct guest *guest_start(const struct guest_options *options, GError **error)
 	if (!directory)
 		return NULL;
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, fds)) {
-		machine_failed("socketpair", error);
+		error_broken(error, "socketpair: %s", g_strerror(errno));
 		return NULL;
 	}
 	guest = g_new0(struct guest, 1);
@@ -208,19 +180,18 @@ static int machine_wait(struct guest *guest, int fd, int timeout_ms, GError **er
 		return result;
 	g_clear_error(error);
 	if (strstr(report, "deadlocked on memory") || strstr(report, "is out of memory"))
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
-			    "the storm's queues have outgrown the guest's %llu MiB; use fewer hosts or ranks",
-			    guest->options.memory / MIB);
+		error_broken(error,
+			     "the storm's queues have outgrown the guest's %llu MiB; use fewer hosts or ranks",
+			     guest->options.memory / MIB);
 	else
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
-			    "the guest's kernel has stopped with this report:\n%s", report);
+		error_broken(error, "the guest's kernel has stopped with this report:\n%s", report);
 	return result;
 }
 
 static bool machine_gone(struct guest *guest, GError **error)
 {
 	if (machine_wait(guest, -1, MACHINE_EXIT_MS, error) >= 0)
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "the guest has hung up");
+		error_broken(error, "the guest has hung up");
 	return false;
 }
 

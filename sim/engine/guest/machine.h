@@ -33,8 +33,8 @@ struct guest {
 	size_t in_end;
 };
 
-/* The path of that guest's initramfs, to free. NULL, with @error set, if there is none. */
-char *machine_initramfs(const struct guest_options *options, GError **error);
+/* The directory of that guest's linux and initramfs, to free. NULL, with @error set, if none. */
+char *machine_directory(const struct guest_options *options, GError **error);
 
 /* As sandbox_wait(), until there is something to read. */
 int machine_poll(struct guest *guest, int timeout_ms, GError **error);

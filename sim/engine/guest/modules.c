@@ -63,6 +63,7 @@ static struct guest_modules *read_modules(const char *path)
 		modules->sha256[kind] = g_intern_string(sha256);
 		modules->id = read_id(image);
 	}
+	modules->initramfs = modules->id ? g_bytes_ref(archive) : NULL;
 	return modules->id ? g_steal_pointer(&modules) : NULL;
 }
 
@@ -70,7 +71,8 @@ const struct guest_modules *guest_modules(const struct guest_options *options, G
 {
 	static struct guest_modules *known[PLAN_KERNEL_LATEST + 1][2];
 	struct guest_modules **modules = &known[options->kernel][options->debug];
-	g_autofree char *path = *modules ? NULL : machine_initramfs(options, error);
+	g_autofree char *directory = *modules ? NULL : machine_directory(options, error);
+	g_autofree char *path = directory ? g_build_filename(directory, "initramfs", NULL) : NULL;
 
 	if (path)
 		*modules = read_modules(path);

@@ -9,10 +9,12 @@
  * struct guest_modules - what a guest's initramfs says of its ib_cm
  * @sha256: of the patched and of the stock one, in hexadecimal
  * @id: a line of their .modinfo, which a variant must have too
+ * @initramfs: the whole file
  */
 struct guest_modules {
 	const char *sha256[STORM_VARIANT];
 	const char *id;
+	GBytes *initramfs;
 };
 
 /* It is read once, and lasts. NULL, with @error set, if there is no such guest. */

@@ -179,7 +179,7 @@ struct sandbox *sandbox_new(GError **error)
 
 	box = mmap(NULL, sizeof(*box), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (box == MAP_FAILED) {
-		g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN, "out of memory");
+		error_broken(error, "out of memory");
 		return NULL;
 	}
 	box->owner = getpid();
@@ -196,9 +196,8 @@ struct sandbox *sandbox_new(GError **error)
 	sigprocmask(SIG_SETMASK, &mask, NULL);
 	if (!failure)
 		return box;
-	g_set_error(error, STORM_ERROR, STORM_EXIT_BROKEN,
-		    "cannot make a working directory in %s: %s; set TMPDIR to another place", parent,
-		    g_strerror(-failure));
+	error_broken(error, "cannot make a working directory in %s: %s; set TMPDIR to another place",
+		     parent, g_strerror(-failure));
 	munmap(box, sizeof(*box));
 	return NULL;
 }
