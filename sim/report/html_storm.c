@@ -297,13 +297,6 @@ static bool is_worse(const struct storm_outcome *outcome, const struct storm_out
 	return outcome->answered_ns > other->answered_ns;
 }
 
-static struct ladder_side side_of(const struct storm *storm, unsigned int rank)
-{
-	unsigned int host = rank / storm->plan->job.ranks_per_host;
-
-	return (struct ladder_side){ host, topology_host_name(storm->topology, host) };
-}
-
 static void add_ladder(struct page *page, const struct page_run *run, bool labelled)
 {
 	static const char *const ends[] = {
@@ -324,9 +317,7 @@ static void add_ladder(struct page *page, const struct page_run *run, bool label
 			slowest = i;
 	if (!plan->n_requests || duration_ns(&outcomes[slowest]) < 0)
 		return;
-	if (!ladder_draw(run->storm->options.observer.log, slowest,
-			 side_of(run->storm, plan->requests[slowest].from),
-			 side_of(run->storm, plan->requests[slowest].to), svg, &error))
+	if (!ladder_draw(run->storm, slowest, svg, &error))
 		page_fail(page, error);
 	caption = g_strdup_printf("%s%sRank %u to rank %u, %s after %s", labelled ? run->label : "",
 				  labelled ? "\n" : "", plan->requests[slowest].from,

@@ -41,15 +41,16 @@ static const char *const colours[CM_MESSAGES] = {
 	[CM_SIDR_REP] = "#007a59",
 };
 
-static void draw_side(struct ladder_side side, const char *role, int x, int bottom, GString *out)
+static void draw_side(const struct storm *storm, unsigned int host, const char *role, int x, int bottom,
+		      GString *out)
 {
-	g_autofree char *name = label_shorten(side.name, NAME_MAX_CHARS);
+	g_autofree char *name = label_shorten(topology_host_name(storm->topology, host), NAME_MAX_CHARS);
 	g_autofree char *escaped = g_markup_escape_text(name, -1);
 
 	g_string_append_printf(out, "<text x='%d' y='14' font-weight='bold'>%s</text>\n", x,
 			       escaped);
 	g_string_append_printf(out, "<text x='%d' y='31' fill='#555'>host %u, %s</text>\n", x,
-			       side.host, role);
+			       host, role);
 	g_string_append_printf(out, "<path d='M%d %dV%d' stroke='#999' stroke-width='2'/>\n", x,
 			       TOP - 4, bottom);
 }
@@ -87,9 +88,10 @@ static void exchange_add(struct exchange *exchange, const struct logged_mad *mad
 	exchange->mads[exchange->count++] = *mad;
 }
 
-static void draw(const struct exchange *exchange, struct ladder_side active,
-		 struct ladder_side passive, GString *out)
+static void draw(const struct storm *storm, const struct storm_request *request,
+		 const struct exchange *exchange, GString *out)
 {
+	unsigned int ranks = storm->plan->job.ranks_per_host, client = request->from / ranks;
 	int bottom = TOP + RUNG * (exchange->count + !!exchange->omitted) + RUNG / 2;
 	int y = TOP;
 
@@ -97,8 +99,8 @@ static void draw(const struct exchange *exchange, struct ladder_side active,
 			       "<svg class='ladder' viewBox='0 0 %d %d' font-size='12' "
 			       "text-anchor='middle'>\n",
 			       WIDTH, bottom);
-	draw_side(active, "client", ACTIVE_X, bottom, out);
-	draw_side(passive, "listener", PASSIVE_X, bottom, out);
+	draw_side(storm, client, "client", ACTIVE_X, bottom, out);
+	draw_side(storm, request->to / ranks, "listener", PASSIVE_X, bottom, out);
 	for (unsigned int i = 0; i < exchange->count; i++) {
 		if (exchange->omitted && i == EXCHANGE_MAX / 2) {
 			y += RUNG;
@@ -107,14 +109,14 @@ static void draw(const struct exchange *exchange, struct ladder_side active,
 				MIDDLE_X, y - 2, figure_count(exchange->omitted).text);
 		}
 		y += RUNG;
-		draw_rung(&exchange->mads[i], exchange->mads[i].from == active.host, y, out);
+		draw_rung(&exchange->mads[i], exchange->mads[i].from == client, y, out);
 	}
 	g_string_append(out, "</svg>\n");
 }
 
-bool ladder_draw(FILE *log, unsigned int request, struct ladder_side active,
-		 struct ladder_side passive, GString *out, GError **error)
+bool ladder_draw(const struct storm *storm, unsigned int request, GString *out, GError **error)
 {
+	FILE *log = storm->options.observer.log;
 	struct exchange exchange = {};
 	struct logged_mad mad;
 	bool whole = !fseek(log, 0, SEEK_SET);
@@ -122,7 +124,7 @@ bool ladder_draw(FILE *log, unsigned int request, struct ladder_side active,
 	while (whole && fread_unlocked(&mad, sizeof(mad), 1, log))
 		if (mad.request == request)
 			exchange_add(&exchange, &mad);
-	draw(&exchange, active, passive, out);
+	draw(storm, &storm->plan->requests[request], &exchange, out);
 	return (whole && !ferror(log)) ||
 	       error_broken(error, "cannot keep the report's MADs in %s; if it is full, set TMPDIR to another directory",
 			    g_get_tmp_dir());

@@ -3,23 +3,12 @@
 #ifndef CMSTORM_LADDER_H
 #define CMSTORM_LADDER_H
 
-#include "engine/guest/guest.h"
-
-/**
- * struct ladder_side - one end of the connection
- * @host: its number
- * @name: its description, any text
- */
-struct ladder_side {
-	unsigned int host;
-	const char *name;
-};
+#include "engine/storm/storm.h"
 
 /*
- * Appends an svg element for the MADs of @request in an observer's @log, with the client on the
- * left. False, with @error set, if the log is not whole.
+ * Appends an svg element for one request of a storm that has run with log_mads. The client is
+ * on the left. False, with @error set, if the log is not whole.
  */
-bool ladder_draw(FILE *log, unsigned int request, struct ladder_side active,
-		 struct ladder_side passive, GString *out, GError **error);
+bool ladder_draw(const struct storm *storm, unsigned int request, GString *out, GError **error);
 
 #endif /* CMSTORM_LADDER_H */

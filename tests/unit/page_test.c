@@ -65,12 +65,15 @@ static void log_mad(FILE *log, struct logged_mad mad)
 static void a_long_exchange_keeps_both_ends(void **state G_GNUC_UNUSED)
 {
 	g_autoptr(GString) svg = g_string_new(NULL);
-	const struct ladder_side active = { 0, "<a>" }, passive = { 1, "b" };
+	struct storm_request requests[3] = { [2].to = 1 };
+	struct plan plan = { .job.ranks_per_host = 1, .requests = requests };
 	FILE *log = tmpfile();
+	struct storm storm = { topology_fat_tree(2, NULL), &plan, .options.observer.log = log };
 
+	topology_rename_host(storm.topology, 0, "<a>");
 	for (int i = 0; i < 300; i++)
 		log_mad(log, (struct logged_mad){ i / 3 * 1000 * NS_PER_MS, i % 3, .lost = i == 299 });
-	assert_true(ladder_draw(log, 2, active, passive, svg, NULL));
+	assert_true(ladder_draw(&storm, 2, svg, NULL));
 	for (int i = 1; i < 100; i++) {
 		g_autofree char *time = g_strdup_printf(">%d.0 s<", i);
 
@@ -82,9 +85,11 @@ static void a_long_exchange_keeps_both_ends(void **state G_GNUC_UNUSED)
 	fclose(log);
 
 	log = fopen("/dev/full", "w+");
+	storm.options.observer.log = log;
 	log_mad(log, (struct logged_mad){});
-	assert_false(ladder_draw(log, 0, active, passive, svg, NULL));
+	assert_false(ladder_draw(&storm, 0, svg, NULL));
 	fclose(log);
+	topology_free(storm.topology);
 }
 
 /* A connection comes up each millisecond, but for one that takes an hour. */
