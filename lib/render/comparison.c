@@ -8,14 +8,9 @@
 #define TIME_TOLERANCE 1.05
 #define TIME_TOLERANCE_S 0.1
 
-static const struct {
-	const char *key;
-	const char *label;
-} variants[VARIANTS] = {
-	[VARIANT_STOCK] = { "stock", "stock" },
-	[VARIANT_LONG_TIMEOUT] = { "long_timeout", "long timeout" },
-	[VARIANT_PATCHED] = { "patched", "patched" },
-};
+const char *const variant_keys[VARIANTS] = { "stock", "long_timeout", "patched" };
+const char *const variant_labels[VARIANTS] = { "stock", "long timeout", "patched" };
+const char *const verdict_keys[] = { "better", "same", "worse" };
 
 #define AT(member) offsetof(struct result, member)
 
@@ -40,23 +35,6 @@ static const struct row {
 	{ "  dropped", AT(mads.dropped), figure_count, false },
 	{ "Deepest queue", AT(queues.peak), figure_count, false },
 };
-
-const char *variant_key(enum variant variant)
-{
-	return variants[variant].key;
-}
-
-const char *variant_label(enum variant variant)
-{
-	return variants[variant].label;
-}
-
-const char *verdict_key(enum verdict verdict)
-{
-	static const char *const keys[] = { "better", "same", "worse" };
-
-	return keys[verdict];
-}
 
 static bool ends_later(const struct result *result, const struct result *other)
 {
@@ -202,7 +180,7 @@ const char *verdict_label(const struct result *result)
 	for (size_t i = 0; i < G_N_ELEMENTS(result->modules); i++)
 		if (i != STORM_STOCK && result->modules[i].hosts)
 			label = label ? "the mix" : result->modules[i].name;
-	return label ?: variant_label(VARIANT_PATCHED);
+	return label ?: variant_labels[VARIANT_PATCHED];
 }
 
 void verdict_say_change(GString *text, const struct result *before, const struct result *after, bool is_module)

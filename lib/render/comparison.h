@@ -15,9 +15,9 @@ enum variant {
 	VARIANTS
 };
 
-/* Its name in JSON and CSV, and for people. */
-const char *variant_key(enum variant variant);
-const char *variant_label(enum variant variant);
+/* Their names in JSON and CSV, and for people. */
+extern const char *const variant_keys[VARIANTS];
+extern const char *const variant_labels[VARIANTS];
 
 /* How patched fares against stock. Connections count first, then time. */
 enum verdict {
@@ -25,6 +25,9 @@ enum verdict {
 	VERDICT_SAME,
 	VERDICT_WORSE,
 };
+
+/* Their names in JSON. */
+extern const char *const verdict_keys[];
 
 /* Appends a space and a sentence on a cause, unless it has no connections. */
 void verdict_say_cause(GString *text, struct loss loss);
@@ -46,9 +49,6 @@ const char *verdict_label(const struct result *result);
 
 /* Appends what a change did to connections, time and MADs. With @is_module, it is named so. */
 void verdict_say_change(GString *text, const struct result *before, const struct result *after, bool is_module);
-
-/* "better", "same" or "worse". */
-const char *verdict_key(enum verdict verdict);
 
 /**
  * verdict_text - say what the results mean

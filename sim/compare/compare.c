@@ -59,7 +59,7 @@ static bool execute(struct comparison *comparison, GError **error)
 	for (enum variant variant = 0; variant < VARIANTS; variant++) {
 		if (!storms[variant])
 			continue;
-		storms[variant]->options.progress = variant_label(variant);
+		storms[variant]->options.progress = variant_labels[variant];
 		storms[variant]->options.log_mads = comparison->page;
 	}
 	ran = runner_run(NULL, storms, VARIANTS, NULL, error);
@@ -69,7 +69,7 @@ static bool execute(struct comparison *comparison, GError **error)
 		comparison->results[variant] = storm ? storm->result : NULL;
 		if (storm && !storm->result) {
 			g_prefix_error(error, "%s: ", storm->plan->n_variants ? storm->plan->variants->name :
-										variant_label(variant));
+										variant_labels[variant]);
 			break;
 		}
 	}
@@ -117,14 +117,14 @@ static void print_json(const struct comparison *comparison, const struct scenari
 		       const char *verdict, unsigned int patched_hosts)
 {
 	json_auto_t *root = json_pack("{si ss ss si}", "version", COMPARE_VERSION,
-				 "verdict", verdict_key(verdict_judge(comparison->results)),
+				 "verdict", verdict_keys[verdict_judge(comparison->results)],
 				 "summary", verdict, "patched_hosts", patched_hosts);
 
 	for (enum variant variant = 0; variant < VARIANTS; variant++) {
 		const struct result *result = comparison->results[variant];
 
 		if (result)
-			json_object_set_new(root, variant_key(variant),
+			json_object_set_new(root, variant_keys[variant],
 					    variant == VARIANT_PATCHED ? expect_result_json(scenario, result) :
 									 result_json(result));
 	}
@@ -149,7 +149,7 @@ static bool present(const struct comparison *comparison, const struct storm_args
 
 		if (!storm)
 			continue;
-		labels[count] = storm == patched ? verdict_label(storm->result) : variant_label(variant);
+		labels[count] = storm == patched ? verdict_label(storm->result) : variant_labels[variant];
 		runs[count] = (struct page_run){ labels[count], variant, storm };
 		results[count++] = storm->result;
 	}

@@ -70,7 +70,7 @@ static void print_json(struct result *const results[SIDES], const char *verdict)
 {
 	json_auto_t *root =
 		json_pack("{si ss ss so so}", "version", COMPARE_VERSION, "verdict",
-			  verdict_key(verdict_weigh(results[BEFORE], results[AFTER])), "summary",
+			  verdict_keys[verdict_weigh(results[BEFORE], results[AFTER])], "summary",
 			  verdict, labels[BEFORE], result_json(results[BEFORE]),
 			  labels[AFTER], result_json(results[AFTER]));
 

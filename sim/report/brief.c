@@ -178,17 +178,9 @@ static bool has_trouble(const struct storm *storm)
 	return *reasons;
 }
 
-static bool has_module(const struct plan *plan)
-{
-	for (unsigned int i = 0; i < plan->n_hosts; i++)
-		if (plan->hosts[i].module == STORM_PATCHED)
-			return true;
-	return false;
-}
-
 void brief_of_run(struct page *page, const struct storm *storm)
 {
-	bool module = has_module(storm->plan);
+	bool module = storm->result->modules[STORM_PATCHED].hosts;
 
 	brief_add(page, storm, module ? "With the patched module" : "With today's kernel",
 		  has_trouble(storm) ? ASK_TUNE :

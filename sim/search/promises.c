@@ -71,11 +71,6 @@ struct guest_observer promises_observer(void)
 	};
 }
 
-void promises_observer_clear(struct guest_observer *observer)
-{
-	g_array_unref(observer->data);
-}
-
 static const struct storm_host *host_of(const struct plan *plan, unsigned int rank)
 {
 	return &plan->hosts[rank / plan->job.ranks_per_host];

@@ -33,9 +33,8 @@ struct promises {
 	unsigned int excepted[EXCEPTIONS];
 };
 
-/* The observer for one run, for promises_check(). */
+/* The observer for one run, for promises_check(). Its data is for g_array_unref(). */
 struct guest_observer promises_observer(void);
-void promises_observer_clear(struct guest_observer *observer);
 
 /*
  * Holds the hosts that are not stock in @plan to the promises, by what @observer has seen of the

@@ -111,7 +111,7 @@ static bool run_pair(struct hunt *hunt, const struct generator *generator, unsig
 		worse->module = figures_of(pair[MODULE]->result);
 	}
 	for (int i = STOCK; i <= MODULE; i++) {
-		promises_observer_clear(&observers[i]);
+		g_array_unref(observers[i].data);
 		storm_free(pair[i]);
 	}
 	return stock_ran;

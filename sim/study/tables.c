@@ -196,7 +196,7 @@ char *study_plot(const struct series *series, GError **error)
 	for (enum variant variant = 0; variant < VARIANTS; variant++) {
 		unsigned int x = 0;
 
-		plot_series(plot, variant_label(variant), variant);
+		plot_series(plot, variant_labels[variant], variant);
 		for_each_row(row, series)
 			plot_point(plot, x++,
 				   mads(row, variant) / row->results[variant]->connections.requested);

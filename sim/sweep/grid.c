@@ -81,7 +81,7 @@ static bool apply(struct scenario *scenario, const char *key, const char *value,
 		       refuse(error, assignment, "a seed is a whole number");
 	if (!strcmp(key, SWEEP_VARIANT)) {
 		for (*variant = 0; *variant < VARIANTS; (*variant)++)
-			if (!strcmp(value, variant_key(*variant)))
+			if (!strcmp(value, variant_keys[*variant]))
 				return true;
 		return refuse(error, assignment, "a variant is stock, long_timeout or patched");
 	}

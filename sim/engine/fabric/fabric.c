@@ -190,7 +190,7 @@ const char *fabric_routing_used(const struct fabric *fabric)
 {
 	if (!fabric->sim)
 		return g_intern_string(fabric->routes->engine);
-	return (fabric->sm ? opensm_routing_used(fabric->sm) : NULL) ?: "none";
+	return (fabric->sm ? fabric->sm->routing_used : NULL) ?: "none";
 }
 
 bool fabric_query_path(struct fabric *fabric, unsigned int from, unsigned int to,

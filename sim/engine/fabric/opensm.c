@@ -3,25 +3,12 @@
 
 #include <errno.h>
 #include <glob.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "engine/progress/progress.h"
 
 #define MAX_SWEEPS 3
-
-/**
- * struct opensm - a running OpenSM
- * @daemon: its process
- * @log: its log, read as far as its last sweep
- * @routing_used: the engine that the log last named
- */
-struct opensm {
-	struct daemon daemon;
-	FILE *log;
-	const char *routing_used;
-};
 
 static const char settings[] =
 	/* Sweep when the console says so, and only then. */
@@ -179,11 +166,6 @@ void opensm_stop(struct opensm *sm)
 bool opensm_sweep(struct opensm *sm, GError **error)
 {
 	return request_sweep(sm, error) && await_subnet_up(sm, error);
-}
-
-const char *opensm_routing_used(const struct opensm *sm)
-{
-	return sm->routing_used;
 }
 
 /* OpenSM keeps them in its cache, a line a port: GUID, lowest LID, highest LID. */

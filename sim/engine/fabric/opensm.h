@@ -3,9 +3,21 @@
 #ifndef CMSTORM_OPENSM_H
 #define CMSTORM_OPENSM_H
 
+#include <stdio.h>
+
 #include "engine/fabric/ibsim.h"
 
-struct opensm;
+/**
+ * struct opensm - a running OpenSM
+ * @daemon: its process
+ * @log: its log, read as far as its last sweep
+ * @routing_used: the engine that made the last routes, interned; NULL if there is no switch
+ */
+struct opensm {
+	struct daemon daemon;
+	FILE *log;
+	const char *routing_used;
+};
 
 /* The text of its configuration file, for g_free(). */
 char *opensm_config(const char *routing);
@@ -29,9 +41,6 @@ void opensm_stop(struct opensm *sm);
 
 /* Has it discover and route the subnet again, and waits for SUBNET UP. */
 bool opensm_sweep(struct opensm *sm, GError **error);
-
-/* The engine that made the last routes, as a static string; NULL if there is no switch. */
-const char *opensm_routing_used(const struct opensm *sm);
 
 /* Fills in the LID that it gave each switch and host, by the node's index. */
 bool opensm_read_lids(const struct opensm *sm, const struct topology *topology, uint16_t *lids,
