@@ -144,7 +144,9 @@ static bool assign_job(struct sweep *sweep, unsigned int index, const struct sto
 			.scenario = scenario_copy(run->scenario),
 			.seed = options->seed,
 			.memory = storm->memory,
-			.most_memory = storm->most_memory,
+			/* A guest gets at most three quarters of the limit. */
+			.most_memory = storm->memory - guest_memory_estimate(storm->plan, sweep->debug_guest) +
+				       guest_memory_size(storm->plan, sweep->debug_guest) / 3 * 4,
 		};
 		scenario_clear(run->job->scenario, "expect");
 		g_hash_table_insert(known, run->job->id, run->job);

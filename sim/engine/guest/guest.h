@@ -101,9 +101,6 @@ uint64_t guest_memory_size(const struct plan *plan, bool debug);
 /* Bytes that the guests of this process may have together. */
 uint64_t guest_memory_budget(void);
 
-/* The least memory_limit() under which it gets enough for a collapse. */
-uint64_t guest_memory_limit(const struct plan *plan, bool debug);
-
 /* Boots a guest. NULL, with @error set, on failure. */
 struct guest *guest_start(const struct guest_options *options, GError **error);
 

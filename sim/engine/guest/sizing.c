@@ -102,8 +102,3 @@ uint64_t guest_memory_size(const struct plan *plan, bool debug)
 
 	return MIN(worst, most);
 }
-
-uint64_t guest_memory_limit(const struct plan *plan, bool debug)
-{
-	return guest_memory_size(plan, debug) / 3 * 4;
-}

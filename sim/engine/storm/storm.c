@@ -77,8 +77,6 @@ struct storm *storm_prepare(const struct scenario *scenario, const struct storm_
 		return NULL;
 	}
 
-	storm->most_memory = guest_memory_limit(storm->plan, options->debug_guest) + storm->memory -
-			     guest_memory_estimate(storm->plan, options->debug_guest);
 	planner_settings(scenario, &settings);
 	storm->routing = fabric_routing_engines[settings.routing];
 	if (settings.carriage == CARRIAGE_AUTO)

@@ -32,7 +32,6 @@ struct storm_options {
  * @routing: the routing engine asked for
  * @carriage: how its MADs travel
  * @memory: the bytes that it is estimated to need, in all its processes
- * @most_memory: the limit under which even a collapse has room
  * @options: how it runs; a caller may change all but the seed and the guest
  * @raw: what happened; NULL before the run
  * @result: its sums; NULL before the run
@@ -44,7 +43,6 @@ struct storm {
 	const char *routing;
 	enum fabric_carriage carriage;
 	uint64_t memory;
-	uint64_t most_memory;
 	struct storm_options options;
 	struct raw_result *raw;
 	struct result *result;
