@@ -263,7 +263,7 @@ static void add_worst_hosts(struct page *page, const struct page_run *runs, unsi
 			if (labelled)
 				table_add(table, "%s", run->label);
 			table_add(table, "%s", topology_host_name(storm->topology, *host));
-			table_add(table, "%s", plan_module_names[storm->plan->hosts[*host].module]);
+			table_add(table, "%s", plan_module_name(storm->plan, *host));
 			table_add(table, "%u", *host);
 			table_add(table, "%s", figure_count(stats->peak_queue).text);
 			table_add(table, "%s", figure_count(stats->refused).text);

@@ -62,7 +62,8 @@ variant() {
 }
 
 @test "compare --module takes the place of ours, and --fail-if-worse makes a status of the verdict" {
-	run -0 cmstorm compare slow.ini --module old.ko --fail-if-worse
+	run -0 cmstorm compare slow.ini --module old.ko --fail-if-worse --set job.ranks_per_host=2 --report page.html
+	grep -F ">old.ko</td><td class='label'>node0</td><td class='label'>old.ko<" page.html
 	grep -E '^ +stock +long timeout +old.ko$' <<<"$output"
 	[[ $(prose) == *"saves no connection"* ]]
 	run -0 cmstorm compare slow.ini --module new.ko --set 'hosts 1.module=stock' --json
