@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "engine/storm/runner.h"
 #include "input/scenario/expect.h"
+#include "input/scenario/section.h"
 #include "model/result_fields.h"
 #include "render/comparison.h"
 #include "sweep/sweep.h"
@@ -57,6 +58,24 @@ static bool has_column(const struct sweep *sweep, const struct result_field *fie
 	return field->worst <= 1;
 }
 
+/* The cells of @job, or without one the headings. They have the names that [expect] uses. */
+static void csv_services(GString *csv, const struct sweep *sweep, const struct sweep_job *job)
+{
+	const struct section *service;
+
+	for (unsigned int i = 1; (service = scenario_service(sweep->runs->scenario, i)); i++) {
+		const struct result *result =
+			job && job->result ? result_service(job->result, service->label) : NULL;
+
+		for_each_result_field(field) {
+			if (field->of_service && job)
+				csv_value(csv, result, field);
+			else if (field->of_service)
+				g_string_append_printf(csv, "services.%s.%s,", service->label, field->path);
+		}
+	}
+}
+
 char *sweep_to_csv(const struct sweep *sweep)
 {
 	GString *csv = g_string_new(NULL);
@@ -66,6 +85,7 @@ char *sweep_to_csv(const struct sweep *sweep)
 	for_each_result_field(field)
 		if (has_column(sweep, field))
 			csv_field(csv, field->path, ',');
+	csv_services(csv, sweep, NULL);
 	g_string_append(csv, "expect,id\n");
 
 	for (unsigned int i = 0; i < sweep->n_runs; i++) {
@@ -76,6 +96,7 @@ char *sweep_to_csv(const struct sweep *sweep)
 		for_each_result_field(field)
 			if (has_column(sweep, field))
 				csv_value(csv, job->result, field);
+		csv_services(csv, sweep, job);
 		csv_field(csv, sweep_expectation(&sweep->runs[i]), ',');
 		csv_field(csv, job->id, '\n');
 	}

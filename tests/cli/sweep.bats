@@ -59,6 +59,14 @@ stop_and_resume() {
 	nothing_is_left
 }
 
+@test "each service has its own columns" {
+	printf '[service %s]\nport = %s\nservers = 0\nlistener = deferred\naccept_time = %s\n' a 987 1s b 988 2s >two.ini
+	cmstorm sweep two.ini --vary 'service b.connections=1,3' -o out >printed.csv
+	[[ $(column services.a.time_s printed.csv) == "1.0 1.0 " ]]
+	[[ $(column services.b.connections.established printed.csv) == "1 3 " ]]
+	[[ $(column id printed.csv) == "$(jq -j '.runs[].id + " "' out/results.json)" ]]
+}
+
 @test "runs that are the same storm are simulated once, and [expect] is judged afresh" {
 	sweep=(cmstorm sweep slow.ini --json --compare --vary 'hosts.options=auto_mra=N,auto_mra=Y')
 	run -0 --separate-stderr "${sweep[@]}"
