@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "engine/fabric/ibsim.h"
+#include "engine/fabric/ibsim_client.h"
 
 #define CONTROL_MAGIC 0xdeadbeef
 
