@@ -11,7 +11,7 @@ static struct plot *plot_keys(struct result *const *results, const char *const *
 			      unsigned int count, size_t offset, const char *const *captions,
 			      unsigned int n_keys, struct plot_axis y)
 {
-	struct plot *plot = plot_new(PLOT_BARS, (struct plot_axis){ .label = "" }, y);
+	struct plot *plot = plot_new(PLOT_BARS, "", y);
 
 	for (unsigned int key = 0; key < n_keys; key++)
 		plot_category(plot, captions[key]);

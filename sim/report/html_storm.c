@@ -64,7 +64,7 @@ static long long accepted_ns(const struct storm_outcome *outcome)
 static struct plot *plot_progress(const struct page_run *runs, unsigned int count,
 				  long long (*event_ns)(const struct storm_outcome *outcome))
 {
-	struct plot *plot = plot_new(PLOT_STEPS, (struct plot_axis){ .label = "seconds" },
+	struct plot *plot = plot_new(PLOT_STEPS, "seconds",
 				     (struct plot_axis){ .label = "% of those requested",
 							 .max = 104 });
 	double span = span_ns(runs, count, false);
@@ -106,7 +106,7 @@ static bool listeners_lag(const struct page_run *runs, unsigned int count)
 
 static struct plot *plot_mads(const struct page_run *runs, unsigned int count)
 {
-	struct plot *plot = plot_new(PLOT_BARS, (struct plot_axis){ .label = "" },
+	struct plot *plot = plot_new(PLOT_BARS, "",
 				     (struct plot_axis){ .label = "MADs sent", .whole = true });
 	enum cm_message shown[CM_MESSAGES];
 	unsigned int n_shown = 0;
@@ -139,8 +139,7 @@ static double round_up(double value)
 
 static struct plot *plot_connect_times(const struct page_run *runs, unsigned int count)
 {
-	struct plot *plot = plot_new(PLOT_BARS,
-				     (struct plot_axis){ .label = "connected within, seconds" },
+	struct plot *plot = plot_new(PLOT_BARS, "connected within, seconds",
 				     (struct plot_axis){ .label = "connections", .whole = true });
 	double longest_s = 0, width_s;
 	unsigned int n_bins;
@@ -223,7 +222,7 @@ static void plot_queue(struct plot *plot, const GArray *samples, unsigned int ho
 
 static struct plot *plot_queues(const struct page_run *runs, unsigned int count)
 {
-	struct plot *plot = plot_new(PLOT_STEPS, (struct plot_axis){ .label = "seconds" },
+	struct plot *plot = plot_new(PLOT_STEPS, "seconds",
 				     (struct plot_axis){ .label = "messages waiting",
 							 .whole = true });
 	double span = span_ns(runs, count, true);

@@ -32,8 +32,8 @@ struct plot {
 	GPtrArray *labels;
 	unsigned int n_categories;
 	unsigned int longest_category;
-	struct plot_axis x, y;
-	double x_min, x_max, y_min, y_max;
+	struct plot_axis y;
+	double x_max, y_min, y_max;
 };
 
 /* Okabe and Ito's palette, which the colour-blind can tell apart. */
@@ -63,24 +63,22 @@ static char *token_for(struct plot *plot, const char *label)
 	return g_string_free(token, false);
 }
 
-struct plot *plot_new(enum plot_style style, struct plot_axis x, struct plot_axis y)
+struct plot *plot_new(enum plot_style style, const char *x_label, struct plot_axis y)
 {
 	struct plot *plot = g_new0(struct plot, 1);
 	g_autofree char *x_token = NULL;
 	g_autofree char *y_token = NULL;
 
 	plot->style = style;
-	plot->x = x;
 	plot->y = y;
-	plot->x_min = INFINITY;
 	plot->y_min = INFINITY;
 	plot->setup = g_string_new(NULL);
 	plot->categories = g_string_new(NULL);
 	plot->series = g_array_new(false, false, sizeof(struct series));
 	plot->labels = g_ptr_array_new_with_free_func(g_free);
-	x_token = token_for(plot, x.label);
+	x_token = token_for(plot, x_label);
 	y_token = token_for(plot, y.label);
-	g_string_printf(plot->setup, "set xlabel '%s'\nset ylabel '%s'\n", *x.label ? x_token : "",
+	g_string_printf(plot->setup, "set xlabel '%s'\nset ylabel '%s'\n", *x_label ? x_token : "",
 			y_token);
 	return plot;
 }
@@ -108,12 +106,11 @@ void plot_point(struct plot *plot, double x, double y)
 	struct series *series = &g_array_index(plot->series, struct series, plot->series->len - 1);
 	char x_text[G_ASCII_DTOSTR_BUF_SIZE], y_text[G_ASCII_DTOSTR_BUF_SIZE];
 
-	if (!isfinite(x) || !isfinite(y) || (plot->x.log && x <= 0) || (plot->y.log && y <= 0))
+	if (!isfinite(x) || !isfinite(y) || (plot->y.log && y <= 0))
 		return;
 	g_string_append_printf(series->points, "%s %s\n",
 			       g_ascii_formatd(x_text, sizeof(x_text), "%.9g", x),
 			       g_ascii_formatd(y_text, sizeof(y_text), "%.9g", y));
-	plot->x_min = MIN(plot->x_min, x);
 	plot->x_max = MAX(plot->x_max, x);
 	plot->y_min = MIN(plot->y_min, y);
 	plot->y_max = MAX(plot->y_max, y);
@@ -169,7 +166,7 @@ static char *script_new(const struct plot *plot)
 	g_string_append_printf(script, "set terminal svg size 560,%d dynamic noenhanced %s\n",
 			       level ? 340 : 420, "font 'sans-serif,13' background '#ffffff'");
 	g_string_append(script, plot->setup->str);
-	script_axis(script, 'x', &plot->x, plot->x_min, plot->x_max);
+	script_axis(script, 'x', &(struct plot_axis){}, 0, plot->x_max);
 	script_axis(script, 'y', &plot->y, plot->y_min, plot->y_max);
 	if (plot->n_categories)
 		g_string_append_printf(script, "set xrange [-0.5:%u.5]\nset xtics %s (%s)\n",
@@ -251,7 +248,7 @@ static char *draw(const struct plot *plot, const char *id, GError **error)
 
 char *plot_finish(struct plot *plot, const char *id, GError **error)
 {
-	char *svg = isinf(plot->x_min) ? g_strdup("") : draw(plot, id, error);
+	char *svg = isinf(plot->y_min) ? g_strdup("") : draw(plot, id, error);
 
 	for (unsigned int i = 0; i < plot->series->len; i++) {
 		struct series *series = &g_array_index(plot->series, struct series, i);

@@ -18,7 +18,7 @@ enum plot_style {
 };
 
 /**
- * struct plot_axis - how an axis looks
+ * struct plot_axis - how the y axis looks
  * @label: what it measures
  * @log: the scale is logarithmic; values of 0 are left out
  * @whole: it counts things, so no mark falls between whole numbers
@@ -35,7 +35,7 @@ struct plot_axis {
 bool plot_available(GError **error);
 
 /* An empty plot, for plot_finish(). The y axis holds counts or times, from 0. */
-struct plot *plot_new(enum plot_style style, struct plot_axis x, struct plot_axis y);
+struct plot *plot_new(enum plot_style style, const char *x_label, struct plot_axis y);
 
 /* Names the next whole x value, from 0. A plot with categories has no other marks on that axis. */
 void plot_category(struct plot *plot, const char *label);

@@ -188,7 +188,7 @@ char *study_headline(const struct series *series)
 
 char *study_plot(const struct series *series, GError **error)
 {
-	struct plot *plot = plot_new(PLOT_POINTS, (struct plot_axis){ .label = "hosts" },
+	struct plot *plot = plot_new(PLOT_POINTS, "hosts",
 				     (struct plot_axis){ .label = "MADs per connection" });
 
 	for_each_row(row, series)

@@ -174,7 +174,7 @@ static struct plot *plot_runs(const struct sweep *sweep, const char *unit,
 		least = fmin(least, measure_run(sweep, run, measure));
 		most = fmax(most, measure_run(sweep, run, measure));
 	}
-	plot = plot_new(PLOT_POINTS, (struct plot_axis){ .label = x->key },
+	plot = plot_new(PLOT_POINTS, x->key,
 			(struct plot_axis){ .label = unit,
 					    .log = least > 0 && most > 100 * least });
 	for (unsigned int i = 0; i < x->count; i++)

@@ -27,7 +27,7 @@ static void assert_has(const char *text, const char *part)
 
 static void labels_stay_text(void **state G_GNUC_UNUSED)
 {
-	struct plot *plot = plot_new(PLOT_BARS, (struct plot_axis){ .label = "`id` @x Q1Q" },
+	struct plot *plot = plot_new(PLOT_BARS, "`id` @x Q1Q",
 				     (struct plot_axis){ .label = "a_b^c \\1 '\"" });
 	g_autofree char *svg = NULL;
 
@@ -47,7 +47,7 @@ static void labels_stay_text(void **state G_GNUC_UNUSED)
 
 static void a_plot_of_nothing_is_empty(void **state G_GNUC_UNUSED)
 {
-	struct plot *plot = plot_new(PLOT_POINTS, (struct plot_axis){ .label = "x" },
+	struct plot *plot = plot_new(PLOT_POINTS, "x",
 				     (struct plot_axis){ .label = "y", .log = true });
 	g_autofree char *svg = NULL;
 
