@@ -19,24 +19,24 @@ static const char module_risk[] =
 	"The module can be switched off without a reboot. It has not yet run on InfiniBand hardware.";
 
 /**
- * struct cast - who takes part in a storm
+ * struct participants - who takes part in a storm
  * @servers: the names of the hosts that get requests for storage or for a service
  * @clients: of those that send them
  * @all: of all hosts
  * @job: some requests are a job's, and not for storage
  * @storage: some are for a failover service
  */
-struct cast {
+struct participants {
 	GPtrArray *servers, *clients, *all;
 	bool job, storage;
 };
 
-static struct cast cast_of(const struct storm *storm)
+static struct participants participants_of(const struct storm *storm)
 {
 	const struct plan *plan = storm->plan;
 	g_autofree bool *serves = g_new0(bool, plan->n_hosts);
 	g_autofree bool *asks = g_new0(bool, plan->n_hosts);
-	struct cast cast = {
+	struct participants who = {
 		g_ptr_array_new(), g_ptr_array_new(), .all = g_ptr_array_new_with_free_func(g_free),
 	};
 
@@ -45,28 +45,28 @@ static struct cast cast_of(const struct storm *storm)
 		bool storage = plan_fails_over(plan, server, request);
 		bool served = storage || plan_role(plan, request->to).service;
 
-		cast.storage |= storage;
-		cast.job |= !served;
+		who.storage |= storage;
+		who.job |= !served;
 		serves[server] |= served;
 		asks[request->from / plan->job.ranks_per_host] |= served;
 	}
 	for (unsigned int i = 0; i < plan->n_hosts; i++) {
 		char *name = host_short_name(topology_host_name(storm->topology, i));
 
-		g_ptr_array_add(cast.all, name);
+		g_ptr_array_add(who.all, name);
 		if (serves[i])
-			g_ptr_array_add(cast.servers, name);
+			g_ptr_array_add(who.servers, name);
 		if (asks[i])
-			g_ptr_array_add(cast.clients, name);
+			g_ptr_array_add(who.clients, name);
 	}
-	return cast;
+	return who;
 }
 
-static void cast_clear(struct cast *cast)
+static void participants_clear(struct participants *who)
 {
-	g_ptr_array_unref(cast->servers);
-	g_ptr_array_unref(cast->clients);
-	g_ptr_array_unref(cast->all);
+	g_ptr_array_unref(who->servers);
+	g_ptr_array_unref(who->clients);
+	g_ptr_array_unref(who->all);
 }
 
 static void say_hosts(GString *text, const char *lead, GPtrArray *names)
@@ -77,49 +77,49 @@ static void say_hosts(GString *text, const char *lead, GPtrArray *names)
 	g_string_append_printf(text, "%s%s%s.", text->len ? " " : "", lead, shown);
 }
 
-static char *say_cast(const struct cast *cast)
+static char *say_participants(const struct participants *who)
 {
 	GString *text = g_string_new(NULL);
 
-	if (cast->job)
-		say_hosts(text, cast->servers->len ? "The job: " : "", cast->all);
-	if (cast->servers->len) {
-		say_hosts(text, "Servers: ", cast->servers);
-		say_hosts(text, "Clients: ", cast->clients);
+	if (who->job)
+		say_hosts(text, who->servers->len ? "The job: " : "", who->all);
+	if (who->servers->len) {
+		say_hosts(text, "Servers: ", who->servers);
+		say_hosts(text, "Clients: ", who->clients);
 	}
 	return g_string_free(text, false);
 }
 
-static void say_services(GString *text, const struct plan *plan, const struct cast *cast)
+static void say_services(GString *text, const struct plan *plan, const struct participants *who)
 {
 	g_string_append_printf(text, "%s client%s connect%s to %s %sserver%s",
-			       figure_count(cast->clients->len).text, plural(cast->clients->len),
-			       cast->clients->len == 1 ? "s" : "", figure_count(cast->servers->len).text,
-			       cast->storage ? "storage " : "", plural(cast->servers->len));
+			       figure_count(who->clients->len).text, plural(who->clients->len),
+			       who->clients->len == 1 ? "s" : "", figure_count(who->servers->len).text,
+			       who->storage ? "storage " : "", plural(who->servers->len));
 	for (unsigned int i = 0; i < plan->n_services; i++)
 		g_string_append_printf(text, "%s%s", i ? ", " : " (", plan->services[i].name);
 	g_string_append_printf(text, "%s%s. That takes %s network connection%s.", plan->n_services ? ")" : "",
-			       cast->job ? ", while a job starts" : ", as after a power failure or a server's restart",
+			       who->job ? ", while a job starts" : ", as after a power failure or a server's restart",
 			       figure_count(plan->n_requests).text, plural(plan->n_requests));
 }
 
-static char *say_outcome(const struct storm *storm, const struct cast *cast, const char *setting)
+static char *say_outcome(const struct storm *storm, const struct participants *who, const char *setting)
 {
 	double time_s = storm->result->time_s, lost = result_lost(storm->result);
 	GString *text = g_string_new(NULL);
 
-	if (cast->servers->len)
-		say_services(text, storm->plan, cast);
+	if (who->servers->len)
+		say_services(text, storm->plan, who);
 	else
 		g_string_printf(text, "A job on %s hosts asks for %s network connection%s as it starts.",
 				figure_count(storm->plan->n_hosts).text,
 				figure_count(storm->plan->n_requests).text,
 				plural(storm->plan->n_requests));
-	g_string_append_printf(text, " %s, %s ", setting, cast->servers->len ? "the cluster" : "it");
+	g_string_append_printf(text, " %s, %s ", setting, who->servers->len ? "the cluster" : "it");
 	if (lost)
 		g_string_append_printf(text, "loses %s of them. One lost connection can %s.",
 				       figure_count(lost).text,
-				       cast->storage ? "leave a client without its file system or disk" :
+				       who->storage ? "leave a client without its file system or disk" :
 						       "stall or end a job");
 	else
 		g_string_append_printf(text, "loses none, and is connected after %s.",
@@ -158,17 +158,17 @@ static char *say_causes(const struct storm *storm)
 void brief_add(struct page *page, const struct storm *storm, const char *setting, const char *action,
 	       const char *risk)
 {
-	struct cast cast = cast_of(storm);
-	g_autofree char *raw = say_outcome(storm, &cast, setting);
-	g_autofree char *hosts = say_cast(&cast);
+	struct participants who = participants_of(storm);
+	g_autofree char *outcome = say_outcome(storm, &who, setting);
+	g_autofree char *hosts = say_participants(&who);
 	g_autofree char *reasons = say_causes(storm);
 	const struct page_term items[] = {
-		{ "What happens", raw }, { "Hosts", hosts }, { "Why", *reasons ? reasons : NULL },
+		{ "What happens", outcome }, { "Hosts", hosts }, { "Why", *reasons ? reasons : NULL },
 		{ "What to do", action }, { "What that risks", risk },
 	};
 
 	page_terms(page, items, G_N_ELEMENTS(items), true);
-	cast_clear(&cast);
+	participants_clear(&who);
 }
 
 static bool has_trouble(const struct storm *storm)

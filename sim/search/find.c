@@ -7,7 +7,7 @@
 #include "base/table.h"
 #include "base/text.h"
 
-/* So much a time may differ from stock's. */
+/* How much a time may differ from stock's. */
 #define TOLERANCE 0.05
 #define TOLERANCE_S 0.1
 #define REPORT_LINES 3
@@ -16,16 +16,16 @@
  * struct shrinker - a find that is being made smaller
  * @hunt: runs the storms
  * @find: the find
- * @thorough: examine each smaller storm. Otherwise a glance decides, which is far quicker.
+ * @thorough: examine each smaller storm. Otherwise the first seed decides, which is far quicker.
  */
 struct shrinker {
 	struct hunt *hunt;
-	const struct find *find;
+	const struct search_find *find;
 	bool thorough;
 };
 
-/* What shows in the storm as it is written must go on doing so. */
-static bool is_like(const struct find *find, const struct worse *worse)
+/* A fault that showed under the first seed must still show under the first seed. */
+static bool is_like(const struct search_find *find, const struct worse *worse)
 {
 	return worse->found[find->kind] &&
 	       (worse->at_once[find->kind] || !find->worse.at_once[find->kind]);
@@ -83,8 +83,8 @@ static bool lower(struct shrinker *shrinker, struct generator *generator, const 
 	return false;
 }
 
-/* Returns false, and leaves @find as it was, if the small storm does not bear examining. */
-static bool shrink(struct hunt *hunt, struct find *find, bool thorough)
+/* Returns false, and leaves @find as it was, if the small storm shows no fault under all seeds. */
+static bool shrink(struct hunt *hunt, struct search_find *find, bool thorough)
 {
 	struct generator *generator = storms_draw(find->storm);
 	struct shrinker shrinker = { hunt, find, thorough };
@@ -105,7 +105,7 @@ static bool shrink(struct hunt *hunt, struct find *find, bool thorough)
 	return stands;
 }
 
-void find_shrink(struct hunt *hunt, struct find *find)
+void find_shrink(struct hunt *hunt, struct search_find *find)
 {
 	if ((find->worse.at_once[find->kind] && shrink(hunt, find, false)) ||
 	    shrink(hunt, find, true) || hunt->error)
@@ -119,7 +119,7 @@ static double slack_s(double time_s)
 	return MAX(time_s * TOLERANCE, TOLERANCE_S);
 }
 
-static void add_expect(GString *text, const struct find *find)
+static void add_expect(GString *text, const struct search_find *find)
 {
 	const struct worse_figures *stock = &find->worse.stock, *own = &find->worse.module;
 	double latest_s = stock->time_s + slack_s(stock->time_s);
@@ -153,7 +153,7 @@ static void add_report(GString *text, const char *report)
 	g_string_append(text, "#\n# \"cmstorm run --debug-guest\" has the whole report, also of a leak.\n");
 }
 
-char *find_scenario(const struct find *find)
+char *find_scenario(const struct search_find *find)
 {
 	const struct worse *worse = &find->worse;
 	GString *text = g_string_new(NULL);

@@ -35,7 +35,7 @@ struct harm_search {
 	json_t *finds;
 };
 
-/* Refuses a bad module as run does. Returns it as a find is to have it, or NULL. */
+/* Refuses a bad module as run does. Returns its value for a find's scenario, or NULL. */
 static char *identify(struct harm_search *search, GError **error)
 {
 	const struct guest_modules *own = guest_modules(&(struct guest_options){}, error);
@@ -64,7 +64,7 @@ static char *identify(struct harm_search *search, GError **error)
 	return value;
 }
 
-/* Before the long part. A search that finds nothing makes no directory. */
+/* Refuses a bad directory before the first storm. It is made only for a find. */
 static bool check_directory(const char *directory, GError **error)
 {
 	g_autofree char *path = g_canonicalize_filename(directory, NULL);
@@ -81,7 +81,7 @@ static bool check_directory(const char *directory, GError **error)
 }
 
 /* Many storms shrink to the same scenario, which is written once. Returns its path, or NULL. */
-static const char *save(struct harm_search *search, const struct find *find, GError **error)
+static const char *save(struct harm_search *search, const struct search_find *find, GError **error)
 {
 	const char *directory = search->args->directory;
 	g_autofree char *name = g_strdup_printf("storm-%u.ini", find->storm);
@@ -99,7 +99,7 @@ static const char *save(struct harm_search *search, const struct find *find, GEr
 	return output_write(path, text, error) ? path : NULL;
 }
 
-static bool record(struct harm_search *search, struct find *find, GError **error)
+static bool record(struct harm_search *search, struct search_find *find, GError **error)
 {
 	g_autofree char *printable = NULL;
 	const char *path;
@@ -123,7 +123,7 @@ static bool record(struct harm_search *search, struct find *find, GError **error
 static bool try_storm(struct harm_search *search, unsigned int number, GError **error)
 {
 	struct generator *generator = storms_draw(number);
-	struct find find = { .storm = number };
+	struct search_find find = { .storm = number };
 	bool ran = worse_examine(&search->hunt, generator, WORSE_NONE, &find.worse);
 
 	generator_free(generator);

@@ -68,7 +68,7 @@ char *storms_text(const struct hunt *hunt, const struct generator *generator)
 	return g_strdup_printf("%s[hosts]\nmodule = \"%s\"\n", text, hunt->module);
 }
 
-/* Else a fault, or the end of an accept, would meet stock's retries alike with every seed. */
+/* Without this, a fault or the end of an accept would fall between the same retries under every seed. */
 static void shift_times(struct plan *plan, unsigned int seed)
 {
 	for (unsigned int i = 0; i < plan->n_events; i++)
@@ -106,9 +106,9 @@ bool storms_end_hunt(struct hunt *hunt, unsigned int count, GError **error)
 	g_prefix_error(&hunt->error, "%s", hunt->last ?: "");
 	g_free(hunt->last);
 	if (hunt->skipped)
-		fprintf(stderr, "%u of %u draws were no valid scenario.\n", hunt->skipped, count);
+		fprintf(stderr, "%u of %u random storms were not valid, and were skipped.\n", hunt->skipped, count);
 	if (!hunt->error && hunt->skipped > 1 + count / SKIPPED_SHARE)
-		error_broken(&hunt->error, "over one draw in %d was skipped", SKIPPED_SHARE);
+		error_broken(&hunt->error, "more than one random storm in %d was skipped", SKIPPED_SHARE);
 	if (hunt->error)
 		g_propagate_error(error, hunt->error);
 	return !hunt->error;

@@ -11,10 +11,10 @@
 
 #include "render/comparison.h"
 
-/* Over so many seeds, chance passes so many standard errors once in 2,000 times. */
+/* Over SEEDS seeds, chance gives a Student's t above CHANCE_T once in 2,000 times. */
 #define SEEDS 12
 #define CHANCE_T 4.4
-/* With more seeds than this that lose no more than stock, t cannot pass that. */
+/* If more seeds than this lose no more than stock, t cannot reach CHANCE_T. */
 #define MOST_EVEN_SEEDS 4
 
 #define PROMISE(name) (WORSE_FIRST_PROMISE + PROMISE_##name)
@@ -117,7 +117,7 @@ static bool run_pair(struct hunt *hunt, const struct generator *generator, unsig
 	return stock_ran;
 }
 
-/* Student's t, of the pairs of runs, without the first so many exceptions */
+/* Whether the module loses more than chance explains, if the first @exceptions kinds do not count. */
 static bool is_more(const struct excess excess[SEEDS], int exceptions)
 {
 	double sum = 0, squares = 0;

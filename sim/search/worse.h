@@ -53,7 +53,7 @@ struct worse {
 /* Runs a storm with the first seed alone, which fills in @at_once. False if it did not run. */
 bool worse_glance(struct hunt *hunt, const struct generator *generator, struct worse *worse);
 
-/* Does so, and then runs further seeds if a verdict needs them: on @wanted, or else on any kind. */
+/* As worse_glance(), and then with further seeds if @wanted needs them. WORSE_NONE means any kind. */
 bool worse_examine(struct hunt *hunt, const struct generator *generator, enum worse_kind wanted,
 		   struct worse *worse);
 

@@ -88,7 +88,7 @@ static bool apply(struct scenario *scenario, const char *key, const char *value,
 	if (scenario_set(scenario, assignment, error))
 		return true;
 
-	/* The message names the option that the scenario reader knows. */
+	/* The scenario's reader blames --set, but the user gave --vary. */
 	if (g_str_has_prefix((*error)->message, "--set ")) {
 		char *message = g_strconcat("--vary ", (*error)->message + strlen("--set "), NULL);
 

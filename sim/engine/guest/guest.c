@@ -14,7 +14,7 @@
 #define SILENT_CPU_S 30
 #define SILENCE_CHECK_MS 1000
 
-/* A reusable guest says this only after it has taken the last storm apart. */
+/* A reusable guest sends STORM_READY only after it has unloaded the last storm's hosts. */
 static bool await_ready(struct guest *guest, GError **error)
 {
 	struct storm_header header;
