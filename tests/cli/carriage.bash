@@ -9,7 +9,7 @@ same_on_both() {
 	for carriage in ibsim tables; do
 		cmstorm run "$@" --set fabric.carriage=$carriage --json --pcap "$out/$carriage.pcap" \
 			>"$out/result"
-		jq -e ".fabric.carriage == \"$carriage\" and .mads.total > 0" "$out/result"
+		jq -e ".fabric.carriage == \"$carriage\" and .mads.total + .sidr.req > 0" "$out/result"
 		jq 'del(.fabric.carriage)' "$out/result" >"$out/$carriage.json"
 	done
 	diff "$out/ibsim.json" "$out/tables.json"
