@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Longer waits hide dead peers. How long for is measured, as no formula covers every MRA. */
+/* A fix makes clients slower to notice a bad peer. No formula covers every MRA, so this measures it. */
 #include <rdma/iba_time.h>
 
 #include "base/value.h"
@@ -10,7 +10,10 @@
 #define NVME_PORT 4420
 #define CRASH_TIMES 3
 
-/* A client and its server. @options are for those that are patched. */
+/* A hung accept lasts this many of the longest tries, which is far more than any client waits. */
+#define HUNG_TRIES 64
+
+/* A client and its server. @options, @timeout_exp and @mra_exp are for the patched ones, or 0. */
 struct probe {
 	struct storm_job job;
 	unsigned int packet_life;
@@ -19,9 +22,10 @@ struct probe {
 	bool client_patched;
 	const char *options;
 	unsigned int timeout_exp;
+	unsigned int mra_exp;
 };
 
-/* The script ends with this. */
+/* Ends the script with a crash, and drops its later events. */
 static void crash_at(struct plan *plan, unsigned int host, long long at_ns)
 {
 	plan->events = g_renew(struct storm_event, plan->events, plan->n_events + 1);
@@ -32,12 +36,13 @@ static void crash_at(struct plan *plan, unsigned int host, long long at_ns)
 	};
 }
 
-/* Host 1 connects to host 0, whose accept outlasts 16 tries of the longest timeout. */
+/* Host 1 connects to host 0, whose accept hangs. */
 static struct storm *prepare_probe(struct tuning *tuning, const struct probe *probe,
 				   enum tune_peer peer)
 {
 	long long try_ms = iba_req_try_ms(probe->timeout_exp ?: probe->job.response_timeout,
 					  probe->packet_life ?: OPENSM_PACKET_LIFE_EXP);
+	long long mra_ms = iba_time_to_ms(MAX((int)probe->mra_exp, RDMA_CM_MRA_EXP));
 	const struct storm_options options = { .seed = tuning->options.seed };
 	struct storm *storm = tuning->error ? NULL : storm_of_text("", &options, &tuning->error);
 	struct plan *plan = storm ? storm->plan : NULL;
@@ -49,11 +54,11 @@ static struct storm *prepare_probe(struct tuning *tuning, const struct probe *pr
 	plan->job.deadline_ns = probe->job.deadline_ns;
 	plan->job.ports = probe->job.ports;
 	plan->sa.packet_life = probe->packet_life;
-	plan->requests[0].accept_ns = NS_PER_S * 60 * 5000;
+	plan->requests[0].accept_ns = HUNG_TRIES * (try_ms + mra_ms) * 1000000;
 	plan->hosts[0].listener = probe->listener;
 	plan_set_module(&plan->hosts[0], probe->server_patched ? probe->options : NULL);
 	plan_set_module(&plan->hosts[1], probe->client_patched ? probe->options : NULL);
-	/* After the first retry, which may draw an MRA, and which may come a try late. */
+	/* A dying server first gets one retry, which may draw an MRA. That retry can be a try late. */
 	if (peer != TUNE_PEER_HANGS)
 		crash_at(plan, 0, peer == TUNE_PEER_DIES ? (2 * try_ms + try_ms / 2) * 1000000 : 0);
 	return storm;
@@ -119,7 +124,7 @@ static struct storm *prepare_crash(struct tuning *tuning, const struct tune_sett
 	return storm;
 }
 
-/* When the last client of a server's storage had its answer or gave up. @asked says what is storage. */
+/* When the last storage client of @server had its answer or gave up. @asked says which ports are storage. */
 static double storage_end_s(const struct storm *storm, const struct plan *asked, unsigned int server)
 {
 	const struct plan *plan = storm->plan;
@@ -132,7 +137,7 @@ static double storage_end_s(const struct storm *storm, const struct plan *asked,
 	return (double)end_ns / NS_PER_S;
 }
 
-/* Behind a queue, a storage server asks for more time. So the busiest dies in the storm itself. */
+/* A storage server with a queue asks for more time, so also crash the busiest one during the storm. */
 static double wait_in_storm_s(struct tuning *tuning, const struct tune_attempt *attempt,
 			      bool stock_clients)
 {
@@ -213,6 +218,7 @@ void tune_measure_cost(struct tuning *tuning, struct tune_attempt *attempt)
 		.client_patched = attempt->setting.module,
 		.options = options,
 		.timeout_exp = attempt->setting.values[FIX_RESPONSE_TIMEOUT],
+		.mra_exp = attempt->setting.values[FIX_MRA_TIMEOUT],
 	};
 
 	if (attempt->cost_s[TUNE_PEER_DEAD])
@@ -220,6 +226,11 @@ void tune_measure_cost(struct tuning *tuning, struct tune_attempt *attempt)
 	act_as(&probe, plan_role(plan, tuning->listener));
 	/* The hosts' other programs may have no deadline. */
 	probe.job.deadline_ns = 0;
+	/* The module also changes the waits of programs that a storm of storage alone does not show. */
+	if (!tuning->has_program) {
+		probe.job.ports = (struct storm_ports){};
+		probe.listener = STORM_LISTENER_KERNEL;
+	}
 	measure_waits(tuning, &probe, attempt->cost_s);
 	cost_storage(tuning, attempt, probe);
 }

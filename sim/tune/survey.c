@@ -57,7 +57,7 @@ static int by_requests(const void *a, const void *b, void *by_rank)
 static void choose_listeners(struct tuning *tuning, const struct plan *plan, GArray *ranks,
 			     unsigned int *by_rank)
 {
-	bool has_storage[TUNE_PARTS] = {}, has_program = false;
+	bool has_storage[TUNE_PARTS] = {};
 
 	g_array_sort_with_data(ranks, by_requests, by_rank);
 	tuning->listener = g_array_index(ranks, unsigned int, 0);
@@ -67,8 +67,8 @@ static void choose_listeners(struct tuning *tuning, const struct plan *plan, GAr
 		unsigned int part = plan_role(plan, request.to).service;
 
 		if (!plan_fails_over(plan, request.to / plan->job.ranks_per_host, &request)) {
-			tuning->listener = has_program ? tuning->listener : request.to;
-			has_program = true;
+			tuning->listener = tuning->has_program ? tuning->listener : request.to;
+			tuning->has_program = true;
 		} else if (!has_storage[part]) {
 			g_array_append_val(tuning->storage, request.to);
 			has_storage[part] = true;

@@ -88,6 +88,7 @@ struct tune_attempt {
  * @n_changeable: how many do
  * @seeds: how many seeds each setting has to hold under
  * @listener: the rank that stands for the storm's programs, where their costs are measured
+ * @has_program: not all of its listeners are failover services
  * @storage: unsigned int; the busiest rank of each failover service, the busiest of all first
  * @most_requests: the most that one host gets
  * @load: the listener whose accepts take longest
@@ -124,6 +125,7 @@ struct tuning {
 	unsigned int n_changeable;
 	unsigned int seeds;
 	unsigned int listener;
+	bool has_program;
 	GArray *storage;
 	unsigned int most_requests;
 	struct tune_load load;
