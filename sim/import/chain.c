@@ -12,6 +12,9 @@
 
 #define MOST_CHAINS 1024
 
+/* Ranks that get their answers within this time of each other may go on in any order. */
+#define SAME_INSTANT_US 500
+
 guint request_hash_ends(const void *key)
 {
 	const struct request *request = key;
@@ -107,7 +110,7 @@ void chain_attempts(const struct seen_storm *storm, struct seen_service *service
 	}
 }
 
-/* When a request's client could go on. One whose CM was blocked saw the REP only at its RTU. */
+/* When a request's client could go on. A client whose CM was blocked saw the REP only at its RTU. */
 struct release {
 	int64_t at_us;
 	const struct request *request;
@@ -116,6 +119,11 @@ struct release {
 static int by_release(const void *a, const void *b, G_GNUC_UNUSED void *data)
 {
 	return by_int64(a, b);
+}
+
+static const struct release *release_at(GSequenceIter *iter)
+{
+	return g_sequence_iter_is_end(iter) ? NULL : g_sequence_get(iter);
 }
 
 static void add_release(const struct seen_storm *storm, GSequence *releases, const struct request *request)
@@ -131,23 +139,55 @@ static void add_release(const struct seen_storm *storm, GSequence *releases, con
 		g_sequence_insert_sorted(releases, g_memdup2(&release, sizeof(release)), by_release, NULL);
 }
 
-/* Takes out the release that lies just before @start_us, or else just after; NULL if neither is near. */
-static const struct request *take_release(GSequence *releases, int64_t start_us)
+/* Finds the release just before @start_us, or else the one just after. NULL if neither is near. */
+static const struct release *find_release(GSequence *releases, int64_t start_us)
 {
 	GSequenceIter *next = g_sequence_search(releases, &start_us, by_release, NULL);
 	GSequenceIter *near[] = { g_sequence_iter_prev(next), next };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(near); i++) {
-		const struct release *release = g_sequence_iter_is_end(near[i]) ? NULL : g_sequence_get(near[i]);
-		const struct request *request = release ? release->request : NULL;
+		const struct release *release = release_at(near[i]);
 
-		if (request &&
-		    ABS(release->at_us - start_us) <= request_slack_us(request_last_attempt(request))) {
-			g_sequence_remove(near[i]);
-			return request;
-		}
+		if (release &&
+		    ABS(release->at_us - start_us) <= request_slack_us(request_last_attempt(release->request)))
+			return release;
 	}
 	return NULL;
+}
+
+/* How many listeners lie between those of two requests. The count wraps round after the last one. */
+static unsigned int listeners_between(const struct seen_storm *storm, const struct request *first,
+				      const struct request *second)
+{
+	return (second->to->number - first->to->number) * storm->ranks + second->rank - first->rank - 1;
+}
+
+/*
+ * Takes out the release that @request waited for, and returns its request, or NULL. Time cannot tell
+ * releases of one instant apart. Programs go through their peers in order, so the listener decides.
+ */
+static const struct request *take_release(const struct seen_storm *storm, GSequence *releases,
+					  const struct request *request)
+{
+	const struct release *near = find_release(releases, request->start_us);
+	int64_t from_us = near ? near->at_us - SAME_INSTANT_US : 0;
+	const struct request *after = NULL;
+	GSequenceIter *iter, *best = NULL;
+
+	if (!near)
+		return NULL;
+	iter = g_sequence_search(releases, &from_us, by_release, NULL);
+	for (int i = 0; i < MOST_CHAINS && release_at(iter) && release_at(iter)->at_us <= near->at_us; i++) {
+		const struct request *other = release_at(iter)->request;
+
+		if (!after || listeners_between(storm, other, request) <= listeners_between(storm, after, request)) {
+			after = other;
+			best = iter;
+		}
+		iter = g_sequence_iter_next(iter);
+	}
+	g_sequence_remove(best);
+	return after;
 }
 
 /* Adds to @balance the requests that follow another, less those that could have and do not. */
@@ -161,7 +201,7 @@ static unsigned int link_chains(const struct seen_storm *storm, const struct see
 
 		if (request->attempt || request->service != storm->job)
 			continue;
-		request->after = take_release(releases, request->start_us);
+		request->after = take_release(storm, releases, request);
 		request->chain = request->after ? request->after->chain : chains++;
 		if (request->after)
 			++*balance;

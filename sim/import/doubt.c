@@ -9,6 +9,11 @@
 /* A host that keeps nobody waiting for so long leaves nothing to fix. */
 #define LONG_WAIT_US (5 * G_USEC_PER_SEC)
 
+static bool is_troubled(const struct request *request)
+{
+	return request_failed(request) || request->end_us - request->start_us > LONG_WAIT_US;
+}
+
 static char *doubt_drops(const struct seen_host *host)
 {
 	if (host->idle_gaps && !host->may_be_ring)
@@ -40,7 +45,7 @@ static char *doubt_accepts(const struct seen_storm *storm, const struct seen_hos
 		count = MAX(count, by_rank[request->rank]);
 		storm_us = MAX(storm_us, (double)(request->service->port ? request->service->skew_us :
 										request->ready_us));
-		troubled |= request_failed(request) || request->end_us - request->start_us > LONG_WAIT_US;
+		troubled |= is_troubled(request);
 	}
 	if (!troubled || !timed)
 		return NULL;
@@ -74,6 +79,80 @@ static char *doubt_times(const struct seen_host *host)
 	return NULL;
 }
 
+/* A listener in the kernel blocks its host's CM, which then reads REPs and RTUs late. */
+static bool may_block(const struct seen_host *host)
+{
+	bool blocks = host->listener == STORM_LISTENER_KERNEL;
+
+	for (guint i = 0; i < host->parts->len; i++)
+		blocks |= ((const struct seen_host *)host->parts->pdata[i])->listener == STORM_LISTENER_KERNEL;
+	return blocks;
+}
+
+/* A client answers every copy of a REP, and a listener stops repeating it at the first RTU. */
+static bool lost_message(const struct request *request)
+{
+	const struct connection *seen = request->seen;
+	const struct sightings *rep = &seen->seen[CM_REP], *rtu = &seen->seen[CM_RTU];
+
+	if (!rtu->count || !rep->count)
+		return false;
+	if (rep->last_us > rtu->first_us + TIMER_SLACK_US && !may_block(request->to))
+		return true;
+	return rep->count > rtu->count + seen->mras[CM_ABOUT_REP] && !request->from->rtu_us &&
+	       ABS(rtu->last_us - rep->last_us) < TIMER_SLACK_US;
+}
+
+static char *doubt_loss(const struct seen_storm *storm)
+{
+	const struct request *first = NULL;
+	unsigned int count = 0;
+
+	for_each_request(request, storm)
+		if (lost_message(request) && !count++)
+			first = request;
+	if (!first)
+		return NULL;
+	return g_strdup_printf("In %s of %s requests, first from %s to %s, a REP or an RTU was lost or read late, and nothing in the scenario does that. Add the cause that \"cmstat fleet\" shows: mad_rate and ring_size for a full receive ring, listener = kernel for a blocked queue, or else the fabric's loss.",
+			       figure_count(count).text, figure_count(storm->requests->len).text,
+			       first->from->name, first->to->name);
+}
+
+/* A request counts as ended at its REP. That is too early if the client's host was slow to read it. */
+static char *doubt_end(const struct seen_storm *storm)
+{
+	for_each_request(request, storm) {
+		const struct sightings *rtu = &request->seen->seen[CM_RTU];
+		double rtu_s = (double)(rtu->first_us - storm->origin_us) / G_USEC_PER_SEC;
+
+		if (rtu->count && rtu_s > storm->time_s && !times_agree(storm->time_s, rtu_s) &&
+		    !request->from->rtu_us && !may_block(request->from))
+			return g_strdup_printf("%s confirmed a REP only at %s, and nothing in the scenario delays it. Give that host an rtu_time if its program is slow, or a mad_rate if its kernel is.",
+					       request->from->name, figure_seconds(rtu_s).text);
+	}
+	return NULL;
+}
+
+/* A section has one timeout and one count of retries, which decide how long its clients wait. */
+static char *doubt_timeouts(const struct seen_service *service)
+{
+	const struct request *first = NULL;
+
+	for (guint i = 0; i < service->requests->len; i++) {
+		const struct request *request = service->requests->pdata[i];
+		const struct cm_packet *req = &request->seen->req;
+
+		if (!is_troubled(request))
+			continue;
+		first = first ?: request;
+		if (req->timeout_exp != first->seen->req.timeout_exp || req->retries != first->seen->req.retries)
+			return g_strdup_printf("%s asked for response_timeout %u and %u retries, and %s for %u and %u, but the scenario gives both the same. Set the lower values, so that a fix holds for both.",
+					       first->from->name, first->seen->req.timeout_exp, first->seen->req.retries,
+					       request->from->name, req->timeout_exp, req->retries);
+	}
+	return NULL;
+}
+
 char *find_doubt(const struct seen_storm *storm)
 {
 	char *doubt = NULL;
@@ -88,5 +167,7 @@ char *find_doubt(const struct seen_storm *storm)
 		for (guint i = 0; i < host->parts->len; i++)
 			doubt = doubt ?: doubt_accepts(storm, host->parts->pdata[i]);
 	}
-	return doubt;
+	for (guint i = 0; i < storm->services->len; i++)
+		doubt = doubt ?: doubt_timeouts(storm->services->pdata[i]);
+	return doubt ?: doubt_loss(storm) ?: doubt_end(storm);
 }

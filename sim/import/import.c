@@ -79,17 +79,12 @@ static bool write_files(const struct seen_storm *storm, const struct import_args
 	return false;
 }
 
-static bool is_close(double simulated_s, double seen_s)
-{
-	return fabs(simulated_s - seen_s) <= MAX(TOLERANCE * seen_s, TOLERANCE_S);
-}
-
 static bool figures_agree(const struct seen_storm *seen, const struct result *result)
 {
 	return fabs(result_lost(result) - seen->lost) <= TOLERANCE * seen->lost &&
-	       is_close(result->time_s, seen->time_s) &&
-	       is_close(result->waits.busy_s, seen->waits.busy_s) &&
-	       is_close(result->waits.mean_s, seen->waits.mean_s);
+	       times_agree(result->time_s, seen->time_s) &&
+	       times_agree(result->waits.busy_s, seen->waits.busy_s) &&
+	       times_agree(result->waits.mean_s, seen->waits.mean_s);
 }
 
 static bool any_fell_silent(const struct seen_storm *seen)

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * What a host must be like to have sent what it did. An accept ends in an answer, and began
- * when its request had arrived and the accept before it had ended. Which accept that is, and
- * which copy of the REQ was kept, depends on the kind of listener.
+ * Infers a host's listener, module and faults from the messages that it sent.
+ *
+ * An accept ends with its answer. It begins when its request has arrived and the previous accept
+ * has ended. A kernel listener waits for the host's previous accept, and the other kinds for their
+ * rank's. A user listener with a full backlog drops REQs, so its request arrives with a retry.
  */
 #include <math.h>
 
@@ -13,33 +15,42 @@
 #include "import/seen_storm.h"
 #include "model/timeouts.h"
 
-/* A retry before this share of its try has had jitter. Late timers can hide a small one. */
+/* A retry that comes before this share of a try has jitter. A late timer can hide a small jitter. */
 #define EARLY 0.95
 #define LEAST_ON_TIME 3
 
+/* A gap in the answers is a stall if it lasts this many median accepts, and LEAST_STALL_US more. */
 #define STALL_FACTOR 8
 #define LEAST_STALL_US G_USEC_PER_SEC
 
-/* An accept, which sorts by its end. @request is NULL for a ghost's, whose request has long been there. */
+/**
+ * struct accept - the work of a listener on one request
+ * @end_us: when it answered. Accepts sort by this.
+ * @start_us: when it began
+ * @request: the request; NULL for a ghost, which is a second accept of the same REQ
+ * @rank: the listener
+ * @at_retry: the listener was idle, and began when a retry arrived
+ */
 struct accept {
 	int64_t end_us;
 	int64_t start_us;
 	const struct request *request;
 	unsigned int rank;
+	bool at_retry;
 };
 
 /**
- * struct signs - what a host's requests met
- * @first_retry_us: the first retry of one that had no answer yet, or NEVER_US
- * @first_answer_us: its first answer, or NEVER_US
- * @storage: they are for a failover service, which the patched module gives few MRAs
- * @any_mra: one drew an MRA
- * @usual_mra: one drew the value that rdma_cm asks for, as the patched module also does
- * @user_mra: one for a failover service did, which only a listener in user space asks for
- * @storage_retried: one for a failover service was repeated
- * @patched_mra: one drew another value, as only the patched module sends
- * @retry_without_mra: a retry drew none
- * @blocked: it went on repeating a REP after the RTU, or a REQ after the REP, so its CM queue was blocked
+ * struct signs - how a host treated the requests that it got
+ * @first_retry_us: the first retry of an unanswered request, or NEVER_US
+ * @first_answer_us: the host's first answer, or NEVER_US
+ * @storage: a request was for a failover service, which gets few MRAs from the patched module
+ * @any_mra: the host sent an MRA
+ * @usual_mra: an MRA had rdma_cm's value, which the patched module also uses
+ * @user_mra: a failover service's MRA had that value, so its listener is in user space
+ * @storage_retried: a request for a failover service was repeated
+ * @patched_mra: an MRA had another value, which only the patched module sends
+ * @retry_without_mra: a retry got no MRA
+ * @blocked: the host repeated a REP after the RTU, or a REQ after the REP, so its CM queue was blocked
  */
 struct signs {
 	int64_t first_retry_us;
@@ -54,7 +65,7 @@ struct signs {
 	bool blocked;
 };
 
-/* A retry with much jitter can leave before the first MRA arrives, and then draws none. */
+/* A retry with much jitter can leave before the first MRA arrives, and then gets no MRA. */
 static bool crossed_mra(const struct connection *seen)
 {
 	return seen->second_wait_us && seen->second_wait_us < TIMER_SLACK_US;
@@ -95,7 +106,7 @@ static struct signs read_signs(const struct seen_host *host)
 	return signs;
 }
 
-/* Behind a backlog, a request is kept from the try before its first MRA, or else from its last. */
+/* When a user listener took a request into its backlog: one try before its first MRA, or at its last try. */
 static int64_t kept_us(const struct seen_storm *storm, const struct request *request)
 {
 	const struct connection *seen = request->seen;
@@ -130,7 +141,7 @@ static GArray *time_accepts(const struct seen_storm *storm, const struct seen_ho
 
 	for (guint i = 0; i < host->served->len; i++) {
 		const struct request *request = host->served->pdata[i];
-		struct accept accept = { request->answer_us, request->start_us, request, request->rank };
+		struct accept accept = { request->answer_us, request->start_us, request, .rank = request->rank };
 
 		if (request->answer_us == NEVER_US || request->unheard)
 			continue;
@@ -144,6 +155,7 @@ static GArray *time_accepts(const struct seen_storm *storm, const struct seen_ho
 		struct accept *accept = &g_array_index(accepts, struct accept, i);
 		int64_t *own_us = &free_us[kind == STORM_LISTENER_KERNEL ? 0 : accept->rank];
 
+		accept->at_retry = accept->request && accept->start_us > MAX(accept->request->start_us, *own_us);
 		accept->start_us = MAX(accept->start_us, *own_us);
 		*own_us = accept->end_us;
 	}
@@ -169,7 +181,10 @@ static int64_t median_length_us(const GArray *accepts)
 	return median_of(lengths);
 }
 
-/* Under the right kind the accepts are most alike. On a log scale, a stall counts for little. */
+/*
+ * How much the accept times differ if the listener is of @kind. The true kind gives the least.
+ * The log scale keeps a stall from deciding.
+ */
 static double unevenness(const struct seen_storm *storm, const struct seen_host *host,
 			 enum storm_listener kind)
 {
@@ -182,9 +197,11 @@ static double unevenness(const struct seen_storm *storm, const struct seen_host 
 	return sum;
 }
 
+/* Returns an enum storm_listener, or -1 if the capture fits several. */
 static int infer_kind(const struct seen_storm *storm, const struct seen_host *host, struct signs signs)
 {
-	double by_rank = unevenness(storm, host, STORM_LISTENER_DEFERRED);
+	double as_deferred = unevenness(storm, host, STORM_LISTENER_DEFERRED);
+	double as_kernel = unevenness(storm, host, STORM_LISTENER_KERNEL);
 	bool retried = signs.first_retry_us != NEVER_US;
 
 	if (signs.user_mra || (signs.usual_mra && host->module == STORM_STOCK))
@@ -192,19 +209,18 @@ static int infer_kind(const struct seen_storm *storm, const struct seen_host *ho
 	/* A patched host gives any listener's requests the same long MRA. */
 	if (signs.any_mra)
 		return signs.storage_retried ? STORM_LISTENER_KERNEL : -1;
-	/* What fills a backlog gets an MRA, unless it is answered before any retry. */
+	/* A user listener sends no MRA if it has answered its whole backlog before the first retry. */
 	if (retried && signs.first_answer_us < signs.first_retry_us && !signs.blocked &&
-	    unevenness(storm, host, STORM_LISTENER_USER) < by_rank)
+	    unevenness(storm, host, STORM_LISTENER_USER) < as_deferred)
 		return STORM_LISTENER_USER;
-	if (signs.blocked || unevenness(storm, host, STORM_LISTENER_KERNEL) < by_rank)
+	if (signs.blocked || as_kernel < as_deferred)
 		return STORM_LISTENER_KERNEL;
 	if (retried)
 		return STORM_LISTENER_DEFERRED;
-	return storm->ranks > 1 && by_rank < unevenness(storm, host, STORM_LISTENER_KERNEL) ?
-	       STORM_LISTENER_USER : -1;
+	return storm->ranks > 1 && as_deferred < as_kernel ? STORM_LISTENER_USER : -1;
 }
 
-/* A stall holds up all of a host's ranks, so no answer falls into it. */
+/* A long accept is a stall only if the host's other ranks were silent too. */
 static bool is_stall(const GArray *accepts, guint index, int64_t median_us)
 {
 	const struct accept *accept = &g_array_index(accepts, struct accept, index);
@@ -254,6 +270,9 @@ static void measure_accepts(const struct seen_storm *storm, struct seen_host *ho
 			accept->start_us = accept->end_us - median_us;
 			continue;
 		}
+		/* The capture shows only roughly when a retry arrived, so prefer the other accepts. */
+		if (host->accepts && accept->at_retry)
+			continue;
 		host->least_us = host->accepts++ ? MIN(host->least_us, us) : us;
 		host->most_us = MAX(host->most_us, us);
 		sum_us += us;
@@ -265,7 +284,7 @@ static void measure_accepts(const struct seen_storm *storm, struct seen_host *ho
 					  (host->accepts - 1));
 }
 
-/* A request joins its queue, or leaves it; with @by 0, it is dropped. */
+/* A request joins its rank's queue (@by is 1), leaves it (-1), or is dropped (0). */
 struct change {
 	int64_t at_us;
 	unsigned int rank;
@@ -315,7 +334,7 @@ static unsigned int full_queue(const struct seen_storm *storm, const struct seen
 	return MAX(median_of(lengths), 1);
 }
 
-/* Where nothing listens, the CM itself rejects. The listener began between that and the next request. */
+/* The CM rejects requests until a listener starts. Returns a time after the last such REJ, or 0. */
 static int64_t late_start_us(const struct seen_host *host)
 {
 	int64_t last_us = -1;
@@ -330,7 +349,7 @@ static int64_t late_start_us(const struct seen_host *host)
 	return 0;
 }
 
-/* A scenario has a share of rejections only for a whole host, so @part adds to its @host's. */
+/* A scenario's "reject" is for a whole host, so the answers of @part are counted in @host. */
 static void count_answers(struct seen_host *host, struct seen_host *part)
 {
 	part->listen_us = late_start_us(part);
@@ -348,7 +367,7 @@ static void count_answers(struct seen_host *host, struct seen_host *part)
 	}
 }
 
-/* A host that falls silent while requests still come is down, or as good as. */
+/* A host that sends nothing more while requests still come is taken to have crashed. */
 static void infer_silence(const struct seen_storm *storm, struct seen_host *host)
 {
 	host->crash_us = NEVER_US;
@@ -363,6 +382,14 @@ static void infer_silence(const struct seen_storm *storm, struct seen_host *host
 	}
 }
 
+/* The least time that a try takes. An adapter's ACK delay can make a short packet lifetime look longer. */
+static double least_try_us(const struct cm_packet *req)
+{
+	int life_exp = req->ack_timeout_exp - 1;
+
+	return 1e3 * iba_req_try_ms(req->timeout_exp, life_exp >= OPENSM_PACKET_LIFE_EXP ? life_exp : 0);
+}
+
 /* Only the patched module sends its second retry early. Returns -1 if nothing shows the module. */
 static int infer_module(const struct seen_storm *storm, const struct seen_host *host,
 			struct signs signs)
@@ -373,11 +400,10 @@ static int infer_module(const struct seen_storm *storm, const struct seen_host *
 		return STORM_PATCHED;
 	for (guint i = 0; i < host->made->len; i++) {
 		const struct connection *seen = ((struct request *)host->made->pdata[i])->seen;
-		double try_us = 1e3 * iba_req_try_ms(seen->req.timeout_exp, seen->req.ack_timeout_exp - 1);
 
 		if (seen->sidr || !seen->second_wait_us || seen->req.retries < IBA_CM_MAX_RETRIES)
 			continue;
-		if ((double)seen->second_wait_us < EARLY * try_us)
+		if ((double)seen->second_wait_us < EARLY * least_try_us(&seen->req))
 			return STORM_PATCHED;
 		on_time++;
 	}
@@ -385,9 +411,11 @@ static int infer_module(const struct seen_storm *storm, const struct seen_host *
 	       (signs.retry_without_mra && !storm->datagram && !signs.storage) ? STORM_STOCK : -1;
 }
 
+/* Late RTUs are the program's doing, unless the host's own accepts may have blocked its CM. */
 static void infer_rtu_time(struct seen_host *host)
 {
 	g_autoptr(GArray) confirms = g_array_new(false, false, sizeof(int64_t));
+	bool accepts_at_once = host->most_us < LEAST_RTU_US && !host->stalls->len;
 
 	for (guint i = 0; i < host->made->len; i++) {
 		const struct connection *seen = ((struct request *)host->made->pdata[i])->seen;
@@ -398,8 +426,7 @@ static void infer_rtu_time(struct seen_host *host)
 		if (seen->seen[CM_RTU].count && seen->seen[CM_REP].count)
 			g_array_append_val(confirms, confirm_us);
 	}
-	if (median_of(confirms) >= LEAST_RTU_US && (host->listener >= STORM_LISTENER_DEFERRED ||
-						    host->most_us + host->stalls->len * LEAST_RTU_US < LEAST_RTU_US))
+	if (median_of(confirms) >= LEAST_RTU_US && (host->listener >= STORM_LISTENER_DEFERRED || accepts_at_once))
 		host->rtu_us = median_of(confirms);
 }
 
@@ -431,10 +458,11 @@ static void infer_listener(const struct seen_storm *storm, struct seen_host *hos
 					     STORM_LISTENER_DEFERRED : host->listener);
 	keep_own_accepts(storm, host, accepts);
 	measure_accepts(storm, host, accepts);
+	/* A host that lives and never answers is stalled until after the storm. */
 	if (!accepts->len && host->served->len && (signs.any_mra || host->crash_us == NEVER_US))
 		add_stall(host, (struct stall){ 0, storm->trace->end_us - storm->origin_us +
 						   (int64_t)(storm->time_s * G_USEC_PER_SEC) });
-	/* The patched module parks what a backlog refuses. */
+	/* On a patched host a full backlog drops nothing, so its size does not show. */
 	if (host->listener == STORM_LISTENER_USER && own.retry_without_mra && !signs.patched_mra) {
 		host->backlog = full_queue(storm, host, accepts);
 		/* Only an MRA shows that requests reached the CM, and waited there. */
@@ -485,7 +513,7 @@ static void split_host(struct seen_host *host)
 	}
 }
 
-/* A listener in user space asks for rdma_cm's MRA. The others may all block one queue. */
+/* A listener that sends rdma_cm's MRA is judged alone. The others may block one queue, so they are pooled. */
 void infer_parts(const struct seen_storm *storm, struct seen_host *host)
 {
 	const struct request *first = host->served->len ? host->served->pdata[0] : NULL;

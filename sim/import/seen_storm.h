@@ -35,6 +35,11 @@
 #define TOLERANCE 0.1
 #define TOLERANCE_S 0.1
 
+static inline bool times_agree(double simulated_s, double seen_s)
+{
+	return ABS(simulated_s - seen_s) <= MAX(TOLERANCE * seen_s, TOLERANCE_S);
+}
+
 /**
  * struct request - a captured connection. Times are from the storm's start.
  * @seen: the connection

@@ -3,16 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "advice/fix.h"
 #include "base/table.h"
 #include "model/timeouts.h"
 #include "import/seen_storm.h"
 
 #define COMMENT_COLUMN 32
 
-/* An accept under this, on a host with nothing else to say, is left to [hosts]. */
+/* A shorter accept time is no reason to give a host its own section. */
 #define PROMPT_US 1000
 
-/* A capture shows only the port. */
+/* A capture has no names of services, so the port stands in. */
 #define SERVICE_NAME "port%u"
 
 #define MEASURED "measured"
@@ -46,7 +47,7 @@ static struct figure duration(int64_t us)
 	return figure;
 }
 
-/* The median of a field over some requests, of which @get passes over some with a value under 0. */
+/* The median of what @get returns for @requests. Negative values do not count. */
 static int64_t usual(const GPtrArray *requests, int64_t (*get)(const struct request *request))
 {
 	g_autoptr(GArray) values = g_array_new(false, false, sizeof(int64_t));
@@ -102,7 +103,7 @@ static bool is_of_service(const struct seen_storm *storm, int64_t port)
 	return false;
 }
 
-/* A listener's rank in the job, which has none for a service's port. */
+/* A listener's rank in the job. The services' ports are no ranks of the job, so they are skipped. */
 static unsigned int job_rank(const struct seen_storm *storm, unsigned int rank)
 {
 	unsigned int own = rank;
@@ -166,10 +167,10 @@ static void write_fabric(const struct draft *draft, const char *topology)
 	else
 		put(draft, MEASURED, "hosts = %u", draft->storm->hosts->len);
 	if (life && life != OPENSM_PACKET_LIFE_EXP)
-		put(draft, MEASURED, "packet_life = %d", (int)MIN(life, 24));
+		put(draft, MEASURED ": the most that the REQs' ACK timeout allows", "packet_life = %d", (int)MIN(life, 24));
 }
 
-/* With @all, also what is the default, since a service would otherwise have the job's. */
+/* With @all, defaults are written too, so that a service does not inherit the job's values. */
 static void write_clients(const struct draft *draft, const struct seen_service *service, bool all)
 {
 	const char *source = draft->storm->datagram ? ASSUMED ": a SIDR REQ does not state it" : MEASURED;
@@ -226,7 +227,7 @@ static void write_listener(const struct draft *draft, const struct seen_host *ho
 		put(draft, range, "accept_time = %s", duration(host->accept_us).text);
 }
 
-/* A section has one listener for all of its servers. */
+/* A [service] has one listener for all of its servers, so merge what they showed. */
 static struct seen_host pool_listeners(const struct seen_service *service)
 {
 	struct seen_host all = { .listener = -1, .least_us = NEVER_US };
@@ -319,7 +320,7 @@ static void write_hosts(const struct draft *draft)
 	    "module = %s", plan_module_names[module]);
 	put(draft, ASSUMED ", unless a host says otherwise", "listener = user");
 	put(draft, ASSUMED ": none was seen full, unless a host says so", "backlog = %u",
-	    MAX(1024, storm->requests->len));
+	    MAX(DEFAULT_BACKLOG, storm->requests->len));
 	for_each_host(host, storm)
 		if (is_remarkable(host, module))
 			write_host(draft, host, module);

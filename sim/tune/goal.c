@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* No CM connects a listener's clients sooner than it accepts them, so some goals need no search. */
+/* No setting makes a storm shorter than a listener's accepts, so some goals need no search. */
 #include <math.h>
 
 #include "tune/tuning.h"

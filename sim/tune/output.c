@@ -54,7 +54,7 @@ static void print_cost(const struct tuning *tuning, const struct tune_attempt *f
 	table_free(table);
 }
 
-/* Only the options of the answer's own fix are no comments. */
+/* The output is a file for modprobe.d, so every line is a comment except the chosen fix's options. */
 static void print_lines(const struct tuning *tuning, const struct tune_attempt *fix, GString *out)
 {
 	g_autoptr(GArray) lines = tune_lines(tuning, fix);
@@ -124,7 +124,7 @@ static json_t *fix_json(const struct tuning *tuning, const struct tune_attempt *
 			 "settings", settings_json(&fix->setting, FIXES),
 			 "lines", list, "hosts", hosts,
 			 "needs_module", fix->setting.module,
-			 "needs_program", tuning->own_backlog && fix->setting.values[FIX_BACKLOG],
+			 "needs_program", tune_needs_program(tuning, &fix->setting),
 			 "time_s", fix->time_s, "cost", cost, "price", cost_json(fix));
 }
 
@@ -208,7 +208,7 @@ static void add_fix(const struct tuning *tuning, guint index, struct page *page)
 	if (!index)
 		steps_add(page, &(struct change){
 			hosts, lines, fix->setting.module, fix->setting.values[FIX_RING],
-			tuning->own_backlog && fix->setting.values[FIX_BACKLOG], tuning->storage->len,
+			tune_needs_program(tuning, &fix->setting), tuning->storage->len,
 		});
 }
 

@@ -4,7 +4,6 @@
  * longer timeout makes each dropped MAD cost more, and a longer ring can outlast the retries.
  */
 #include <rdma/cm_params.h>
-
 #include <rdma/iba_time.h>
 
 #include "model/timeouts.h"
@@ -32,7 +31,7 @@ int tune_slow_part(const struct tune_attempt *attempt, const struct tune_attempt
 	return -1;
 }
 
-/* A goal takes the place of the comparison. */
+/* Whether @attempt misses the goal, or without a goal, is much slower than @other. */
 static bool is_slow(const struct tuning *tuning, const struct tune_attempt *attempt,
 		    const struct tune_attempt *other)
 {
@@ -41,7 +40,10 @@ static bool is_slow(const struct tuning *tuning, const struct tune_attempt *atte
 	return is_longer(attempt->busy_s, other->busy_s) || tune_slow_part(attempt, other) >= 0;
 }
 
-/* No other setting can be much better. On stock, a slow service may hide that it holds up another. */
+/*
+ * Whether no other setting can be much better. On stock, the slowest service can hold up the others
+ * without making the storm longer, so a storm of several parts is perfect only if it is short.
+ */
 static bool is_perfect(const struct tuning *tuning, const struct tune_attempt *attempt)
 {
 	bool coupled = tuning->several && !attempt->setting.module;
@@ -90,7 +92,7 @@ static const struct tune_attempt *try_stock_knobs(struct tuning *tuning,
 	const struct tune_attempt *best = try_rings(tuning, plain), *other;
 	struct tune_setting setting = plain->setting;
 
-	/* The module parks what a backlog refuses. */
+	/* The module keeps the requests that a full backlog refuses, so it rarely needs a larger one. */
 	if (!tuning->backlog || (setting.module && is_perfect(tuning, best)))
 		return best;
 	setting.values[FIX_BACKLOG] = tuning->backlog;
@@ -100,7 +102,7 @@ static const struct tune_attempt *try_stock_knobs(struct tuning *tuning,
 	return is_better(tuning, other, best) ? other : best;
 }
 
-static bool is_for_good(const struct plan *plan, unsigned int host)
+static bool stays_down(const struct plan *plan, unsigned int host)
 {
 	for (unsigned int i = 0; i < plan->n_events; i++)
 		if (plan->events[i].host == host && plan->events[i].action == STORM_REBOOT)
@@ -111,12 +113,12 @@ static bool is_for_good(const struct plan *plan, unsigned int host)
 static bool waiting_may_help(const struct tuning *tuning, struct loss loss)
 {
 	if (loss.cause == CAUSE_HOST_DOWN)
-		return !is_for_good(tuning->storm->plan, loss.host);
+		return !stays_down(tuning->storm->plan, loss.host);
 	return loss.cause != CAUSE_PATH && loss.cause != CAUSE_HOST_REJECTS &&
 	       loss.cause != CAUSE_REPLIES_REJECTED && loss.cause != CAUSE_LISTENER_REFUSES;
 }
 
-/* Once a longer MRA changes nothing, no still longer one will. */
+/* Tries longer MRAs until one holds, or until a longer one changes nothing. */
 static const struct tune_attempt *try_mras(struct tuning *tuning, const struct tune_attempt *last)
 {
 	struct tune_setting setting = last->setting;
@@ -134,8 +136,8 @@ static const struct tune_attempt *try_mras(struct tuning *tuning, const struct t
 }
 
 /*
- * The response timeout is the last resort: it alone lengthens the wait for every dead peer. It
- * holds for all programs of the host, so it is never under what any of them asks for, nor rdma_cm.
+ * The response timeout is the last resort, since it lengthens the wait for every dead peer. It
+ * applies to all programs of the host, so it is never less than any of them or rdma_cm asks for.
  */
 static bool try_timeouts(struct tuning *tuning, const struct tune_attempt *base)
 {
@@ -150,7 +152,7 @@ static bool try_timeouts(struct tuning *tuning, const struct tune_attempt *base)
 	return !last->lost;
 }
 
-/* A retry count under 15 would take retries from other programs, so there is only that one. */
+/* Raises max_pending and the retries where needed. Only 15 retries take none from other programs. */
 static const struct tune_attempt *try_counts(struct tuning *tuning, const struct tune_attempt *base)
 {
 	struct tune_setting setting = base->setting;
@@ -183,7 +185,7 @@ static void try_module(struct tuning *tuning)
 		try_timeouts(tuning, try_counts(tuning, tune_attempt(tuning, widest)));
 }
 
-/* A sysctl, a reboot, the module, a longer wait for dead peers; and last, another program. */
+/* From the cheapest up: a sysctl, a reboot, the module, longer waits, and a change to the program. */
 static unsigned int effort(const struct tuning *tuning, const struct tune_setting *setting)
 {
 	const unsigned int *values = setting->values;
@@ -233,7 +235,10 @@ static struct tune_attempt *try_failover(struct tuning *tuning, const struct tun
 	return other;
 }
 
-/* A longer timeout leaves storage as it was, where it can. A limit may call for less than that. */
+/*
+ * Adds @attempt to the fixes if it keeps the failover limit. With a longer response timeout, it first
+ * tries a failover_timeout that leaves storage as it was, and then lower ones until the limit is kept.
+ */
 static void admit(struct tuning *tuning, struct tune_attempt *attempt)
 {
 	unsigned int exp = tune_storage_timeout(tuning);
@@ -271,7 +276,7 @@ static double all_times_s(const struct tune_attempt *attempt)
 	return sum_s;
 }
 
-/* Of those that hold; or NULL. */
+/* The fastest attempt that loses nothing, or NULL. */
 static const struct tune_attempt *find_fastest(const GPtrArray *attempts, bool with_module)
 {
 	const struct tune_attempt *best = NULL;

@@ -114,7 +114,7 @@ static bool differ(const void *a, const void *b, size_t size)
 	return size && memcmp(a, b, size) != 0;
 }
 
-/* Rather than list what may be random, it looks whether other seeds give other plans. */
+/* A storm is random if its faults are, or if another seed gives another plan. */
 static bool is_random(const struct tuning *tuning, const struct plan *plan)
 {
 	bool random = plan_loses_mads(plan) || plan->noise.delay_ppm || plan->noise.duplicate_ppm;

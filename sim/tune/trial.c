@@ -68,7 +68,7 @@ static void raise_backlogs(const struct tuning *tuning, struct plan *plan, const
 							(int)setting->values[FIX_BACKLOG]);
 }
 
-/* The scenario's own options, and its script's, give way. */
+/* Applies @setting to the hosts, in the place of the modules and options that the scenario gives. */
 static void install(const struct tuning *tuning, struct plan *plan, const struct tune_setting *setting)
 {
 	g_autofree char *options = tune_options(tuning, setting);
@@ -101,7 +101,7 @@ struct storm *tune_prepare(struct tuning *tuning, const struct tune_setting *set
 	return storm;
 }
 
-/* The trials are each seed as written, and then each slowed down. NULL if that changes nothing. */
+/* Each seed runs as written, and then slowed down. NULL for a slowed trial with nothing to slow down. */
 static struct storm *prepare_trial(struct tuning *tuning, const struct tune_setting *setting,
 				   unsigned int trial)
 {

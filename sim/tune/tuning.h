@@ -31,7 +31,7 @@ enum tune_peer {
 	TUNE_PEER_DEAD,		/* before the first request */
 	TUNE_PEER_DIES,		/* after its first chance to send an MRA */
 	TUNE_PEER_HANGS,	/* its CM lives, and its listener never answers */
-	TUNE_STORAGE,		/* the longest of those three, for a failover service */
+	TUNE_STORAGE,		/* the longest of those three waits, for a failover service */
 	TUNE_STORAGE_STOCK_CLIENT,
 	TUNE_PEERS
 };
@@ -55,8 +55,8 @@ struct tune_load {
  * @busy_s: likewise, the time for which anything waited
  * @part_s: likewise, when the job and each service had their last answer, if there are several
  * @longest_s: the longest time under any seed
- * @result: of that run; if it holds, of the storm as written
- * @loss: the main one of that run's losses
+ * @result: of the run that lost connections, unless that was a slowed one; else of the first seed
+ * @loss: the main cause of the lost connections
  * @cost_s: once measured, how long a client waits for each kind of peer
  */
 struct tune_attempt {
@@ -92,20 +92,20 @@ struct tune_attempt {
  * @storage: unsigned int; the busiest rank of each failover service, the busiest of all first
  * @most_requests: the most that one host gets
  * @load: the listener whose accepts take longest
- * @several: it has more than one of a job and services, which can hold each other up
+ * @several: the storm has several parts (the job and services), which can hold each other up
  * @least_timeout: of the response timeouts that its clients ask for
  * @most_timeout: likewise
  * @least_retries: and of their retries
- * @backlog: the one that has room for all requests; 0 if every backlog has
- * @own_backlog: the least of those that are too small, if that is the program's own choice
+ * @backlog: a backlog with room for all requests; 0 if no backlog is too small
+ * @own_backlog: the least backlog that is too small, if the program chose it; or 0
  * @ring: the least ring that can overflow, or 0
  * @services: the scenario's own failover_services, as an option; or NULL
  * @quick_teardown: where disconnections time out on stock, the storm under QUICK_TEARDOWN
  * @attempts: struct tune_attempt; the first is stock
- * @fixes: those that fix the storm, the cheapest first
- * @over_limit: the cheapest that would, but for @failover_limit_s; or NULL
+ * @fixes: the attempts that fix the storm, the cheapest first
+ * @over_limit: the cheapest attempt that fixes the storm but breaks @failover_limit_s; or NULL
  * @answer: what was found
- * @fastest: the attempt that the fixes were held to, or NULL
+ * @fastest: the fastest attempt that loses nothing, or NULL. A fix may not be much slower.
  * @chosen: the attempt that the answer is about; NULL for TUNE_OUT_OF_REACH
  * @error: the first failure, after which nothing more runs
  */
@@ -151,6 +151,12 @@ struct tuning {
 static inline struct tune_attempt *tune_stock(const struct tuning *tuning)
 {
 	return tuning->attempts->pdata[0];
+}
+
+/* Whether a fix raises a backlog that the program has chosen, which no sysctl can do. */
+static inline bool tune_needs_program(const struct tuning *tuning, const struct tune_setting *setting)
+{
+	return tuning->own_backlog && setting->values[FIX_BACKLOG];
 }
 
 /* survey.c: fills in the members from @storm to @services. False, with @error set, on bad input. */

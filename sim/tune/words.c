@@ -112,7 +112,7 @@ char *tune_say_cost(const struct tuning *tuning, const struct tune_attempt *fix)
 				"A kernel module to install and keep up to date, and a reboot. A program that hangs is noticed after %s, not %s. ",
 				figure_seconds(cost_s[TUNE_PEER_HANGS]).text,
 				figure_seconds(stock_s[TUNE_PEER_HANGS]).text);
-	if (fix->setting.values[FIX_BACKLOG] && tuning->own_backlog)
+	if (tune_needs_program(tuning, &fix->setting))
 		g_string_append(text, "A change to the program. ");
 	for (enum fix knob = 0; knob < FIXES; knob++)
 		if (fix->setting.values[knob] && fix_cost(knob))

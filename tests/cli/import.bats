@@ -96,6 +96,53 @@ promise_holds() {
 	promise_holds "${sets[@]}"
 }
 
+@test "of requests that end at one instant, each is followed by one to the next listener" {
+	capture hosts.{module=stock,listener=user} job.{pattern=mesh,ranks_per_host=4,max_in_flight=1} \
+		fabric.hosts=4 'hosts 0.'{listener=user,accept_time=5s}
+	cmstorm import cm.pcap -o again.ini
+	has_line 'max_in_flight = 1' measured
+	# As in the mesh, no rank connects to a listener twice.
+	[[ $(grep -v '^#' again.pairs | cut -d' ' -f1,2 | sort -u | wc -l) == 96 ]]
+}
+
+@test "an accept that began at a retry does not count towards the accept time" {
+	capture hosts.module=stock fabric.hosts=5 'hosts 0.'{listener=user,accept_time=1ms,backlog=1} \
+		'script.at 5s=stall hosts 0 for 10s'
+	cmstorm import cm.pcap -o again.ini
+	has_line 'accept_time = 1ms' measured
+}
+
+# import_messages LINE...: imports a capture of these lines for cm-pcap.
+import_messages() {
+	printf '%s\n' "$@" | sort -sn | cm-pcap ibdump >cm.pcap
+	run -0 cmstorm import cm.pcap -o again.ini --json
+}
+
+@test "a REP or an RTU that was lost or read late is no agreement, though the figures match" {
+	slow=('0 3 2 REQ 3 0' '6.2 3 2 REQ 3 0' '6.2 2 3 MRA 3 3' '60 2 3 REP 3 3' '60 3 2 RTU 3 3')
+	prompt=('1 1 4 REQ 1 0' '1 4 1 REP 1 1' '1 1 4 RTU 1 1')
+	import_messages "${slow[@]}" "${prompt[@]}"
+	holds '.agrees'
+	import_messages "${slow[@]}" '64.2 2 3 REP 3 3' '64.2 3 2 RTU 3 3' "${prompt[@]}"
+	holds '.agrees == false and (.summary | test("figures match.*1 of 2 requests, first from lid3 to lid2"))'
+	import_messages "${slow[@]::4}" '64.2 2 3 REP 3 3' '64.2 3 2 RTU 3 3' "${prompt[@]}"
+	holds '.agrees == false and (.summary | test("figures match.*a REP or an RTU was lost"))'
+	import_messages '0 1 4 REQ '{1,2,3}' 0' '0 4 1 REP '{'1 1','2 2','3 3'} '0 1 4 RTU '{'1 1','2 2'} '3 1 4 RTU 3 3'
+	holds '.agrees == false and (.summary | test("figures match.*lid1 confirmed a REP only at 3.0 s"))'
+}
+
+@test "clients that waited with different timeouts are no agreement" {
+	import_messages '0 1 2 REQ 1 0 timeout=22' '6 2 1 REP 1 1' '6 1 2 RTU 1 1' \
+		'0 3 4 REQ 3 0 timeout=21' '6 4 3 REP 3 3' '6 3 4 RTU 3 3'
+	holds '.agrees == false and (.summary | test("figures match.*lid1 asked for response_timeout 22"))'
+}
+
+@test "an adapter's ACK delay does not make a stock client's retries look early" {
+	# A packet lifetime of 16 and an ACK delay of 16 give an ACK timeout of 18, and tries of 4.6 s.
+	import_messages {0,4.7,9.4}' 1 2 REQ 1 0 ack_timeout=18' '10 2 1 REP 1 1' '10 1 2 RTU 1 1'
+	has_line 'module = stock' assumed
+}
+
 @test "a client's new attempts are one connection" {
 	sets=(hosts.module=stock job.{ranks_per_host=4,redials=2,redial_pause=10s}
 		'hosts 0.accept_time=2s' 'script.at 0s=stall hosts 0 for 6min')

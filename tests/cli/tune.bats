@@ -117,6 +117,8 @@ tune_case() {
 	run -0 --separate-stderr cmstorm tune two.ini --json
 	holds '.answer == "defaults" and (.summary | test("lustre takes 60.0 s, and could take 0 s")) and
 	       .stock_price.failover_s > 270'
+	# No other program is in the storm, but the hosts may run one, and its clients wait for long MRAs.
+	holds '.price.hung_listener_s > 1000 and .stock_price.hung_listener_s < 310'
 	run -0 --separate-stderr cmstorm tune two.ini --json --set 'service lustre.deadline=2min'
 	holds '.price.failover_s == 120 and .stock_price.failover_s == 120'
 }

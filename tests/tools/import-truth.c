@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * Captures random storms and imports them again. In 90 %, the lost connections and the time
- * must be within 10 % of the original's. Where they are not, cmstorm import must say so. Where it
- * agrees, the first fix of cmstorm tune must do to the original what it has promised.
+ * must be within 10 % of the original's. Where they are not, cmstorm import must say so, unless the
+ * cause is a crash that changes no byte of the capture. Where import agrees, the first fix of
+ * cmstorm tune must do to the original what it has promised.
  */
 #include <math.h>
 #include <stdio.h>
@@ -122,6 +123,36 @@ static void check_promise(unsigned int seed, const char *text, const char *impor
 	storm_free(storm);
 }
 
+static GBytes *read_bytes(const char *path)
+{
+	GError *error = NULL;
+	char *data = NULL;
+	gsize size = 0;
+
+	g_file_get_contents(path, &data, &size, &error);
+	check(error);
+	return g_bytes_new_take(data, size);
+}
+
+/* Whether the storm has a crash, and gives the same capture without it. Overwrites @pcap. */
+static bool hides_crash(const char *directory, const char *text, const char *pcap)
+{
+	g_autofree char *path = g_build_filename(directory, "no-crash.ini", NULL);
+	g_auto(GStrv) parts = g_regex_split_simple("at .* = crash .*", text, 0, 0);
+	g_autofree char *without = g_strjoinv("", parts);
+	g_autoptr(GBytes) first = read_bytes(pcap);
+	g_autoptr(GBytes) second = NULL;
+	GError *error = NULL;
+
+	if (g_str_equal(without, text))
+		return false;
+	output_write(path, without, &error);
+	check(error);
+	json_decref(cmstorm("run", path, "--pcap", pcap));
+	second = read_bytes(pcap);
+	return g_bytes_equal(first, second);
+}
+
 /* Returns whether the import is close; counts one that is not, and does not say so. */
 static bool round_trip(const char *directory, unsigned int seed, unsigned int *silent)
 {
@@ -134,7 +165,7 @@ static bool round_trip(const char *directory, unsigned int seed, unsigned int *s
 	json_auto_t *import = NULL;
 	g_autofree char *text = NULL;
 	GError *error = NULL;
-	bool close, said;
+	bool close, said, hidden;
 
 	generator_draw(generator, choices, NULL);
 	text = generator_text(generator);
@@ -148,11 +179,12 @@ static bool round_trip(const char *directory, unsigned int seed, unsigned int *s
 	close = is_close(original, result);
 	said = json_is_false(json_object_get(import, "agrees"));
 	said |= !!strstr(json_string_value(json_object_get(import, "summary")), "may have lost more");
-	*silent += !close && !said;
+	hidden = !close && !said && hides_crash(directory, text, pcap);
+	*silent += !close && !said && !hidden;
 	if (!close)
 		printf("seed %u: %.0f lost in %.1f s became %.0f in %.1f s%s\n", seed,
 		       result_lost(original), original->time_s, result_lost(result), result->time_s,
-		       said ? "" : ", and import did not say so");
+		       said ? "" : hidden ? ", by a crash that no capture shows" : ", and import did not say so");
 	if (json_is_true(json_object_get(import, "agrees")))
 		check_promise(seed, text, again);
 	result_free(original);
