@@ -49,10 +49,14 @@ static char *doubt_accepts(const struct seen_storm *storm, const struct seen_hos
 	}
 	if (!troubled || !timed)
 		return NULL;
-	if (host->stalls->len)
-		storm_us = MAX(storm_us, count * (double)host->accept_us +
-			       (double)g_array_index(host->stalls, struct stall, host->stalls->len - 1).end_us);
 	storm_us = MAX(storm_us, count * (double)host->accept_us);
+	/* A fixed storm may be over before a stall begins. */
+	for (guint i = 0; i < host->stalls->len; i++) {
+		const struct stall *stall = &g_array_index(host->stalls, struct stall, i);
+
+		if ((double)stall->start_us <= storm_us)
+			storm_us = MAX(storm_us, count * (double)host->accept_us + (double)stall->end_us);
+	}
 	error_us = 2 * host->deviation_us * sqrt(count + count * count / timed);
 	if (error_us <= MAX(TOLERANCE * storm_us, TOLERANCE_S * G_USEC_PER_SEC))
 		return NULL;

@@ -19,6 +19,10 @@
 #define EARLY 0.95
 #define LEAST_ON_TIME 3
 
+/* The order of answers counts after so many for each rank, if a quarter take under this share of the median. */
+#define LEAST_TURNS 4
+#define EVEN 0.95
+
 /* A gap in the answers is a stall if it lasts this many median accepts, and LEAST_STALL_US more. */
 #define STALL_FACTOR 8
 #define LEAST_STALL_US G_USEC_PER_SEC
@@ -168,7 +172,7 @@ static int64_t length_us(const GArray *accepts, guint index)
 	       g_array_index(accepts, struct accept, index).start_us;
 }
 
-static int64_t median_length_us(const GArray *accepts)
+static int64_t percentile_us(const GArray *accepts, unsigned int percent)
 {
 	g_autoptr(GArray) lengths = g_array_new(false, false, sizeof(int64_t));
 
@@ -178,7 +182,7 @@ static int64_t median_length_us(const GArray *accepts)
 		if (g_array_index(accepts, struct accept, i).request)
 			g_array_append_val(lengths, us);
 	}
-	return median_of(lengths);
+	return percentile_of(lengths, percent);
 }
 
 /*
@@ -189,12 +193,33 @@ static double unevenness(const struct seen_storm *storm, const struct seen_host 
 			 enum storm_listener kind)
 {
 	g_autoptr(GArray) accepts = time_accepts(storm, host, kind);
-	double median_us = (double)median_length_us(accepts), sum = 0;
+	double median_us = (double)percentile_us(accepts, 50), sum = 0;
 
 	for (guint i = 0; i < accepts->len; i++)
 		if (g_array_index(accepts, struct accept, i).request)
 			sum += fabs(log(((double)length_us(accepts, i) + 100) / (median_us + 100)));
 	return sum;
+}
+
+/* Ranks that accept side by side, at uneven speeds, overtake each other. A single queue keeps the order. */
+static bool has_single_queue(const struct seen_storm *storm, const struct seen_host *host)
+{
+	g_autoptr(GArray) accepts = time_accepts(storm, host, STORM_LISTENER_DEFERRED);
+	int64_t last_us = 0;
+	unsigned int count = 0;
+
+	for (guint i = 0; i < host->served->len; i++) {
+		const struct request *request = host->served->pdata[i];
+
+		if (request->answer_us == NEVER_US)
+			continue;
+		if (request->answer_us <= last_us)
+			return false;
+		last_us = request->answer_us;
+		count++;
+	}
+	return count >= LEAST_TURNS * storm->ranks &&
+	       (double)percentile_us(accepts, 25) < EVEN * (double)percentile_us(accepts, 50);
 }
 
 /* Returns an enum storm_listener, or -1 if the capture fits several. */
@@ -213,7 +238,8 @@ static int infer_kind(const struct seen_storm *storm, const struct seen_host *ho
 	if (retried && signs.first_answer_us < signs.first_retry_us && !signs.blocked &&
 	    unevenness(storm, host, STORM_LISTENER_USER) < as_deferred)
 		return STORM_LISTENER_USER;
-	if (signs.blocked || as_kernel < as_deferred)
+	if (signs.blocked || as_kernel < as_deferred ||
+	    (retried && as_kernel > as_deferred && has_single_queue(storm, host)))
 		return STORM_LISTENER_KERNEL;
 	if (retried)
 		return STORM_LISTENER_DEFERRED;
@@ -255,7 +281,7 @@ static bool waited_for_retry(const struct seen_storm *storm, const struct accept
 
 static void measure_accepts(const struct seen_storm *storm, struct seen_host *host, GArray *accepts)
 {
-	int64_t median_us = median_length_us(accepts), sum_us = 0;
+	int64_t median_us = percentile_us(accepts, 50), sum_us = 0;
 	double squares = 0;
 
 	for (guint i = 0; i < accepts->len; i++) {

@@ -170,6 +170,22 @@ import_messages() {
 	holds '.agrees'
 }
 
+@test "a stall that begins after the fixed storm's end does not excuse uneven accepts" {
+	capture hosts.module=stock fabric.hosts=3 job.ranks_per_host=2 \
+		'hosts 0.'{listener=user,accept_time=100ms..2s,backlog=1} 'script.at 5s=stall hosts 0 for 10s'
+	run -0 cmstorm import cm.pcap -o again.ini --json
+	holds '.agrees == false and (.summary | test("figures match.*the next launch may differ"))'
+}
+
+@test "uneven accepts that keep the requests' order show a kernel listener" {
+	for kind in kernel deferred; do
+		capture hosts.module=stock fabric.hosts=4 job.{pattern=mesh,ranks_per_host=8} \
+			'hosts 0.'{listener=$kind,accept_time=100ms..2s} 'script.at 0s=stall hosts 0 for 3min'
+		cmstorm import cm.pcap -o again.ini
+		grep -A1 '^\[hosts lid2' again.ini | grep "listener = $kind"
+	done
+}
+
 @test "a rejection counts also if it came too late for its client" {
 	capture hosts.module=stock 'hosts 0.reject=100%'
 	cmstorm import cm.pcap -o again.ini
