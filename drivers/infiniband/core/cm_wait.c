@@ -88,7 +88,8 @@ static bool cm_wait_is_short(const struct cm_wait *wait, u8 exp)
  *
  * Return: true if the caller is to cancel the current post.
  */
-__cold bool cm_wait_mra(struct cm_wait *wait, struct cm_mra_msg *mra, u32 timeout_ms, unsigned long now)
+__cold bool cm_wait_mra(struct cm_wait *wait, struct cm_mra_msg *mra, u32 timeout_ms,
+			unsigned long now)
 {
 	if (IBA_GET(CM_MRA_MESSAGE_MRAED, mra) !=
 	    (cm_wait_is_req(wait->msg) ? CM_MSG_RESPONSE_REQ : CM_MSG_RESPONSE_REP))
