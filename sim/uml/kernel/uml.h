@@ -13,9 +13,8 @@
 #include <linux/timerqueue.h>
 #include <cmstorm/service.h>
 
+#include "hca.h"
 #include "shim.h"
-
-struct hca;
 
 /* From the guest kernel: see ../linux/guest.patch. */
 extern bool (*um_idle_hook)(void);
@@ -281,15 +280,6 @@ void link_read(void *data, size_t size);
 /* command.c: what only a process can do, init does */
 int command_init(void);
 __printf(1, 2) int command_run(const char *format, ...);
-
-/* hca.c */
-typedef void hca_send_fn(struct host *host, u16 dlid, bool repeat, const u8 *mad);
-
-struct hca *hca_plug(struct host *host, hca_send_fn *send);
-void hca_unplug(struct hca *hca);
-struct ib_device *hca_device(struct hca *hca);
-bool hca_receive(struct hca *hca, u16 slid, const u8 *mad);
-union ib_gid hca_gid(const struct host *host);
 
 /* wire.c: MADs between the HCAs and the fabric */
 void wire_start(void);

@@ -2,6 +2,8 @@
 /* What the simulator's hca.c needs of the simulator. It has no locks, so the guest has one CPU. */
 #include <rdma/ib_mad.h>
 
+#include "hca.h"
+
 #define GUEST_LATEST 0
 #define STORM_VARIANT 1
 #define STORM_MAD_SIZE IB_MGMT_MAD_SIZE
@@ -19,11 +21,3 @@ struct host {
 	} config;
 	struct hca *hca;
 };
-
-typedef void hca_send_fn(struct host *host, u16 dlid, bool repeat, const u8 *mad);
-
-struct hca *hca_plug(struct host *host, hca_send_fn *send);
-void hca_unplug(struct hca *hca);
-struct ib_device *hca_device(struct hca *hca);
-bool hca_receive(struct hca *hca, u16 slid, const u8 *mad);
-union ib_gid hca_gid(const struct host *host);
