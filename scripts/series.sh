@@ -59,7 +59,7 @@ leave_out() {
 		/^\}/ { in_body = 0 }
 		!in_body && /^[a-z].*\(/ && $0 ~ names && FILENAME ~ /listener\.h$/ && !/inline/ { skip = 1 }
 		skip { skip = !/;$/; next }
-		!begun && /^[a-z#]/ { begun = 1; unwanted = $0 ~ names }
+		!begun && /^[a-z_#]/ { begun = 1; unwanted = $0 ~ names }
 		{ text = text $0 "\n" }
 		END { flush() }' "$1"
 }

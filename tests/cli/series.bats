@@ -59,12 +59,12 @@ new_tree() {
 
 @test "the timeouts and the MRA apply without each other" {
 	new_tree 6.12
-	git -C "$tree" am "$patches"/00{05,06,07,14}-*
+	git -C "$tree" am "$patches"/00{05,06,07,15}-*
 	run ! grep -q cm_pending "$tree"/drivers/infiniband/core/{cm.c,Makefile}
 	grep -q cm_timeout.o "$tree"/drivers/infiniband/core/Makefile
 
 	git -C "$tree" reset -q --hard base
-	git -C "$tree" am "$patches"/00{0[1-9],1[0-3]}-*
+	git -C "$tree" am "$patches"/00{0[1-9],1[0-4]}-*
 	run ! grep -qE 'cm_timeout[._]' "$tree"/drivers/infiniband/core/{cm.c,Makefile}
 	grep -q cm_listener.o "$tree"/drivers/infiniband/core/Makefile
 }

@@ -38,10 +38,10 @@ build_series() {
 @test "each patch builds in Linux 6.12, and so do the timeouts without the MRA" {
 	need_source 6.12
 	build_series /usr/src/linux-source-6.12.tar.xz
-	for number in 17 16 15 14 13 12 11 10 09 08 04 03 02 01; do
+	for number in 18 17 16 15 14 13 12 11 10 09 08 04 03 02 01; do
 		patch -s -R -p1 -F0 <"$(echo "$patches/00$number"-*)"
 	done
-	patch -s -p1 -F0 <"$(echo "$patches"/0014-*)"
+	patch -s -p1 -F0 <"$(echo "$patches"/0015-*)"
 	build_cm
 }
 
@@ -56,4 +56,17 @@ build_series() {
 		(($(wc -l <"$patch") < 500))
 	done
 	run ! grep -F '***' "$patches/0000-cover-letter.txt"
+}
+
+@test "the cover letter of a repository has its commit" {
+	local tree=$BATS_TEST_TMPDIR/linux
+
+	mkdir "$tree"
+	tar -C "$tree" --strip-components 1 -xf "$(scripts/latest-kernel source)" --wildcards --no-wildcards-match-slash \
+		'*/Makefile' '*/drivers/infiniband/Kconfig' '*/drivers/infiniband/core' '*/Documentation/infiniband'
+	git -C "$tree" init -q
+	git -C "$tree" add .
+	git -C "$tree" -c user.name=test -c user.email=test@example.org commit -qm base
+	make patches O="$patches" KSRC="$tree"
+	grep -x "base-commit: $(git -C "$tree" rev-parse HEAD)" "$patches/0000-cover-letter.txt"
 }
