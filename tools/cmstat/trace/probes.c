@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * The kprobes read the kernel's structures by their offsets, which are the same on every
- * system that cmstat.rst names. They do without arrays and $argN, which EL 8 lacks.
+ * system that cmstat.rst names. They do without $argN, which EL 8 lacks.
  *
  * The tracepoints of ib_mad would serve for some. But before Linux 6.2 and in MLNX_OFED 5.8,
  * they call ib_query_pkey() under a spinlock, and that can sleep.
@@ -88,7 +88,8 @@ struct probes {
 	struct layout layouts[EVENT_KINDS];
 };
 
-static size_t add_kprobe(const struct probe *probe, const char *group)
+/* The kernel fetches an array faster than its words one by one. EL 8 has no arrays. The record is the same. */
+static size_t add_kprobe(const struct probe *probe, const char *group, bool arrays)
 {
 	g_autoptr(GString) fields = g_string_new(NULL);
 	struct tracefs_dynevent *kprobe;
@@ -99,9 +100,12 @@ static size_t add_kprobe(const struct probe *probe, const char *group)
 
 		if (!fetch->words)
 			g_string_append_printf(fields, "w%zu=%s:x64 ", words++, fetch->pointer);
-		for (int word = 0; word < fetch->words; word++)
-			g_string_append_printf(fields, "w%zu=+%d(%s):x64 ", words++,
+		for (int word = 0; word < fetch->words; word += arrays ? fetch->words : 1) {
+			g_string_append_printf(fields, "w%zu=+%d(%s):x64", words + word,
 					       fetch->offset + 8 * word, fetch->pointer);
+			g_string_append_printf(fields, arrays ? "[%d] " : " ", fetch->words);
+		}
+		words += fetch->words;
 	}
 	g_string_append(fields, probe->more);
 	kprobe = tracefs_kprobe_alloc(group, probe->name, probe->function, fields->str);
@@ -157,7 +161,8 @@ struct probes *probes_set(struct tracefs_instance *instance, GPtrArray *gaps)
 	tracefs_set_loglevel(TEP_LOG_NONE);
 	for (int kind = 0; kind < EVENT_KINDS; kind++)
 		if (table[kind].function && !lacks_module(&table[kind]))
-			probes->layouts[kind].bytes = add_kprobe(&table[kind], group);
+			probes->layouts[kind].bytes = add_kprobe(&table[kind], group, true) ?:
+						      add_kprobe(&table[kind], group, false);
 	probes->tep = tracefs_local_events_system(NULL, systems);
 	for (int kind = 0; kind < EVENT_KINDS; kind++) {
 		const struct probe *probe = &table[kind];
