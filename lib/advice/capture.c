@@ -10,6 +10,7 @@
 #include <rdma/iba_time.h>
 
 #include "advice/capture.h"
+#include "base/numbers.h"
 #include "model/timeouts.h"
 
 static G_GNUC_PRINTF(4, 5) void rule(struct judgement *judgement, enum connection_outcome outcome,
@@ -22,11 +23,6 @@ static G_GNUC_PRINTF(4, 5) void rule(struct judgement *judgement, enum connectio
 	va_start(args, format);
 	g_vsnprintf(judgement->reason, sizeof(judgement->reason), format, args);
 	va_end(args);
-}
-
-static double seconds(int64_t us)
-{
-	return (double)us / G_USEC_PER_SEC;
 }
 
 static const struct sightings *tries_of(const struct connection *connection,
@@ -88,7 +84,7 @@ static void judge_late(const struct connection *connection, const char *answer, 
 {
 	rule(judgement, OUTCOME_FAILED, "late-answer",
 	     "timed out: the %s came after %.1f s, when the active side had given up", answer,
-	     seconds(answer_us - connection->req.time_us));
+	     seconds_of(answer_us - connection->req.time_us));
 }
 
 static void judge_rejected(const struct connection *connection, struct judgement *judgement)
@@ -196,17 +192,17 @@ static void judge_established(const struct connection *connection, int64_t slow_
 		rule(judgement, OUTCOME_ESTABLISHED, NULL, "up at the first try");
 	else if (confirm_us > answer_us)
 		rule(judgement, OUTCOME_ESTABLISHED, "slow-rtu",
-		     "the active side took %.1f s to confirm the REP", seconds(confirm_us));
+		     "the active side took %.1f s to confirm the REP", seconds_of(confirm_us));
 	else if (req->count == 1 && rep->count > 1 && answer_us < slow_us)
 		rule(judgement, OUTCOME_ESTABLISHED, "rtu-repeated",
 		     "the passive side lost the RTU, or was slow to take it");
 	else if (connection->mras[CM_ABOUT_REQ])
 		rule(judgement, OUTCOME_ESTABLISHED, "slow-accept",
 		     "the listener took %.1f s, and its host asked for time (MRA)",
-		     seconds(answer_us));
+		     seconds_of(answer_us));
 	else
 		rule(judgement, OUTCOME_ESTABLISHED, "slow-answer",
-		     "the REP came after %.1f s%s", seconds(answer_us),
+		     "the REP came after %.1f s%s", seconds_of(answer_us),
 		     req->count > 1 ? " and no MRA: a queue, a full backlog or loss" : "");
 }
 
@@ -236,7 +232,7 @@ static void judge_sidr(const struct connection *connection, int64_t end_us, int6
 /**
  * connection_judge_teardown - say whether a connection's teardown was slow
  * @connection: what was seen of it
- * @judgement: gets a sign and a reason if so, unless it has a sign
+ * @judgement: gets a sign, a reason and a cause if so, unless it has a sign
  */
 void connection_judge_teardown(const struct connection *connection, struct judgement *judgement)
 {
@@ -246,8 +242,9 @@ void connection_judge_teardown(const struct connection *connection, struct judge
 	if (judgement->sign || MAX(connection->dreqs[0], connection->dreqs[1]) < 2)
 		return;
 	rule(judgement, judgement->outcome, "slow-teardown", "%u DREQs over %.1f s, and %s",
-	     dreq->count, seconds(dreq->last_us - dreq->first_us),
+	     dreq->count, seconds_of(dreq->last_us - dreq->first_us),
 	     connection->seen[CM_DREP].count ? "then a DREP" : "no DREP");
+	judgement->cause = CAUSE_TEARDOWN_SLOW;
 }
 
 /**
@@ -315,7 +312,6 @@ static enum cause find_cause(const struct connection *connection, const char *si
 		{ "never-accepted", CAUSE_LISTENER_HUNG },
 		{ "peer-fell-silent", CAUSE_HOST_DOWN },
 		{ "slow-rtu", CAUSE_SLOW_RTU },
-		{ "slow-teardown", CAUSE_TEARDOWN_SLOW },
 	};
 
 	if (g_str_equal(sign, "late-answer"))
@@ -339,9 +335,9 @@ static enum cause find_cause(const struct connection *connection, const char *si
 }
 
 /**
- * connection_judge - say what became of a connection
+ * connection_judge - say what became of a connection's setup
  * @connection: what was seen of it
- * @end_us: when the capture ends
+ * @end_us: when the capture ends; INT64_MAX if nothing more will be sent
  * @slow_us: the time from which a setup without retries counts as slow
  * @judgement: the answer
  */
@@ -370,6 +366,5 @@ void connection_judge(const struct connection *connection, int64_t end_us, int64
 		judge_unconfirmed(connection, end_us, judgement);
 	else
 		judge_unanswered(connection, end_us, judgement);
-	connection_judge_teardown(connection, judgement);
 	judgement->cause = judgement->sign ? find_cause(connection, judgement->sign) : CAUSE_NONE;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Order and percentiles of whole numbers. */
+/* Order, percentiles and units of whole numbers. */
 #ifndef CMSTORM_BASE_NUMBERS_H
 #define CMSTORM_BASE_NUMBERS_H
 
@@ -26,6 +26,11 @@ static inline int64_t percentile_of(GArray *values, unsigned int percent)
 static inline int64_t median_of(GArray *values)
 {
 	return percentile_of(values, 50);
+}
+
+static inline double seconds_of(int64_t us)
+{
+	return (double)us / G_USEC_PER_SEC;
 }
 
 /* The least power of two that is @count or more, and at least 2. */

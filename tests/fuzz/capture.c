@@ -18,6 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	trace = cm_trace_read(path, &error);
 	for (guint i = 0; trace && i < trace->connections->len; i++) {
 		connection_judge(trace->connections->pdata[i], trace->end_us, G_USEC_PER_SEC, &judgement);
+		connection_judge_teardown(trace->connections->pdata[i], &judgement);
 		g_assert(*judgement.reason && !judgement.sign == !judgement.cause);
 	}
 	fuzz_check_outcome(trace, &error);

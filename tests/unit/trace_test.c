@@ -213,6 +213,21 @@ static void a_teardown_is_blamed_on_the_end_that_does_not_answer(void **state G_
 	assert_int_equal(finish() + the.reports, 4);
 }
 
+static void a_slow_teardown_before_the_first_review_is_reported_once(void **state G_GNUC_UNUSED)
+{
+	message(EVENT_SENT, CM_REQ, 1, 0);
+	message(EVENT_RECEIVED, CM_REP, 1, 0);
+	message(EVENT_SENT, CM_RTU, 1, 0);
+	message(EVENT_SENT, CM_DREQ, 1, 0);
+	message(EVENT_SENT, CM_DREQ, 1, 0);
+	pass(1);
+	assert_int_equal(the.reports, 1);
+	assert_null(the.judgement.sign);
+	pass(60);
+	assert_string_equal(the.judgement.sign, "slow-teardown");
+	assert_int_equal(finish() + the.reports, 2);
+}
+
 /* Returns the bytes in use afterwards. Every other ID is held by its program, and sends nothing. */
 static size_t connect_many(uint32_t first, uint32_t count)
 {
@@ -249,6 +264,7 @@ int main(void)
 		cmocka_unit_test_setup(the_last_try_is_no_failure_yet, start),
 		cmocka_unit_test_setup(silence_is_a_failure_only_if_no_event_was_lost, start),
 		cmocka_unit_test_setup(a_teardown_is_blamed_on_the_end_that_does_not_answer, start),
+		cmocka_unit_test_setup(a_slow_teardown_before_the_first_review_is_reported_once, start),
 		cmocka_unit_test_setup(memory_is_bounded, start),
 	};
 

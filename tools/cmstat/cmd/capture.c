@@ -157,6 +157,7 @@ static bool report(const struct cm_trace *trace, const struct cmstat_options *op
 		const struct connection *connection = trace->connections->pdata[i];
 
 		connection_judge(connection, trace->end_us, options->slow_us, &judgement);
+		connection_judge_teardown(connection, &judgement);
 		count(&tally, connection, &judgement);
 		ranking_add(tally.ranking, names, connection, &judgement);
 		if (!options->all && (!judgement.sign || (!options->json && tally.listed == MOST_LISTED)))

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <inttypes.h>
 #include <string.h>
+#include <time.h>
 
+#include "base/numbers.h"
 #include "base/paragraph.h"
 #include "base/table.h"
 #include "model/fields.h"
@@ -58,15 +60,17 @@ static int rej_reason(const struct attempt *attempt)
 void attempt_print(const struct attempt *attempt, const struct judgement *judgement, bool teardown)
 {
 	int64_t time_us = teardown ? attempt->wire->seen[CM_DREQ].first_us : attempt->start_us;
-	g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(time_us / G_USEC_PER_SEC);
+	const time_t time_s = time_us / G_USEC_PER_SEC;
 	g_autofree char *who = process_text(&attempt->process);
 	char address[CM_ADDRESS_TEXT];
 	g_autofree char *peer = endpoint_text(cm_address_text(&attempt->ends.remote.address, address),
 					      port_of(&attempt->ends.remote));
 	bool listed = false;
+	struct tm time;
 
-	printf("%02d:%02d:%02d.%03d  %s", g_date_time_get_hour(time), g_date_time_get_minute(time),
-	       g_date_time_get_second(time), (int)(time_us % G_USEC_PER_SEC / 1000), who);
+	localtime_r(&time_s, &time);
+	printf("%02d:%02d:%02d.%03d  %s", time.tm_hour, time.tm_min, time.tm_sec,
+	       (int)(time_us % G_USEC_PER_SEC / 1000), who);
 	if (attempt->passive && attempt->ends.local.port)
 		printf(" port %" PRIu32, attempt->ends.local.port);
 	printf(" %s %s", attempt->passive ? "<-" : "->", peer);
@@ -74,12 +78,12 @@ void attempt_print(const struct attempt *attempt, const struct judgement *judgem
 		printf(" service 0x%" PRIx64, attempt->wire->req.service_id);
 	printf(": %s, %s", teardown ? "slow teardown" : judgement->slow ? "slow" :
 			   connection_outcome_names[judgement->outcome],
-	       figure_seconds((double)judgement->duration_us / G_USEC_PER_SEC).text);
+	       figure_seconds(seconds_of(judgement->duration_us)).text);
 	for (int phase = 0; !teardown && phase < PHASE_TEARDOWN; phase++) {
 		if (attempt_phase_us(attempt, phase) < 0)
 			continue;
 		printf("%s%s %s", listed ? ", " : " (", phase_names[phase],
-		       figure_seconds((double)attempt_phase_us(attempt, phase) / G_USEC_PER_SEC).text);
+		       figure_seconds(seconds_of(attempt_phase_us(attempt, phase))).text);
 		listed = true;
 	}
 	puts(listed ? ")" : "");
@@ -102,7 +106,7 @@ void attempt_print_json(const struct attempt *attempt, const struct judgement *j
 	char peer[CM_ADDRESS_TEXT];
 
 	json_object_update_new(line, connection_json(attempt->wire ?: &unsent, judgement,
-						     (double)(attempt->start_us - start_us) / G_USEC_PER_SEC));
+						     seconds_of(attempt->start_us - start_us)));
 	if (passive->port)
 		json_object_set_new(line, "port", json_integer(passive->port));
 	if (rej_reason(attempt))
@@ -113,7 +117,7 @@ void attempt_print_json(const struct attempt *attempt, const struct judgement *j
 		int64_t us = attempt_phase_us(attempt, phase);
 
 		json_object_set_new(phases, phase_names[phase],
-				    us < 0 ? json_null() : json_real((double)us / G_USEC_PER_SEC));
+				    us < 0 ? json_null() : json_real(seconds_of(us)));
 	}
 	json_object_update_new(line, json_pack("{ss ss ss? so}",
 					       "side", attempt->passive ? "passive" : "active",
@@ -173,7 +177,7 @@ static int by_count(const void *a, const void *b)
 {
 	const struct row *one = *(struct row *const *)a, *other = *(struct row *const *)b;
 
-	return (one->count < other->count) - (one->count > other->count) ?: strverscmp(one->peer, other->peer);
+	return COMPARE(other->count, one->count) ?: strverscmp(one->peer, other->peer);
 }
 
 /* A cause's words are for the host that has it. */

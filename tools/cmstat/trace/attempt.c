@@ -3,14 +3,14 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "base/numbers.h"
 #include "trace/attempt.h"
 
-/* Long past the last try of any message */
-#define MUCH_LATER_US (1000 * G_TIME_SPAN_DAY)
-
-static double seconds(int64_t us)
+static const struct sightings *sightings_of(const struct attempt *attempt)
 {
-	return (double)us / G_USEC_PER_SEC;
+	static const struct sightings none[CM_CONNECTION_MESSAGES];
+
+	return attempt->wire ? attempt->wire->seen : none;
 }
 
 static G_GNUC_PRINTF(5, 6) void rule(struct judgement *judgement, enum connection_outcome outcome,
@@ -96,13 +96,13 @@ static bool explain_silence(const struct attempt *attempt, const struct moment *
 	if (attempt->in_callback)
 		rule(judgement, outcome, "listener-blocked", CAUSE_PROCESS_STUCK,
 		     "its listener's callback has not returned for %.1f s",
-		     seconds(moment->now_us - attempt->offered_us));
+		     seconds_of(moment->now_us - attempt->offered_us));
 	else if (attempt->refused)
 		explain_refusals(attempt, judgement);
 	else if (attempt->offered_us)
 		rule(judgement, outcome, "not-accepted", CAUSE_PROCESS_STUCK,
 		     "its listener was told %.1f s ago, and has not answered",
-		     seconds(moment->now_us - attempt->offered_us));
+		     seconds_of(moment->now_us - attempt->offered_us));
 	else if (is_behind_callbacks(attempt, moment))
 		rule(judgement, outcome, "queue-blocked", CAUSE_PROCESS_STUCK,
 		     "it waits behind the callback of %s, on port %" PRIu32, blocker, callbacks->port);
@@ -117,8 +117,7 @@ static bool explain_silence(const struct attempt *attempt, const struct moment *
 static void explain_wait(const struct attempt *attempt, const struct moment *moment,
 			 struct judgement *judgement)
 {
-	static const struct sightings none[CM_CONNECTION_MESSAGES];
-	const struct sightings *seen = attempt->wire ? attempt->wire->seen : none;
+	const struct sightings *seen = sightings_of(attempt);
 
 	if (attempt->passive && !seen[CM_REP].count) {
 		if (!explain_silence(attempt, moment, judgement))
@@ -131,7 +130,7 @@ static void explain_wait(const struct attempt *attempt, const struct moment *mom
 	if (!attempt->passive && seen[CM_REP].count && attempt->event == CMA_CONNECT_RESPONSE)
 		rule(judgement, judgement->outcome, "not-confirmed", CAUSE_PROCESS_STUCK,
 		     "the REP came %.1f s ago, and the program has not confirmed it",
-		     seconds(moment->now_us - seen[CM_REP].first_us));
+		     seconds_of(moment->now_us - seen[CM_REP].first_us));
 	else if (judgement->outcome == OUTCOME_UNFINISHED && seen[CM_REP].count)
 		rule(judgement, OUTCOME_UNFINISHED, "waiting", CAUSE_REQUEST_STUCK, "no RTU yet for %u REP%s",
 		     seen[CM_REP].count, plural(seen[CM_REP].count));
@@ -194,7 +193,7 @@ static enum ruling judge_unanswered(const struct attempt *attempt, const struct 
 	if (!over && !moment->last)
 		return RULING_NOT_YET;
 	if (over) {
-		connection_judge(attempt->wire, moment->now_us + MUCH_LATER_US, moment->slow_us, judgement);
+		connection_judge(attempt->wire, INT64_MAX, moment->slow_us, judgement);
 		judgement->duration_us += attempt->wire->req.time_us - attempt->start_us;
 	} else {
 		rule(judgement, OUTCOME_UNFINISHED, NULL, CAUSE_NONE, "the trace ends first");
@@ -288,8 +287,7 @@ static int64_t span_us(int64_t from_us, int64_t to_us)
  */
 int64_t attempt_phase_us(const struct attempt *attempt, enum phase phase)
 {
-	static const struct sightings none[CM_CONNECTION_MESSAGES];
-	const struct sightings *seen = attempt->wire ? attempt->wire->seen : none;
+	const struct sightings *seen = sightings_of(attempt);
 	const int64_t times_us[] = {
 		attempt->resolve_us, attempt->address_us, attempt->route_us, seen[CM_REQ].first_us,
 		seen[CM_REP].first_us, seen[CM_RTU].first_us,

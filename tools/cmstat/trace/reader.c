@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/numbers.h"
 #include "trace/reader.h"
 
 /* A CPU may still be writing an event that is younger. */
@@ -99,7 +100,7 @@ static int by_time(const void *a, const void *b)
 {
 	const struct event *one = a, *other = b;
 
-	return (one->order > other->order) - (one->order < other->order);
+	return COMPARE(one->order, other->order);
 }
 
 /**
