@@ -29,7 +29,7 @@ is_ofed() {
 # Whether the cm.c in $scratch is older than the one that our files are written for.
 needs_compat() {
 	! grep -q '^#define CM_MRA_SETTING' "$scratch/$CORE/cm.c" ||
-		! "$TOP/scripts/stage-module" --probe "$scratch/$CORE/cm.c" | grep -q CM_HAVE_WQ_PERCPU
+		! "$TOP/scripts/stage-module" --probe "$scratch/$CORE/cm.c" | grep CM_HAVE_WQ_PERCPU >/dev/null
 }
 
 # allocate_as_kernel FILE: where cm.c uses kzalloc_obj(), checkpatch asks it of ours too.
