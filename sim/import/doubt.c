@@ -157,7 +157,21 @@ static char *doubt_timeouts(const struct seen_service *service)
 	return NULL;
 }
 
-char *find_doubt(const struct seen_storm *storm)
+/* A host that has fallen behind answers the copies of a REQ too, but not those that its ring has dropped. */
+static char *doubt_reps(const struct seen_storm *storm, const struct result *simulated)
+{
+	double captured = (double)storm->trace->messages[CM_REP], sent = simulated->mads.by_kind[CM_REP];
+	bool troubled = false;
+
+	for_each_request(request, storm)
+		troubled |= is_troubled(request);
+	if (!troubled || sent <= (1 + TOLERANCE) * captured)
+		return NULL;
+	return g_strdup_printf("The simulation sends %s REPs, and the capture has only %s, so a listener's host may have dropped REQs. \"cmstat fleet\" shows a full receive ring; if it does, give that host a mad_rate and a ring_size.",
+			       figure_count(sent).text, figure_count(captured).text);
+}
+
+char *find_doubt(const struct seen_storm *storm, const struct result *simulated)
 {
 	char *doubt = NULL;
 
@@ -173,5 +187,5 @@ char *find_doubt(const struct seen_storm *storm)
 	}
 	for (guint i = 0; i < storm->services->len; i++)
 		doubt = doubt ?: doubt_timeouts(storm->services->pdata[i]);
-	return doubt ?: doubt_loss(storm) ?: doubt_end(storm);
+	return doubt ?: doubt_loss(storm) ?: doubt_end(storm) ?: doubt_reps(storm, simulated);
 }

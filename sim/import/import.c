@@ -153,7 +153,7 @@ static void print(const struct seen_storm *seen, const struct result *result,
 		  const struct import_args *args)
 {
 	bool match = figures_agree(seen, result);
-	g_autofree char *doubt = find_doubt(seen);
+	g_autofree char *doubt = find_doubt(seen, result);
 	g_autofree char *summary = summarize(seen, match, doubt, args->topology);
 	json_auto_t *root = json_pack("{si sb ss s{si si si sf} so}", "version", IMPORT_VERSION,
 				      "agrees", match && !doubt, "summary", summary,

@@ -293,7 +293,7 @@ void services_group(struct seen_storm *storm);
 void services_choose(struct seen_storm *storm);
 
 /* doubt.c: why not to tune on the scenario even if its figures match, for g_free(); or NULL. */
-char *find_doubt(const struct seen_storm *storm);
+char *find_doubt(const struct seen_storm *storm, const struct result *simulated);
 
 /* write.c: each returns text for g_free(). */
 char *write_scenario(const struct seen_storm *storm, const struct import_args *args,

@@ -131,6 +131,19 @@ import_messages() {
 	holds '.agrees == false and (.summary | test("figures match.*lid1 confirmed a REP only at 3.0 s"))'
 }
 
+@test "a ring that drops REQs and changes no figure shows in the REPs, and the advice brings them back" {
+	storm=(hosts.{module=stock,listener=kernel,accept_time=10ms} fabric.hosts=5 job.{pattern=mesh,ranks_per_host=2}
+		'hosts 0.'{listener=kernel,accept_time=1s})
+	capture "${storm[@]}"
+	run -0 cmstorm import cm.pcap -o again.ini --json
+	holds '.agrees'
+	capture "${storm[@]}" 'hosts 0.'{mad_rate=100,ring_size=8}
+	run -0 cmstorm import cm.pcap -o again.ini --json
+	holds '.agrees == false and (.summary | test("figures match.*sends 61 REPs, and the capture has only 49"))'
+	run -0 cmstorm run again.ini --json --set 'hosts lid2.mad_rate=100' --set 'hosts lid2.ring_size=8'
+	holds '.mads.dropped > 0 and .mads.rep < 54'
+}
+
 @test "clients that waited with different timeouts are no agreement" {
 	import_messages '0 1 2 REQ 1 0 timeout=22' '6 2 1 REP 1 1' '6 1 2 RTU 1 1' \
 		'0 3 4 REQ 3 0 timeout=21' '6 4 3 REP 3 3' '6 3 4 RTU 3 3'
