@@ -89,6 +89,7 @@ start_guest() {
 		--cpus) cpus=$2 ;;
 		--memory) memory=$2 ;;
 		--append) append=$2 ;;
+		--icount) qemu+=(-icount "shift=$2") ;;
 		*) echo "boot: unknown option $1" >&2 && return 2 ;;
 		esac
 		shift 2
@@ -158,8 +159,9 @@ socket_netdev() {
 	echo "-netdev stream,id=$1,addr.type=unix,addr.path=$2,server=$3"
 }
 
-# boot NAME [--cpus N] [--memory SIZE] [--append KERNEL-ARGUMENTS]
+# boot NAME [--cpus N] [--memory SIZE] [--append KERNEL-ARGUMENTS] [--icount N]
 # A guest on its own, with rxe0 at 192.0.2.1, and no ib_cm loaded yet.
+# With --icount, its clock gives each instruction 2^N ns, however busy the host is.
 boot() {
 	start_guest "$1" 192.0.2.1 '' "${@:2}"
 	await_guests "$1"
