@@ -3,14 +3,11 @@
  * study write DIR STORMS SERIES...
  *	In the project's root: runs the series in DIR, searches that many random storms, and
  *	replaces the figures in the study's page and in the README.
- * study search FIRST COUNT
- *	Does what "cmstorm search --seed FIRST --count COUNT" does.
  */
 #include <stdio.h>
 #include <string.h>
 
-#include "base/value.h"
-#include "search/harm.h"
+#include "base/error.h"
 #include "study/tables.h"
 
 #define PAGE "Documentation/infiniband/cm-study.rst"
@@ -115,19 +112,11 @@ static void write_study(const char *directory, const char *storms, char *const *
 
 int main(int argc, char **argv)
 {
-	struct harm_args search = { .module = "patched", .directory = HARM_DIRECTORY };
 	GError *error = NULL;
-	bool held = true;
 
 	if (argc >= 5 && !strcmp(argv[1], "write"))
 		write_study(argv[2], argv[3], argv + 4, &error);
-	else if (argc == 4 && !strcmp(argv[1], "search"))
-		held = value_number(argv[2], 0, G_MAXINT / 2, &search.first, &error) &&
-		       value_number(argv[3], 1, G_MAXINT / 2, &search.count, &error) &&
-		       harm_search(&search, &error);
 	else
-		error_refuse(&error, "usage: study write DIR STORMS SERIES... | search FIRST COUNT");
-	if (error)
-		return error_report("study", error);
-	return held ? STORM_EXIT_OK : STORM_EXIT_EXPECTATION;
+		error_refuse(&error, "usage: study write DIR STORMS SERIES...; to search, use \"cmstorm search\"");
+	return error ? error_report("study", error) : STORM_EXIT_OK;
 }

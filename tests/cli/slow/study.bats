@@ -7,7 +7,7 @@ load ../sweeps
 
 @test "in 200 further storms, patched breaks no promise, and its costs are counted" {
 	cd "$BATS_TEST_TMPDIR"
-	run -0 study search 100001 200
+	run -0 cmstorm search --seed 100001 --count 200
 	grep -E '^ +[1-9][0-9]* of +[0-9]+  Allowed: sends more MADs' <<<"$output"
 	[[ $output == *"is worse than stock in none." ]]
 }
