@@ -68,3 +68,10 @@ within() {
 	run -0 cmstorm search --count 100 -o "$BATS_TEST_TMPDIR"
 	[[ $output == *"Of "[1-9]*" storms:"* ]]
 }
+
+@test "a client with no memory for a wait keeps all its tries, though a post fails too" {
+	for storm in 253 613 686; do
+		run -0 cmstorm search --seed $storm --count 1 -o "$BATS_TEST_TMPDIR"
+		grep -E '^ +0 of +1  A client gives up sooner' <<<"$output"
+	done
+}

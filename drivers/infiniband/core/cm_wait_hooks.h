@@ -112,15 +112,15 @@ static int cm_post_and_wait(struct cm_id_private *cm_id_priv, struct ib_mad_send
 	return ib_post_send_mad(msg, NULL);
 }
 
-/* With no memory for a wait, the MAD layer gets the other tries. A post that fails costs one. */
+/* With no memory for a wait, the MAD layer gets the other tries. A failed post is repeated. */
 static __cold bool cm_post_other_tries(struct cm_id_private *cm_id_priv)
 {
 	struct ib_mad_send_buf *msg = cm_id_priv->msg;
-	int tries = cm_id_priv->max_cm_retries - msg->retries;
+	int tries = cm_id_priv->max_cm_retries - msg->retries, i;
 
 	cm_id_priv->first_post = false;
-	while (tries-- > 0 && cm_may_post(cm_id_priv)) {
-		msg->retries = tries;
+	for (i = 0; i < tries && cm_may_post(cm_id_priv); i++) {
+		msg->retries = tries - 1;
 		if (cm_post_again(msg, cm_id_priv->av.port))
 			return true;
 	}
