@@ -34,12 +34,12 @@ static uint64_t totals[CM_MESSAGES];
 
 /**
  * struct watch - what one run has put on the wire
- * @digest: of every MAD and its time
+ * @digests: for each host, a GChecksum of its MADs and their times. Hosts that send at one instant have no order.
  * @unanswered: by message, how many of its copies have arrived and drawn no MRA
  * @excess_mras: those that answered a first copy, or one that had had its MRA
  */
 struct watch {
-	GChecksum *digest;
+	GPtrArray *digests;
 	GHashTable *unanswered;
 	unsigned int excess_mras;
 };
@@ -130,14 +130,15 @@ static void watch_mad(void *data, const struct mad_record *record)
 {
 	const uint8_t *mad = record->mad;
 	struct watch *watch = data;
+	GChecksum *digest = watch->digests->pdata[record->from];
 	gpointer key;
 	int copies;
 
-	g_checksum_update(watch->digest, (const guchar *)&record->at_ns, sizeof(record->at_ns));
-	g_checksum_update(watch->digest, (const guchar *)&record->dlid, sizeof(record->dlid));
+	g_checksum_update(digest, (const guchar *)&record->at_ns, sizeof(record->at_ns));
+	g_checksum_update(digest, (const guchar *)&record->dlid, sizeof(record->dlid));
 	/* Bytes 8 to 11 number the MAD agent, and so count the guest's earlier runs. */
-	g_checksum_update(watch->digest, mad, 8);
-	g_checksum_update(watch->digest, mad + 12, STORM_MAD_SIZE - 12);
+	g_checksum_update(digest, mad, 8);
+	g_checksum_update(digest, mad + 12, STORM_MAD_SIZE - 12);
 
 	if (record->kind == CM_MRA)
 		key = message_key(record->to, record->from, mad[32] >> 6, mad + 28);
@@ -180,11 +181,14 @@ static const char *broken_invariant(const struct plan *plan, const struct raw_re
 /* Returns the digest of the run's MADs, or NULL with @error set. */
 static char *run(struct runner *runner, struct storm *storm, GError **error)
 {
-	g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
+	g_autoptr(GPtrArray) digests = g_ptr_array_new_with_free_func((GDestroyNotify)g_checksum_free);
+	g_autoptr(GString) all = g_string_new(NULL);
 	g_autoptr(GHashTable) unanswered = g_hash_table_new(hash_key, NULL);
-	struct watch watch = { .digest = digest, .unanswered = unanswered };
+	struct watch watch = { .digests = digests, .unanswered = unanswered };
 	const char *broken;
 
+	for (unsigned int i = 0; i < storm->plan->n_hosts; i++)
+		g_ptr_array_add(digests, g_checksum_new(G_CHECKSUM_MD5));
 	if (latest)
 		storm->plan->kernel = PLAN_KERNEL_LATEST;
 	storm->options.observer = (struct guest_observer){ .mad = watch_mad, .data = &watch };
@@ -196,7 +200,9 @@ static char *run(struct runner *runner, struct storm *storm, GError **error)
 		totals[kind] += storm->raw->mads[kind];
 	if (broken)
 		g_set_error_literal(error, G_FILE_ERROR, 0, broken);
-	return broken ? NULL : g_strdup(g_checksum_get_string(digest));
+	for (guint i = 0; i < digests->len; i++)
+		g_string_append(all, g_checksum_get_string(digests->pdata[i]));
+	return broken ? NULL : g_strdup(all->str);
 }
 
 /*
