@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -194,17 +195,32 @@ char *text_printable(const char *bytes)
 	return valid;
 }
 
+static size_t intern_room = SIZE_MAX;
+
 /* Not g_intern_string(): it leaks its table each time that it grows, and a fleet has many strings. */
 const char *intern(const char *text)
 {
-	static GStringChunk *all;
+	static GHashTable *all;
 	static GMutex lock;
+	char *copy;
 
+	if (!text)
+		return NULL;
 	g_mutex_lock(&lock);
-	all = all ?: g_string_chunk_new(4096);
-	text = text ? g_string_chunk_insert_const(all, text) : NULL;
+	all = all ?: g_hash_table_new(g_str_hash, g_str_equal);
+	copy = g_hash_table_lookup(all, text);
+	if (!copy && intern_room) {
+		intern_room--;
+		copy = g_strdup(text);
+		g_hash_table_add(all, copy);
+	}
 	g_mutex_unlock(&lock);
-	return text;
+	return copy ?: "?";
+}
+
+void intern_limit(size_t more)
+{
+	intern_room = more;
 }
 
 const char *intern_printable(const char *bytes)

@@ -81,6 +81,9 @@ char *text_printable(const char *bytes);
 /* The one copy of @text, which lasts as long as the process. NULL gives NULL. */
 const char *intern(const char *text);
 
+/* For a program of one thread that runs without end: after so many more strings, a new one gives "?". */
+void intern_limit(size_t more);
+
 /* Likewise, of what text_printable() gives. */
 const char *intern_printable(const char *bytes);
 

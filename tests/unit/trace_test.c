@@ -10,6 +10,7 @@
 #include <cmocka.h>
 
 #include "trace/follow.h"
+#include "trace/owners.h"
 
 #define START_US (1000LL * G_USEC_PER_SEC)
 #define PORT 7000
@@ -255,6 +256,28 @@ static void memory_is_bounded(void **state G_GNUC_UNUSED)
 	assert_in_range(finish(), 300000 - 131072, 300000);
 }
 
+/* No thread has such an ID, so it is known only by its event. */
+static const struct process *process_named(struct owners *owners, int number)
+{
+	struct event event = { .time_us = number * 2LL * G_USEC_PER_SEC, .thread = INT32_MAX - number };
+
+	g_snprintf(event.comm, sizeof(event.comm), "job-%d", number);
+	return owners_of_thread(owners, &event);
+}
+
+static void the_names_of_processes_are_bounded(void **state G_GNUC_UNUSED)
+{
+	struct owners *owners = owners_new();
+	int number = 1;
+
+	while (number < 300000 && strcmp(process_named(owners, number)->comm, "?"))
+		number++;
+	assert_in_range(number, 262000, 262145);
+	assert_int_equal(process_named(owners, number)->pid, INT32_MAX - number);
+	assert_string_equal(process_named(owners, 1)->comm, "job-1");
+	owners_free(owners);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -266,6 +289,7 @@ int main(void)
 		cmocka_unit_test_setup(a_teardown_is_blamed_on_the_end_that_does_not_answer, start),
 		cmocka_unit_test_setup(a_slow_teardown_before_the_first_review_is_reported_once, start),
 		cmocka_unit_test_setup(memory_is_bounded, start),
+		cmocka_unit_test(the_names_of_processes_are_bounded),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

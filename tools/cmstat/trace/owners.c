@@ -3,10 +3,14 @@
  * A request reaches its listener in a worker of the kernel, and a retry leaves in one. So these
  * take their processes from rdma_cm's list, which also has the names of the kernel's consumers.
  */
+#include "base/text.h"
 #include "host/ids.h"
 #include "trace/owners.h"
 
 #define CACHE_LIFE_US G_USEC_PER_SEC
+
+/* The names of processes and the addresses in the list are interned, and so never freed. */
+#define MOST_NAMES 262144
 
 /**
  * struct owners - the processes, each as a struct process
@@ -87,6 +91,7 @@ struct owners *owners_new(void)
 	owners->listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	owners->earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	read_list(owners, true);
+	intern_limit(MOST_NAMES);
 	return owners;
 }
 
