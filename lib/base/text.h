@@ -81,11 +81,11 @@ char *text_printable(const char *bytes);
 /* The one copy of @text, which lasts as long as the process. NULL gives NULL. */
 const char *intern(const char *text);
 
-/* For a program of one thread that runs without end: after so many more strings, a new one gives "?". */
-void intern_limit(size_t more);
-
 /* Likewise, of what text_printable() gives. */
 const char *intern_printable(const char *bytes);
+
+/* For a program of one thread that runs without end: after so many more strings, a new one gives "?". */
+void intern_limit(size_t more);
 
 /* A GCompareFunc for an array of strings, with "cn9" before "cn10". */
 int text_by_name(const void *a, const void *b);
